@@ -1,0 +1,100 @@
+/* An env as it will travel: its roots, its packages, and every file at its place in the bundle. */
+#pragma once
+
+#include "ptpack/model/elf_facts.h"
+#include "ptpack/model/entry.h"
+#include "ptpack/model/manifest.h"
+#include "ptpack/util/table.h"
+
+/* What the walk saw of a file, by which a change is noticed. */
+struct pt_stamp {
+    uint64_t device;
+    uint64_t inode;
+    uint64_t size;
+    int64_t mtime_ns;
+    int64_t ctime_ns;
+    bool has_other_links;
+};
+
+/* A conda package's word on a file: with this hash it is as installed. */
+struct pt_claim {
+    struct pt_digest sha256_in_prefix;
+    bool had_placeholder;
+    const struct pt_claim *next; /* another owner's */
+};
+
+struct pt_file {
+    struct pt_entry entry;
+    struct pt_root *root;             /* NULL if ptpack made it */
+    const struct pt_package *package; /* may be NULL */
+    const struct pt_claim *claims;
+    const char *source; /* its path on the laptop, or NULL */
+    struct pt_stamp stamp;
+    /* If one of these is set, it is packed in place of the source, and entry.size is its size. */
+    const char *copy;         /* the path of an edited copy */
+    const char *content;      /* bytes in memory */
+    bool hashed;              /* entry.sha256 is that of the bytes to be packed */
+    bool planned;             /* entry.records is complete: the survey only hashes it */
+    struct pt_elf_facts *elf; /* set by the scan, for ELF files */
+};
+
+struct pt_filter {
+    bool include;
+    const char *glob;
+};
+
+struct pt_env_options {
+    PT_VEC(struct pt_filter) filters;
+    pt_strings added;   /* --add's PATH[=PLACE] */
+    pt_strings skipped; /* real paths that never travel: our own output */
+};
+
+struct pt_env {
+    struct pt_arena *arena;
+    const char *name;
+    enum pt_env_kind kind;
+    const char *prefix; /* the first root's source */
+    pt_roots roots;
+    pt_packages packages;
+    /* In no order, and with dropped files, until pt_env_settle(). */
+    PT_VEC(struct pt_file *) files;
+    struct pt_table by_path;
+    const char *python;       /* the interpreter's own file, as a path in the bundle, or NULL */
+    pt_findings observations; /* they travel in the needs */
+    /* If we unpacked this env, what .ptpack/ said; its files are left out, but for roots/. */
+    const struct pt_manifest *earlier;
+};
+
+/* Reads the env at `path` and all its roots, settled. PT_FAILED if the folder is no env. */
+struct pt_env *pt_env_open(struct pt_arena *arena, const char *path,
+                           const struct pt_env_options *options, struct pt_error *err);
+
+/* Follows no link. */
+struct pt_file *pt_env_find(const struct pt_env *env, const char *path);
+/*
+ * What the kernel would open for `path` in the unpacked tree: symlinks and ".." are followed
+ * among the env's files. NULL if there is nothing; then *outside, unless `outside` is NULL, is
+ * the path on the laptop at which the way left the roots, or NULL if it never did.
+ */
+struct pt_file *pt_env_resolve(const struct pt_env *env, struct pt_arena *arena, const char *path,
+                               const char **outside);
+/* The place in the bundle of an absolute path on the laptop; NULL if it lies in no root. */
+const char *pt_env_place_of(const struct pt_env *env, const char *laptop_path);
+
+/* These replace what is at `path` and make its folders. Not for several threads at once. */
+struct pt_file *pt_env_put_content(struct pt_env *env, const char *path, const char *content,
+                                   size_t size, uint32_t mode);
+struct pt_file *pt_env_put_symlink(struct pt_env *env, const char *path, const char *target);
+/* Takes the file at `source`, through any symlinks. `root` may be NULL. */
+struct pt_file *pt_env_put_file(struct pt_env *env, struct pt_root *root, const char *path,
+                                const char *source, struct pt_error *err);
+/* Takes a folder with all that it holds. */
+bool pt_env_put_tree(struct pt_env *env, struct pt_root *root, const char *path, const char *source,
+                     struct pt_error *err);
+/* An empty root at .ptpack/roots/NAME, with a number added if that is taken. */
+struct pt_root *pt_env_add_root(struct pt_env *env, enum pt_root_kind kind, const char *name,
+                                const char *source);
+/* Leaves out a file or a symlink. */
+void pt_env_drop(struct pt_env *env, struct pt_file *file);
+/* Sorts `files` by path, without those dropped or replaced. */
+void pt_env_settle(struct pt_env *env);

@@ -1,0 +1,16 @@
+/* Which placements a tree can take. */
+#pragma once
+
+#include "ptpack/model/entry.h"
+#include "ptpack/model/placement.h"
+
+/* The longest prefix that every record has room for. */
+uint64_t pt_longest_prefix(const pt_entries *entries);
+
+/*
+ * Refuses a prefix that is too long or holds a character that cannot be written into scripts, and
+ * a map that matches nothing or does not fit. Warns of what will work only in part.
+ * `is_dest_prefix` says that the user named it with --dest-prefix.
+ */
+bool pt_placement_check(const struct pt_placement *placement, bool is_dest_prefix,
+                        const pt_entries *entries, struct pt_error *err);

@@ -1,0 +1,19 @@
+/* The one engine that applies and inverts records. Threads may call it at once. */
+#pragma once
+
+#include "ptpack/model/entry.h"
+#include "ptpack/model/placement.h"
+
+/* The entry's size once it is relocated for `placement`. */
+uint64_t pt_relocated_size(const struct pt_entry *entry, const struct pt_placement *placement);
+/* A symlink's target, likewise. */
+const char *pt_relocated_link(struct pt_arena *arena, const struct pt_entry *entry,
+                              const struct pt_placement *placement);
+
+/*
+ * Reads a file relocated for `from` and writes it relocated for `to`, in bounded memory; with
+ * `out` at -1 it only checks. Works for files without records too. PT_DAMAGED if, inverted, the
+ * bytes lack the packed SHA-256; what was written is then to be thrown away.
+ */
+bool pt_rewrite(const struct pt_entry *entry, int in, const struct pt_placement *from, int out,
+                const struct pt_placement *to, struct pt_error *err);

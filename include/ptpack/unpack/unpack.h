@@ -1,0 +1,27 @@
+/* Judge this host, extract, verify, relocate, publish. */
+#pragma once
+
+#include "ptpack/bundle/signature.h"
+#include "ptpack/model/manifest.h"
+
+struct pt_unpack_options {
+    const char *bundle;      /* "-" is standard input */
+    const char *destination; /* NULL for ./NAME */
+    const char *base;        /* the tree that a delta builds on, or NULL */
+    const struct pt_key *trusted;
+    struct pt_placement placement; /* a NULL prefix means the destination */
+    struct pt_policy policy;       /* adds to the bundle's */
+    bool force;
+    bool touch;
+};
+
+struct pt_unpacked {
+    const char *destination; /* absolute */
+    const char *prefix;
+    struct pt_manifest *manifest;
+};
+
+/* Prints the host's problems to standard error, and fails with PT_INCOMPATIBLE if any is an error.
+ */
+bool pt_unpack(struct pt_arena *arena, const struct pt_unpack_options *options,
+               struct pt_unpacked *result, struct pt_error *err);

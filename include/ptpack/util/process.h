@@ -1,0 +1,23 @@
+/* Running the few tools that packing needs, by argument vector. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "ptpack/util/error.h"
+#include "ptpack/util/memory.h"
+
+/* The program's path in $PATH, or NULL. */
+const char *pt_find_tool(struct pt_arena *arena, const char *name);
+
+struct pt_tool {
+    const char *name;
+    pid_t pid;
+    int input;  /* its standard input; closed by pt_tool_finish() */
+    int output; /* an unnamed file that collects what it prints */
+};
+
+/* argv[0] is a path, and NULL ends the vector. Each start needs a finish. */
+bool pt_tool_start(struct pt_tool *tool, const char *const *argv, struct pt_error *err);
+/* Fails, quoting what the tool printed, unless it exits with 0. */
+bool pt_tool_finish(struct pt_tool *tool, struct pt_error *err);
+bool pt_run_tool(const char *const *argv, struct pt_error *err);

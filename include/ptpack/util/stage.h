@@ -1,0 +1,18 @@
+/*
+ * A private folder beside a destination, in which to build what one rename then publishes.
+ * Dropping it removes what is left in it; if the process is killed, the next stage for that
+ * destination does. Signals are deferred while one exists.
+ */
+#pragma once
+
+#include "ptpack/util/error.h"
+
+struct pt_stage;
+
+/* The destination's parent must exist. */
+struct pt_stage *pt_stage_begin(const char *destination, struct pt_error *err);
+/* The folder's path, valid until the stage is dropped. */
+const char *pt_stage_path(const struct pt_stage *stage);
+void pt_stage_drop(struct pt_stage **stage);
+/* Removes the stages that dead runs left for a destination. pt_stage_begin() does so too. */
+void pt_stage_sweep(const char *destination);

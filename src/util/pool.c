@@ -1,0 +1,175 @@
+#include "ptpack/util/pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "ptpack/util/interrupt.h"
+#include "ptpack/util/memory.h"
+
+struct pt_pool {
+    pthread_mutex_t lock;
+    pthread_cond_t queued;
+    pthread_cond_t finished;
+    struct pt_task *first;
+    struct pt_task *last;
+    bool closing;
+    bool failed;
+    struct pt_error failure;
+    size_t thread_count;
+    pthread_t threads[];
+};
+
+static size_t chosen_threads;
+
+void pt_set_threads(size_t count)
+{
+    chosen_threads = count;
+}
+
+size_t pt_threads(void)
+{
+    if (chosen_threads)
+        return chosen_threads;
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (size_t)CPU_COUNT(&allowed);
+    return (size_t)PT_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
+/* Called with the lock held, which it lets go of while the task runs. */
+static void run_first(struct pt_pool *pool)
+{
+    struct pt_task *task = pool->first;
+    pool->first = task->next;
+    if (!pool->failed) {
+        pthread_mutex_unlock(&pool->lock);
+        struct pt_error err;
+        bool ok = pt_not_interrupted(&err) && task->run(task, &err);
+        pthread_mutex_lock(&pool->lock);
+        if (!ok && !pool->failed) {
+            pool->failed = true;
+            pool->failure = err;
+        }
+    }
+    task->pending = false;
+    pthread_cond_broadcast(&pool->finished);
+}
+
+static void *serve(void *argument)
+{
+    struct pt_pool *pool = argument;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->closing) {
+        if (pool->first)
+            run_first(pool);
+        else
+            pthread_cond_wait(&pool->queued, &pool->lock);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+struct pt_pool *pt_pool_new(size_t threads)
+{
+    struct pt_pool *pool = pt_malloc(sizeof *pool + threads * sizeof *pool->threads);
+    *pool = (struct pt_pool){ .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .queued = PTHREAD_COND_INITIALIZER,
+                              .finished = PTHREAD_COND_INITIALIZER };
+    /* Signals go to the main thread, whose blocking reads they must interrupt. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    /* Login nodes cap threads and address space: take small stacks, and as many as we get. */
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 2 * PT_MIB);
+    while (pool->thread_count < threads &&
+           pthread_create(&pool->threads[pool->thread_count], &attributes, serve, pool) == 0)
+        pool->thread_count++;
+    pthread_attr_destroy(&attributes);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return pool;
+}
+
+void pt_pool_submit(struct pt_pool *pool, struct pt_task *task)
+{
+    pthread_mutex_lock(&pool->lock);
+    task->next = NULL;
+    task->pending = true;
+    *(pool->first ? &pool->last->next : &pool->first) = task;
+    pool->last = task;
+    if (pool->thread_count == 0)
+        run_first(pool);
+    pthread_cond_signal(&pool->queued);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+bool pt_pool_wait(struct pt_pool *pool, const struct pt_task *task, struct pt_error *err)
+{
+    pthread_mutex_lock(&pool->lock);
+    while (task->pending)
+        pthread_cond_wait(&pool->finished, &pool->lock);
+    bool ok = !pool->failed;
+    if (!ok)
+        *err = pool->failure;
+    pthread_mutex_unlock(&pool->lock);
+    return ok;
+}
+
+void pt_pool_drop(struct pt_pool **pool)
+{
+    if (!*pool)
+        return;
+    pthread_mutex_lock(&(*pool)->lock);
+    (*pool)->closing = true;
+    pthread_cond_broadcast(&(*pool)->queued);
+    pthread_mutex_unlock(&(*pool)->lock);
+    for (size_t i = 0; i < (*pool)->thread_count; i++)
+        pthread_join((*pool)->threads[i], NULL);
+    free(*pool);
+    *pool = NULL;
+}
+
+struct loop {
+    pt_index_fn *work;
+    void *context;
+    size_t count;
+    atomic_size_t next;
+};
+
+struct loop_task {
+    struct pt_task task;
+    struct loop *loop;
+};
+
+static bool run_loop(struct pt_task *task, struct pt_error *err)
+{
+    struct loop *loop = ((struct loop_task *)task)->loop;
+    for (size_t index; (index = loop->next++) < loop->count;) {
+        if (!pt_not_interrupted(err) || !loop->work(loop->context, index, err)) {
+            loop->next = loop->count;
+            return false;
+        }
+    }
+    return true;
+}
+
+bool pt_parallel(size_t count, pt_index_fn *work, void *context, struct pt_error *err)
+{
+    struct loop loop = { .work = work, .context = context, .count = count };
+    size_t threads = PT_MIN(pt_threads(), count);
+    pt_auto(heap) struct loop_task *tasks = pt_malloc(threads * sizeof *tasks);
+    pt_auto(pool) struct pt_pool *pool = pt_pool_new(threads > 1 ? threads : 0);
+    for (size_t i = 0; i < threads; i++) {
+        tasks[i] = (struct loop_task){ { .run = run_loop }, &loop };
+        pt_pool_submit(pool, &tasks[i].task);
+    }
+    for (size_t i = 0; i < threads; i++)
+        if (!pt_pool_wait(pool, &tasks[i].task, err))
+            return false;
+    return true;
+}

@@ -1,0 +1,110 @@
+# What all command-line tests share. Each test starts in an empty folder of its own.
+bats_require_minimum_version 1.5.0
+
+HELPERS=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+SOURCE=${HELPERS%/tests/helpers}
+export FIXTURES=$SOURCE/fixtures
+PTPACK_BUILD=${PTPACK_BUILD:-$SOURCE/build}
+# The static unpacker, for nodes and for bundles. A sanitized build borrows a plain build's.
+export PTPACK_UNPACKER=${PTPACK_UNPACKER:-$PTPACK_BUILD/ptunpack}
+export PTPACK_TEST_CACHE=${PTPACK_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ptpack-tests}
+PATH=$PTPACK_BUILD:$PATH
+unset CONDA_PREFIX VIRTUAL_ENV LD_LIBRARY_PATH PYTHONPATH PYTHONHOME
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# need TOOL...: skips the test if one is missing; in CI that is a failure.
+need() {
+    local tool
+    for tool; do
+        command -v "$tool" >/dev/null && continue
+        [[ -z ${CI-} ]] || { echo "CI lacks $tool" && return 1; }
+        skip "$tool is not installed"
+    done
+}
+
+need_node() {
+    need micromamba bwrap busybox
+}
+
+# on_node GLIBC [BWRAP OPTION]... -- COMMAND...
+# The node sees ./node as /work, which is its current folder, and has ptunpack on its PATH.
+on_node() {
+    local glibc=$1
+    shift
+    mkdir -p node
+    "$HELPERS/node" "$glibc" --bind "$PWD/node" /work --chdir /work \
+        --ro-bind "$PTPACK_UNPACKER" /tools/ptunpack --setenv PATH /tools:/usr/bin:/bin "$@"
+}
+
+# real_env NAME SPEC...: prints the path of a conda-forge env that is kept between runs.
+# Tests share it, so they must not change it.
+real_env() {
+    local prefix=$PTPACK_TEST_CACHE/envs/$1
+    shift
+    mkdir -p "${prefix%/*}"
+    {
+        flock 9
+        if [[ $(cat "$prefix.specs" 2>/dev/null) != "$*" ]]; then
+            rm -rf "$prefix"
+            create_env "$prefix" "$@" || return
+            echo "$*" >"$prefix.specs"
+        fi
+    } 9>"$prefix.lock"
+    echo "$prefix"
+}
+
+# create_env PREFIX SPEC...: a fresh conda-forge env. Its files are hard links into the package
+# cache: replace them, never edit them in place.
+create_env() {
+    micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@" >&2
+}
+
+python_env() {
+    real_env python python=3.12 pip setuptools wheel
+}
+
+scipy_env() {
+    real_env scipy python=3.12 numpy scipy pandas
+}
+
+torch_env() {
+    real_env torch python=3.12 pytorch-cpu torchvision onednn=3.13.4
+}
+
+# small_env PREFIX: a conda env with one package, `hello`, whose bin/hello prints its prefix.
+small_env() {
+    mkdir -p "$1"/{bin,conda-meta,lib,share}
+    local prefix
+    prefix=$(realpath "$1")
+    printf '#!/bin/sh\necho "%s"\n' "$prefix" >"$1/bin/hello"
+    chmod +x "$1/bin/hello"
+    echo greetings >"$1/share/hello.txt"
+    conda_record "$1" hello 1.0 bin/hello:placeholder share/hello.txt
+}
+
+# conda_record PREFIX NAME VERSION FILE[:placeholder]...: records files as micromamba does.
+conda_record() {
+    local prefix=$1 name=$2 version=$3 file installed packaged
+    shift 3
+    mkdir -p "$prefix/conda-meta"
+    for file; do
+        installed=$(sha256sum <"$prefix/${file%:placeholder}" | cut -c-64)
+        packaged=$installed
+        [[ $file != *:placeholder ]] || packaged=$(sha256sum <<<"$installed" | cut -c-64)
+        printf '%s\t%s\t%s\n' "${file%:placeholder}" "$packaged" "$installed"
+    done | jq -Rn --arg name "$name" --arg version "$version" '
+        [inputs | split("\t")] as $rows
+        | {$name, $version, build: "0", subdir: "linux-64", channel: "conda-forge", depends: [],
+           license: "MIT", files: [$rows[][0]],
+           paths_data: {paths_version: 1, paths: [$rows[]
+               | {_path: .[0], path_type: "hardlink", sha256: .[1], sha256_in_prefix: .[2]}]}}' \
+        >"$prefix/conda-meta/$name-$version-0.json"
+}
+
+# fingerprint FOLDER: one hash of every name, type, mode, link target and byte in it.
+fingerprint() {
+    tar -C "$1" --sort=name --mtime=@0 --hard-dereference -cf - . | sha256sum
+}

@@ -1,0 +1,124 @@
+#include "../helpers/unit.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#include "ptpack/util/json.h"
+#include "ptpack/util/path.h"
+#include "ptpack/util/pool.h"
+#include "ptpack/util/table.h"
+
+static void versions_compare_as_numbers(void **state)
+{
+    (void)state;
+    assert_true(pt_version_compare("2.9", "2.17") < 0);
+    assert_true(pt_version_compare("2.30", "2.3") > 0);
+    assert_true(pt_version_compare("2.17", "2.17.0") == 0);
+    assert_true(pt_version_compare("3.10.0-1160.el7", "3.2.0") > 0);
+}
+
+static void words_are_quoted_for_the_shell(void **state)
+{
+    assert_string_equal(pt_shell_quote(*state, "/envs/a-1.0"), "/envs/a-1.0");
+    assert_string_equal(pt_shell_quote(*state, ""), "''");
+    assert_string_equal(pt_shell_quote(*state, "it's $x"), "'it'\\''s $x'");
+}
+
+static void the_terminal_gets_no_control_characters(void **state)
+{
+    assert_string_equal(pt_printable(*state, "环境\n\033[2J"), "环境\\x0a\\x1b[2J");
+    assert_string_equal(pt_printable(*state, "caf\xe9"), "caf\\xe9");
+    assert_string_equal(pt_printable(*state, "\xc2\x9b"), "\\xc2\\x9b");
+}
+
+static void sizes_are_rounded_for_people(void **state)
+{
+    assert_string_equal(pt_human_size(*state, 999), "999 B");
+    assert_string_equal(pt_human_size(*state, 999999), "1.0 MB");
+    assert_string_equal(pt_human_size(*state, 459356428), "459 MB");
+}
+
+static void paths_fold_and_relate(void **state)
+{
+    assert_string_equal(pt_path_fold(*state, "/../a//b/./../c/"), "/a/c");
+    assert_string_equal(pt_path_fold(*state, "a/../../b"), "../b");
+    assert_string_equal(pt_path_relative(*state, "lib/x", "lib/y/z"), "../y/z");
+    assert_string_equal(pt_path_relative(*state, "", "lib"), "lib");
+    assert_string_equal(pt_path_relative(*state, "/a", "/a"), ".");
+    assert_string_equal(pt_path_below("/envs/a/bin", "/envs/a"), "bin");
+    assert_null(pt_path_below("/envs/ab", "/envs/a"));
+}
+
+static void only_plain_paths_are_plain(void **state)
+{
+    (void)state;
+    static const char *const bad[] = { "", "/a", "a/", "a//b", ".", "..", "a/../b", "a/." };
+    for (size_t i = 0; i < PT_COUNT(bad); i++)
+        assert_false(pt_path_is_plain(bad[i]));
+    assert_true(pt_path_is_plain(".a/.../..b"));
+}
+
+static void any_bytes_survive_json(void **state)
+{
+    static const char *const pieces[] = { "a", "/",        "\n",           "\xff",         "\xee",
+                                          "é", "\xee\xbc", "\xee\xbf\xbf", "\xee\xbc\xaf", "\"" };
+    uint64_t seed = 1;
+    for (int round = 0; round < 2000; round++) {
+        const char *text = "";
+        for (size_t left = unit_random(&seed, 6); left; left--)
+            text = pt_format(*state, "%s%s", text, pieces[unit_random(&seed, PT_COUNT(pieces))]);
+        pt_auto(json) json_t *written = json_pack("{so}", "name", pt_json_text(text));
+        pt_auto(buffer) struct pt_buffer line = { 0 };
+        pt_json_append_line(&line, written);
+        struct pt_error err;
+        pt_auto(json) json_t *parsed = pt_json_parse(line.bytes, line.size, PT_DAMAGED, &err);
+        assert_string_equal(pt_json_get_text(*state, parsed, "name"), text);
+    }
+}
+
+static void a_table_finds_what_was_put(void **state)
+{
+    struct pt_table table = { 0 };
+    for (int i = 0; i < 1000; i++)
+        pt_table_put(*state, &table, pt_format(*state, "k%d", i), pt_format(*state, "v%d", i));
+    pt_table_put(*state, &table, "k7", NULL);
+    assert_string_equal(pt_table_get(&table, "k999"), "v999");
+    assert_null(pt_table_get(&table, "k7"));
+    assert_null(pt_table_get(&table, "k1000"));
+}
+
+static bool add_unless_500(void *context, size_t index, struct pt_error *err)
+{
+    *(atomic_size_t *)context += index;
+    return index != 500 || pt_fail(err, PT_DAMAGED, "five hundred");
+}
+
+static void a_parallel_loop_covers_all_or_reports_its_failure(void **state)
+{
+    (void)state;
+    struct pt_error err;
+    for (size_t threads = 1; threads <= 4; threads++) {
+        pt_set_threads(threads);
+        atomic_size_t sum = 0;
+        assert_true(pt_parallel(500, add_unless_500, &sum, &err));
+        assert_int_equal(sum, 499 * 250);
+        assert_false(pt_parallel(1000, add_unless_500, &sum, &err));
+        assert_string_equal(err.message, "five hundred");
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        arena_test(versions_compare_as_numbers),
+        arena_test(words_are_quoted_for_the_shell),
+        arena_test(the_terminal_gets_no_control_characters),
+        arena_test(sizes_are_rounded_for_people),
+        arena_test(paths_fold_and_relate),
+        arena_test(only_plain_paths_are_plain),
+        arena_test(any_bytes_survive_json),
+        arena_test(a_table_finds_what_was_put),
+        arena_test(a_parallel_loop_covers_all_or_reports_its_failure),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
