@@ -32,7 +32,7 @@ struct pt_finding {
     pt_strings chain;    /* the files that lead to `file`, outermost first */
     unsigned ways_out;   /* of enum pt_way_out */
     const char *remedy;  /* the rule's own advice, offered before those ways */
-    bool waived;
+    bool waived;         /* it was an error */
 };
 
 typedef PT_VEC(struct pt_finding) pt_findings;
@@ -51,6 +51,8 @@ struct pt_verdict {
 };
 
 const char *pt_severity_name(enum pt_severity severity);
+/* NULL if the verdict has no such floor. */
+const struct pt_floor *pt_verdict_floor(const struct pt_verdict *verdict, const char *key);
 /* No error is left unwaived. */
 bool pt_verdict_ok(const struct pt_verdict *verdict);
 json_t *pt_finding_to_json(const struct pt_finding *finding);

@@ -12,8 +12,28 @@ enum pt_answer {
 struct pt_target_library {
     const char *soname;
     const char *path; /* where the probe found it */
+    bool is_read;     /* else only its presence is known, and the rest is empty */
     pt_strings versions;
     pt_strings needed;
+    pt_strings symbols;  /* NAME@VERSION or NAME@, sorted; empty where they were not recorded */
+    const char *release; /* of libc.so.6: its glibc's number */
+};
+
+typedef PT_VEC(struct pt_target_library) pt_target_libraries;
+
+struct pt_target_program {
+    const char *name; /* an absolute path, or a bare name */
+    bool present;
+};
+
+/* Figures that are no more than likely, and so never give an error. */
+enum pt_figure {
+    PT_FIGURE_GLIBC = 1 << 0,
+    PT_FIGURE_GLIBCXX = 1 << 1,
+    PT_FIGURE_CXXABI = 1 << 2,
+    PT_FIGURE_LIBGCC = 1 << 3,
+    PT_FIGURE_KERNEL = 1 << 4,
+    PT_FIGURE_DRIVER = 1 << 5,
 };
 
 /* NULL, 0 and empty mean unknown. */
@@ -21,6 +41,7 @@ struct pt_target {
     const char *label; /* for messages: "centos7", "glibc 2.17", "this host" */
     bool probed;       /* it lists every system library, so one that is not listed is absent */
     const char *arch;
+    bool is_musl; /* and so without glibc */
     const char *glibc;
     const char *glibcxx;
     const char *cxxabi;
@@ -31,14 +52,19 @@ struct pt_target {
     const char *driver;
     pt_strings gpus;
     pt_strings assumptions; /* sentences that the report must show */
-    PT_VEC(struct pt_target_library) libraries;
+    unsigned unverified;    /* of enum pt_figure */
+    pt_target_libraries libraries;
+    PT_VEC(struct pt_target_program) programs;
 
     /* The circumstances of this process, on the host itself; never part of a profile. */
     bool is_this_host;
-    PT_VEC(struct pt_target_library) library_path; /* the first of each name in LD_LIBRARY_PATH */
-    pt_strings python_variables;                   /* those set, of PYTHONPATH and PYTHONHOME */
+    pt_target_libraries library_path; /* the first of each name in LD_LIBRARY_PATH */
+    pt_strings python_variables;      /* those set, of PYTHONPATH and PYTHONHOME */
 };
 
+/* NULL if it is not listed. */
+struct pt_target_library *pt_target_library_find(const pt_target_libraries *libraries,
+                                                 const char *soname);
 /* From the loader's cache and default folders. */
 enum pt_answer pt_target_has_library(const struct pt_target *target, const char *soname);
 /* By the library's own list if probed, else by glibc's and GCC's tables of names. */
@@ -49,6 +75,9 @@ enum pt_answer pt_target_has_symbol(const struct pt_target *target, const char *
                                     const char *symbol, const char *version);
 /* By absolute path (an ELF interpreter, /bin/bash), or by bare name as `env` would find it. */
 enum pt_answer pt_target_has_program(const struct pt_target *target, const char *program);
+
+/* "x86_64" for "AMD64", and so on; NULL if it names no architecture that glibc clusters have. */
+const char *pt_arch_name(const char *typed);
 
 /* The profile format. */
 json_t *pt_target_to_json(const struct pt_target *target);
