@@ -1,4 +1,17 @@
 libptpack_a_SOURCES += \
+	src/bundle/bundle.c \
+	src/bundle/decoder.c \
+	src/bundle/delta.c \
+	src/bundle/encoder.c \
+	src/bundle/frame.c \
+	src/bundle/member.c \
+	src/bundle/pipe.c \
+	src/bundle/reader.c \
+	src/bundle/signature.c \
+	src/bundle/trailer.c \
+	src/bundle/tree.c \
+	src/model/entry.c \
+	src/model/manifest.c \
 	src/model/package.c \
 	src/model/root.c \
 	src/util/error.c \

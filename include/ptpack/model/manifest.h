@@ -1,6 +1,7 @@
 /* .ptpack/header.json and .ptpack/manifest.json. */
 #pragma once
 
+#include "ptpack/model/entry.h"
 #include "ptpack/model/needs.h"
 #include "ptpack/model/placement.h"
 #include "ptpack/model/policy.h"
@@ -48,10 +49,16 @@ struct pt_manifest {
 /* "conda" or "venv" */
 const char *pt_env_kind_name(enum pt_env_kind kind);
 
+/* PT_DAMAGED for a format that this program cannot read. */
+bool pt_format_is_known(uint64_t version, struct pt_error *err);
+
 void pt_header_write(const struct pt_header *header, struct pt_buffer *text);
 bool pt_header_read(struct pt_arena *arena, const char *text, size_t size, struct pt_header *header,
                     struct pt_error *err);
 bool pt_header_equal(const struct pt_header *a, const struct pt_header *b);
+/* Reads the file list that the header names by its hash. */
+bool pt_header_read_list(struct pt_arena *arena, const struct pt_header *header,
+                         const struct pt_buffer *list, pt_entries *entries, struct pt_error *err);
 
 void pt_manifest_write(const struct pt_manifest *manifest, struct pt_buffer *text);
 /* PT_DAMAGED if it is malformed or of a newer format. */

@@ -1,0 +1,33 @@
+/* A bundle's members in order: the header and the list, the tree's members, the manifest. */
+#pragma once
+
+#include "ptpack/bundle/decoder.h"
+#include "ptpack/bundle/member.h"
+
+/* What the reader has learnt. The texts and the trailer are kept in the unpacked tree. */
+struct pt_contents {
+    struct pt_header header;
+    pt_entries entries;
+    struct pt_buffer header_text;
+    struct pt_buffer list_text;
+    /* From pt_reader_finish() on: */
+    struct pt_manifest manifest;
+    struct pt_buffer manifest_text;
+    const uint8_t *trailer_bytes;
+};
+
+struct pt_reader;
+
+/* Reads the header and the list, into the arena, from the bundle or, if that is NULL, the pipe. */
+struct pt_reader *pt_reader_open(struct pt_arena *arena, const struct pt_bundle *bundle, int pipe,
+                                 struct pt_error *err);
+struct pt_contents *pt_reader_contents(struct pt_reader *reader);
+/* Sets *member, to NULL once the manifest comes next. */
+bool pt_reader_next(struct pt_reader *reader, struct archive_entry **member, struct pt_error *err);
+/* Hands the member's bytes to workers, in pieces like `model`; an empty file gives one piece. */
+bool pt_reader_deliver(struct pt_reader *reader, struct pt_piece model, struct pt_error *err);
+/* Waits for all pieces, and checks the whole. Of a pipe, nothing is to be believed before this. */
+bool pt_reader_finish(struct pt_reader *reader, const struct pt_key *trusted, struct pt_error *err);
+/* After a failure: no piece is delivered once this returns. */
+void pt_reader_stop(struct pt_reader *reader);
+void pt_reader_drop(struct pt_reader **reader);
