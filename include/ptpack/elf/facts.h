@@ -8,6 +8,8 @@
  * arena and outlast the descriptor. Threads may call it at once.
  */
 struct pt_elf_facts *pt_elf_read(struct pt_arena *arena, int fd);
+/* The same without reading any symbol: no imports, and never a Python extension. */
+struct pt_elf_facts *pt_elf_read_outline(struct pt_arena *arena, int fd);
 
 /* `version` is NULL for an unversioned symbol; both strings last only for the call. */
 typedef void pt_export_fn(void *context, const char *name, const char *version, bool is_default);

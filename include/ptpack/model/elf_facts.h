@@ -22,20 +22,44 @@ struct pt_import {
     bool weak;
 };
 
+/* What can stop a file from loading, whatever its libraries. */
+struct pt_elf_gates {
+    uint64_t os_abi;
+    uint64_t abi_version;
+    uint64_t cpu_level;    /* x86-64-vN; 0 if the file does not say */
+    uint64_t alignment;    /* the least p_align of its segments */
+    uint64_t largest_page; /* above this page size its segments cannot be mapped */
+    uint64_t static_tls;   /* bytes of initial-exec thread-local storage */
+    bool is_misaligned;    /* a segment's address and offset differ modulo its own p_align */
+    bool has_relr;
+    bool has_executable_stack;
+    bool is_pie;
+    bool forbids_dlopen;
+    bool lacks_tail; /* it ends after its segments but before its section headers */
+};
+
 struct pt_elf_facts {
     const char *defect; /* why the rest could not be read, or NULL */
     uint16_t machine;   /* EM_* */
     uint16_t type;      /* ET_* */
     bool is_64_bit;
+    bool is_big_endian;
     bool is_dynamic;
+    bool is_debug_file;
+    bool is_python_extension; /* it exports PyInit_* */
+    bool has_version_table;   /* DT_VERSYM */
+    bool binds_now;
+    bool skips_default_folders; /* DF_1_NODEFLIB */
     const char *soname;
     struct pt_elf_string interpreter;
     struct pt_elf_string rpath;
     struct pt_elf_string runpath;
     pt_strings needed;
-    pt_strings defined_versions;
+    PT_VEC(uint64_t) needed_offsets; /* where the file keeps each of those names */
+    pt_strings defined_versions;     /* without the base entry, which repeats the SONAME */
     PT_VEC(struct pt_version_need) needed_versions;
     PT_VEC(struct pt_import) imports;
+    struct pt_elf_gates gates;
     const char *minimum_kernel; /* from NT_GNU_ABI_TAG, or NULL */
     struct pt_gpu_code gpu;
 };
