@@ -63,8 +63,13 @@ struct pt_env {
     pt_findings observations; /* they travel in the needs */
     /* If we unpacked this env, what .ptpack/ said; its files are left out, but for roots/. */
     const struct pt_manifest *earlier;
+    pt_strings left_out; /* places on the laptop that lie in a root but are no part of it */
+    struct pt_file top;  /* the top folder, which is not in `files`; what we make has its time */
+    bool settled;
 };
 
+/* An env of one root, the folder at the real path `prefix`, and no files yet. */
+struct pt_env *pt_env_new(struct pt_arena *arena, const char *prefix);
 /* Reads the env at `path` and all its roots, settled. PT_FAILED if the folder is no env. */
 struct pt_env *pt_env_open(struct pt_arena *arena, const char *path,
                            const struct pt_env_options *options, struct pt_error *err);
@@ -91,10 +96,15 @@ struct pt_file *pt_env_put_file(struct pt_env *env, struct pt_root *root, const 
 /* Takes a folder with all that it holds. */
 bool pt_env_put_tree(struct pt_env *env, struct pt_root *root, const char *path, const char *source,
                      struct pt_error *err);
-/* An empty root at .ptpack/roots/NAME, with a number added if that is taken. */
+/* An empty root with no old prefix, at .ptpack/roots/NAME; a number is added if that is taken. */
 struct pt_root *pt_env_add_root(struct pt_env *env, enum pt_root_kind kind, const char *name,
                                 const char *source);
-/* Leaves out a file or a symlink. */
+/* Takes a file whose entry is filled in. */
+void pt_env_put(struct pt_env *env, struct pt_file *file);
+/* Leaves out a file, a symlink, or a folder with all that it holds. */
 void pt_env_drop(struct pt_env *env, struct pt_file *file);
 /* Sorts `files` by path, without those dropped or replaced. */
 void pt_env_settle(struct pt_env *env);
+/* Adds an observation, which stays where it is until the next one. `file` may be NULL. */
+struct pt_finding *pt_env_observe(struct pt_env *env, const char *rule, enum pt_severity severity,
+                                  const struct pt_file *file, const char *message);

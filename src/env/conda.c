@@ -1,0 +1,163 @@
+#include "ptpack/env/conda.h"
+
+#include "ptpack/env/conda_record.h"
+#include "ptpack/env/content.h"
+#include "ptpack/env/secrets.h"
+#include "ptpack/env/walk.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
+#include "ptpack/util/path.h"
+
+bool pt_is_conda_env(struct pt_arena *arena, const char *folder)
+{
+    return pt_is_folder(pt_path_join(arena, folder, "conda-meta"));
+}
+
+static pt_conda_records with_dependencies(struct pt_arena *arena, const pt_conda_records *all,
+                                          const char *package)
+{
+    pt_conda_records chosen = { 0 };
+    pt_strings names = { 0 };
+    pt_push(arena, &names, package);
+    for (size_t i = 0; i < names.count; i++) {
+        pt_each(record, all) {
+            if (!pt_equal(record->package.name, names.items[i]))
+                continue;
+            pt_push(arena, &chosen, *record);
+            pt_each(name, &record->depends)
+                pt_strings_add(arena, &names, *name);
+        }
+    }
+    return chosen;
+}
+
+/* Lists a file under its own name and, as old records name files through links, its real one. */
+static void list_path(struct pt_arena *arena, const struct pt_root *root, const char *path,
+                      struct pt_table *listed)
+{
+    const char *place = pt_path_join(arena, root->place, path);
+    if (!*path || pt_table_get(listed, place))
+        return;
+    pt_table_put(arena, listed, place, place);
+    const char *folder = pt_path_parent(arena, path);
+    list_path(arena, root, folder, listed);
+    const char *real = pt_real_path(arena, pt_path_join(arena, root->source, folder));
+    const char *below = real ? pt_path_below(real, root->source) : NULL;
+    if (below)
+        list_path(arena, root, pt_path_join(arena, below, pt_path_name(path)), listed);
+}
+
+static struct pt_table listed_paths(struct pt_arena *arena, const struct pt_root *root,
+                                    const pt_conda_records *records)
+{
+    struct pt_table listed = { 0 };
+    pt_each(record, records) {
+        list_path(arena, root, record->path, &listed);
+        pt_each(file, &record->files)
+            if (pt_path_is_plain(file->path))
+                list_path(arena, root, file->path, &listed);
+    }
+    return listed;
+}
+
+static bool lists_files_in(const pt_conda_records *records, const char *folder)
+{
+    pt_each(record, records)
+        pt_each(file, &record->files)
+            if (pt_path_below(file->path, folder) && *pt_path_name(file->path) != '.')
+                return true;
+    return false;
+}
+
+/* A base env is also the home of the package cache, the other envs and conda-build's work. */
+static void leave_out_stores(struct pt_env *env, struct pt_filters *filters, struct pt_root *root,
+                             const pt_conda_records *records)
+{
+    static const char *const stores[] = { "pkgs", "envs", "conda-bld" };
+    for (size_t i = 0; i < PT_COUNT(stores); i++) {
+        const char *folder = pt_path_join(env->arena, root->source, stores[i]);
+        if (pt_is_folder(folder) && !lists_files_in(records, stores[i]) &&
+            pt_walk_leave_out(env, filters, root, stores[i]) && root->kind == PT_ROOT_ENV)
+            pt_note("leaving out %s: it is conda's, and no part of the env", folder);
+    }
+}
+
+static struct pt_file *find_listed(const struct pt_env *env, struct pt_arena *scratch,
+                                   const struct pt_root *root, const char *listed)
+{
+    const char *path = *root->place ? pt_path_join(scratch, root->place, listed) : listed;
+    struct pt_file *file = pt_env_find(env, path);
+    if (file)
+        return file;
+    const struct pt_file *folder =
+        pt_env_resolve(env, scratch, pt_path_parent(scratch, path), NULL);
+    return folder ? pt_env_find(env, pt_path_join(scratch, folder->entry.path, pt_path_name(path)))
+                  : NULL;
+}
+
+/* Whether a symlink stands in for a package's file, which lies in the package cache. */
+static bool is_soft_linked(const struct pt_env *env, struct pt_arena *scratch,
+                           const struct pt_file *link, const struct pt_listed_file *listed)
+{
+    const char *real = pt_real_path(scratch, link->source);
+    if (!real || listed->type == PT_LISTED_SYMLINK || pt_env_place_of(env, real))
+        return false;
+    return listed->type == PT_LISTED_FILE || pt_ends_with(link->entry.link, listed->path);
+}
+
+static void claim_files(struct pt_env *env, const struct pt_root *root,
+                        struct pt_conda_record *record, const struct pt_package *package)
+{
+    pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
+    pt_each(listed, &record->files) {
+        struct pt_file *file = find_listed(env, scratch, root, listed->path);
+        if (!file || file->entry.type == PT_ENTRY_FOLDER)
+            continue;
+        if (file->entry.type == PT_ENTRY_SYMLINK && is_soft_linked(env, scratch, file, listed))
+            pt_file_follow(env->arena, file);
+        if (!file->package) {
+            file->package = package;
+            file->entry.package = package->name;
+        }
+        if (listed->has_claim && file->entry.type == PT_ENTRY_FILE) {
+            listed->claim.next = file->claims;
+            file->claims = &listed->claim;
+        }
+    }
+    struct pt_file *own = find_listed(env, scratch, root, record->path);
+    if (own && record->clean_text &&
+        (own->entry.type == PT_ENTRY_FILE || pt_file_follow(env->arena, own)))
+        pt_file_set_text(own, record->clean_text);
+}
+
+/* An interrupted update can leave two records of one name. */
+static const struct pt_package *add_package(struct pt_env *env, struct pt_package *package)
+{
+    pt_each(known, &env->packages)
+        if ((*known)->kind == PT_PACKAGE_CONDA && pt_equal((*known)->name, package->name))
+            return *known;
+    pt_push(env->arena, &env->packages, package);
+    return package;
+}
+
+bool pt_conda_take(struct pt_env *env, struct pt_filters *filters, struct pt_root *root,
+                   const char *package, struct pt_error *err)
+{
+    pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
+    pt_conda_records records = { 0 };
+    if (!pt_conda_records_read(env->arena, root->source, &records, err))
+        return false;
+    leave_out_stores(env, filters, root, &records);
+    struct pt_walk walk = { root, root->source, root->place, .filters = filters };
+    struct pt_table listed = { 0 };
+    if (package) {
+        records = with_dependencies(env->arena, &records, package);
+        listed = listed_paths(scratch, root, &records);
+        walk.only = &listed;
+    }
+    if (!pt_walk(env, &walk, err))
+        return false;
+    pt_each(record, &records)
+        claim_files(env, root, record, add_package(env, &record->package));
+    return true;
+}

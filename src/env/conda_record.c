@@ -1,0 +1,114 @@
+#include "ptpack/env/conda_record.h"
+
+#include <string.h>
+
+#include "ptpack/env/secrets.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+#include "ptpack/util/pool.h"
+
+#define RECORD_LIMIT (512 * PT_MIB)
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+/* conda names the placeholder; micromamba shows it only by the hash having changed. */
+static bool read_claim(const json_t *row, struct pt_claim *claim)
+{
+    const char *packaged = text_at(row, "sha256"), *installed = text_at(row, "sha256_in_prefix");
+    const char *placeholder = text_at(row, "prefix_placeholder");
+    claim->had_placeholder =
+        (placeholder && *placeholder) || (packaged && installed && !pt_equal(packaged, installed));
+    if (!installed && !claim->had_placeholder)
+        installed = packaged;
+    return pt_digest_from_hex(installed, &claim->sha256_in_prefix);
+}
+
+static void read_row(struct pt_arena *arena, const json_t *row, struct pt_conda_record *record)
+{
+    const char *path = json_is_string(row) ? json_string_value(row) : text_at(row, "_path");
+    if (!path)
+        return;
+    struct pt_listed_file *file = pt_append(arena, &record->files);
+    const char *type = text_at(row, "path_type");
+    file->path = pt_strdup(arena, path);
+    file->type = !type                        ? PT_LISTED_UNKNOWN
+                 : pt_equal(type, "softlink") ? PT_LISTED_SYMLINK
+                                              : PT_LISTED_FILE;
+    file->has_claim = file->type != PT_LISTED_SYMLINK && read_claim(row, &file->claim);
+}
+
+static void read_files(struct pt_arena *arena, const json_t *json, struct pt_conda_record *record)
+{
+    const json_t *rows = json_object_get(json_object_get(json, "paths_data"), "paths"), *row;
+    size_t i;
+    json_array_foreach(rows, i, row)
+        read_row(arena, row, record);
+    const json_t *names = json_object_get(json, "files");
+    if (json_array_size(names) > json_array_size(rows))
+        json_array_foreach(names, i, row)
+            read_row(arena, row, record);
+}
+
+static bool read_record(struct pt_arena *arena, const json_t *json, struct pt_conda_record *record,
+                        struct pt_error *err)
+{
+    record->package = (struct pt_package){
+        .kind = PT_PACKAGE_CONDA,
+        .name = pt_json_get_text(arena, json, "name"),
+        .version = pt_json_get_text(arena, json, "version"),
+        .build = pt_json_get_text(arena, json, "build"),
+        .channel = pt_json_get_text(arena, json, "channel"),
+        .subdir = pt_json_get_text(arena, json, "subdir"),
+        .license = pt_json_get_text(arena, json, "license"),
+    };
+    if (!record->package.name || !record->package.version)
+        return pt_fail(err, PT_FAILED, "the record lacks a name or a version");
+    record->depends = pt_json_get_texts(arena, json, "depends");
+    pt_each(spec, &record->depends)
+        *spec = pt_memdup(arena, *spec, strcspn(*spec, " <>=!~["));
+    read_files(arena, json, record);
+    return true;
+}
+
+bool pt_conda_record_parse(struct pt_arena *arena, char *text, struct pt_conda_record *record,
+                           struct pt_error *err)
+{
+    record->clean_text = pt_cut_credentials(arena, text);
+    const char *clean = record->clean_text ? record->clean_text : text;
+    pt_auto(json) json_t *json = pt_json_parse(clean, strlen(clean), PT_FAILED, err);
+    return json && read_record(arena, json, record, err);
+}
+
+struct reading {
+    struct pt_arena *arena;
+    const char *prefix;
+    pt_conda_records *records;
+};
+
+static bool read_one(void *context, size_t index, struct pt_error *err)
+{
+    const struct reading *reading = context;
+    struct pt_conda_record *record = &reading->records->items[index];
+    const char *path = pt_path_join(reading->arena, reading->prefix, record->path);
+    pt_auto(buffer) struct pt_buffer text = { 0 };
+    if (!pt_read_file(AT_FDCWD, path, RECORD_LIMIT, &text, err))
+        return false;
+    if (pt_conda_record_parse(reading->arena, text.bytes, record, err))
+        return true;
+    pt_error_prepend(err, "%s", path);
+    return pt_hint(err, "Reinstall that package, or remove the file if it is no package's record.");
+}
+
+bool pt_conda_records_read(struct pt_arena *arena, const char *prefix, pt_conda_records *records,
+                           struct pt_error *err)
+{
+    pt_strings names = pt_list_folder(arena, AT_FDCWD, pt_path_join(arena, prefix, "conda-meta"));
+    pt_each(name, &names)
+        if (**name != '.' && pt_ends_with(*name, ".json"))
+            pt_append(arena, records)->path = pt_path_join(arena, "conda-meta", *name);
+    struct reading reading = { arena, prefix, records };
+    return pt_parallel(records->count, read_one, &reading, err);
+}
