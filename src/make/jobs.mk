@@ -1,0 +1,26 @@
+libptpack_a_SOURCES += \
+	src/cli/run.c \
+	src/model/module.c \
+	src/pack/activation.c \
+	src/pack/variables.c \
+	src/unpack/cache.c \
+	src/unpack/sample.c \
+	src/util/turn.c
+
+embedded_files = \
+	$(srcdir)/src/pack/scripts/activate.csh \
+	$(srcdir)/src/pack/scripts/activate.fish \
+	$(srcdir)/src/pack/scripts/activate.sh \
+	$(srcdir)/src/pack/scripts/changes.sh \
+	$(srcdir)/src/pack/scripts/conda_unpack.sh \
+	$(srcdir)/src/pack/scripts/deactivate.sh \
+	$(srcdir)/src/pack/scripts/functions.sh \
+	$(srcdir)/src/pack/scripts/launch.sh \
+	$(srcdir)/src/pack/scripts/modulefile.tcl \
+	$(srcdir)/src/pack/scripts/switch.csh
+EXTRA_DIST += src/pack/embed-scripts $(embedded_files)
+nodist_libptpack_a_SOURCES = embedded_scripts.c
+CLEANFILES += embedded_scripts.c
+
+embedded_scripts.c: $(srcdir)/src/pack/embed-scripts $(embedded_files)
+	$(AM_V_GEN)$(SHELL) $(srcdir)/src/pack/embed-scripts $(embedded_files) >$@.new && mv $@.new $@

@@ -1,0 +1,14 @@
+/* Noticing that a cached tree was purged, in less time than its file list takes to read. */
+#pragma once
+
+#include "ptpack/util/memory.h"
+#include "ptpack/util/sha256.h"
+
+/*
+ * Checks that the tree came from the manifest with that hash and lacks no entry but bytecode, and
+ * leaves a sample of its paths in it.
+ */
+bool pt_sample_take(const char *path, const struct pt_digest *manifest_sha256,
+                    struct pt_error *err);
+/* Whether the tree is this user's, has a sample, and has all that is in it. */
+bool pt_sample_holds(const char *path);

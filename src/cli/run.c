@@ -1,0 +1,111 @@
+/* ptunpack run: unpack once on each node, activate, exec. */
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ptpack/bundle/tree.h"
+#include "ptpack/cli/commands.h"
+#include "ptpack/model/layout.h"
+#include "ptpack/model/module.h"
+#include "ptpack/relocate/state.h"
+#include "ptpack/unpack/cache.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/interrupt.h"
+#include "ptpack/util/path.h"
+
+static bool is_same_folder(int fd, const char *path)
+{
+    struct stat opened, named;
+    return fstat(fd, &opened) == 0 && stat(path, &named) == 0 && opened.st_dev == named.st_dev &&
+           opened.st_ino == named.st_ino;
+}
+
+static bool check_ours(const struct pt_args *args, const char *path, struct pt_error *err)
+{
+    static const char *const needed[] = { PT_LIST_PATH, PT_LAUNCH_PATH, PT_FUNCTIONS_PATH,
+                                          PT_VARIABLES_PATH };
+    if (!pt_is_folder(pt_path_join(args->arena, path, PT_META_FOLDER)))
+        return pt_fail(err, PT_DAMAGED, "%s is not an env that ptunpack unpacked", path);
+    for (size_t i = 0; i < PT_COUNT(needed); i++)
+        if (access(pt_path_join(args->arena, path, needed[i]), R_OK) < 0)
+            return pt_fail_errno(err, "%s: %s", path, needed[i]) ||
+                   pt_hint(err, "If the folder was purged, unpack the bundle again.");
+    if (!args->trusted)
+        return true;
+    pt_auto(tree) struct pt_tree *tree = pt_tree_open(args->arena, path, args->trusted, err);
+    return tree != NULL;
+}
+
+/* The prefix of an unpacked folder, which must be relocated for where it is. */
+static bool find_prefix(const struct pt_args *args, const char **prefix, struct pt_error *err)
+{
+    const char *path = pt_absolute_path(args->arena, args->operands.items[0]);
+    pt_auto(fd) int tree = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct pt_state state;
+    if (tree < 0)
+        return pt_fail_errno(err, "%s", path);
+    if (!check_ours(args, path, err))
+        return false;
+    if (!pt_state_read(args->arena, tree, &state, err))
+        return pt_wrap(err, "%s", path);
+
+    *prefix = state.current.prefix;
+    /* A --dest-prefix with a variable in it names no one folder. */
+    if (*prefix && strchr(*prefix, '$'))
+        *prefix = path;
+    if (state.unfinished.count)
+        pt_error_set(err, PT_FAILED, "the relocation of %s is not finished", path);
+    else if (!*prefix)
+        pt_error_set(err, PT_FAILED, "%s is not yet relocated", path);
+    else if (!is_same_folder(tree, *prefix))
+        pt_error_set(err, PT_FAILED, "%s is relocated for another place, %s", path, *prefix);
+    else
+        return true;
+    return pt_hint(err, "Run: ptunpack relocate %s", pt_shell_quote(args->arena, path));
+}
+
+static bool unpack_once(const struct pt_args *args, const char **prefix, struct pt_error *err)
+{
+    const struct pt_unpack_options options = {
+        .bundle = args->operands.items[0],
+        .base = args->base,
+        .trusted = args->trusted,
+        .placement = args->placement,
+        .policy = args->policy,
+        .touch = args->touch,
+    };
+    if (pt_equal(options.bundle, "-"))
+        return pt_fail(err, PT_USAGE, "run needs a file or a folder: ranks cannot share a pipe");
+    *prefix = pt_cache_tree(args->arena, args->dir, &options, err);
+    return *prefix != NULL;
+}
+
+/* Returns only on failure. The command's words are the script's arguments, never its text. */
+static bool launch(const struct pt_args *args, const char *prefix, struct pt_error *err)
+{
+    struct pt_arena *arena = args->arena;
+    pt_strings words = { 0 };
+    /* Many hooks need bash. With --posix it reads no start-up file. */
+    bool has_bash = access("/bin/bash", X_OK) == 0;
+    pt_push(arena, &words, has_bash ? "/bin/bash" : "/bin/sh");
+    if (has_bash)
+        pt_push(arena, &words, "--posix");
+    pt_push(arena, &words, pt_path_join(arena, prefix, PT_LAUNCH_PATH));
+    pt_push(arena, &words, prefix);
+    pt_push(arena, &words, args->no_hooks ? "no-hooks" : "hooks");
+    for (char **word = args->command; *word; word++)
+        pt_push(arena, &words, *word);
+    pt_push(arena, &words, NULL);
+    execv(words.items[0], (char *const *)words.items);
+    return pt_fail_errno(err, "starting %s", words.items[0]);
+}
+
+bool pt_command_run(const struct pt_args *args, struct pt_error *err)
+{
+    if (!args->command || !*args->command)
+        return pt_fail(err, PT_USAGE, "run needs a command after --");
+    const char *prefix = NULL;
+    bool found = pt_is_folder(args->operands.items[0]) ? find_prefix(args, &prefix, err)
+                                                       : unpack_once(args, &prefix, err);
+    return found && pt_not_interrupted(err) && launch(args, prefix, err);
+}

@@ -1,0 +1,20 @@
+#!/bin/sh
+# Relocates this env for where it is now. Many scripts run conda-unpack with Python, which takes
+# the shell's part for a string.
+# shellcheck disable=SC2317
+""":"
+script=$0
+[ ! -h "$script" ] || script=$(readlink -f -- "$script")
+case $script in */*) ;; *) script=./$script ;; esac
+tree=$(CDPATH='' cd -- "${script%/*}/.." && pwd) || exit 4
+[ -d "$tree/.ptpack" ] || tree=$(CDPATH='' cd -P -- "${script%/*}/.." && pwd) || exit 4
+# Some zip readers drop the modes.
+[ -x "$tree/.ptpack/ptunpack" ] || chmod u+x "$tree/.ptpack/ptunpack" || exit 4
+exec "$tree/.ptpack/ptunpack" relocate "$tree" "$@"
+: <<'#END'
+"""
+import os
+import sys
+
+os.execv("/bin/sh", ["sh"] + sys.argv)
+#END

@@ -1,0 +1,141 @@
+#include "ptpack/unpack/cache.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ptpack/bundle/bundle.h"
+#include "ptpack/unpack/sample.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/interrupt.h"
+#include "ptpack/util/log.h"
+#include "ptpack/util/turn.h"
+
+enum {
+    ATTEMPTS = 1000,
+};
+
+struct cache {
+    struct pt_arena *arena;
+    const char *folder;
+    bool created;
+    struct pt_digest manifest_sha256;
+    struct pt_unpack_options options;
+};
+
+/* Whoever can write in the folder chooses the programs that the job runs. */
+static bool check_private(const struct cache *cache, struct pt_error *err)
+{
+    struct stat link, folder;
+    if (lstat(cache->folder, &link) < 0 || stat(cache->folder, &folder) < 0)
+        return pt_fail_errno(err, "%s", cache->folder);
+    bool ours = folder.st_uid == geteuid() && (link.st_uid == geteuid() || link.st_uid == 0);
+    if (ours && !(folder.st_mode & (S_IWGRP | S_IWOTH)))
+        return true;
+    pt_error_set(err, PT_FAILED, "refusing the cache folder %s: %s", cache->folder,
+                 ours ? "other users can write in it" : "another user owns it");
+    return pt_hint(err, "Name a folder of your own with --dir; a new one is made private.");
+}
+
+/*
+ * A tree is relocated for one path and one set of maps, so they are part of its name: a job that
+ * sees the cache through another mount gets a tree of its own.
+ */
+static const char *tree_path(const struct cache *cache, const char *real_folder)
+{
+    pt_auto(buffer) struct pt_buffer key = { 0 };
+    pt_buffer_append(&key, &cache->manifest_sha256, sizeof cache->manifest_sha256);
+    pt_buffer_printf(&key, "%s", real_folder);
+    pt_each(map, &cache->options.placement.maps)
+        pt_buffer_printf(&key, "\n%s=%s", map->from, map->to);
+    struct pt_digest digest = pt_sha256(key.bytes, key.size);
+    return pt_format(cache->arena, "%s/%.32s", real_folder, pt_digest_to_hex(&digest).text);
+}
+
+static bool open_folder(struct cache *cache, struct pt_error *err)
+{
+    cache->created |= !pt_is_folder(cache->folder);
+    if (!pt_make_folders(cache->folder, 0700, err) || !check_private(cache, err))
+        return false;
+    const char *real = pt_real_path(cache->arena, cache->folder);
+    if (!real)
+        return pt_fail_errno(err, "%s", cache->folder);
+    cache->options.destination = tree_path(cache, real);
+    return true;
+}
+
+/* Whether the tree is there and whole, by a look at every file; one that is not is removed. */
+static bool reuse_or_clear(const struct cache *cache, bool *reused, struct pt_error *err)
+{
+    const char *tree = cache->options.destination;
+    struct stat status;
+    *reused = false;
+    if (lstat(tree, &status) < 0)
+        return true;
+    if (status.st_uid != geteuid())
+        return pt_fail(err, PT_FAILED, "refusing %s: another user owns it", tree);
+    *reused = pt_sample_take(tree, &cache->manifest_sha256, err);
+    if (*reused)
+        return true;
+    /* Other jobs may be using it, so a mere failure to read it is not enough. */
+    if (err->status != PT_DAMAGED && err->errnum != ENOENT)
+        return pt_wrap(err, "%s", tree);
+    pt_note("unpacking again, as %s is no longer whole: %s", tree, err->message);
+    return pt_remove_tree(AT_FDCWD, tree, err);
+}
+
+static bool unpack(const struct cache *cache, struct pt_error *err)
+{
+    const char *tree = cache->options.destination;
+    struct pt_unpacked unpacked;
+    /* The folder may be open for others to enter. */
+    mode_t mask = umask(0);
+    umask(mask | S_IWGRP | S_IWOTH);
+    bool done = pt_unpack(cache->arena, &cache->options, &unpacked, err);
+    umask(mask);
+    /* On a shared disk, a node that our lock does not reach may have been quicker. */
+    if (!done && (!pt_is_folder(tree) || !pt_not_interrupted(err)))
+        return false;
+    return pt_sample_take(tree, &cache->manifest_sha256, err) || pt_wrap(err, "%s", tree);
+}
+
+static bool fill(struct cache *cache, struct pt_error *err)
+{
+    pt_auto(turn) struct pt_turn *turn = NULL;
+    /* A rank that fails takes away the empty folder that it made, perhaps from under us. */
+    for (int attempt = 1; !turn; attempt++) {
+        if (open_folder(cache, err)) {
+            if (pt_sample_holds(cache->options.destination))
+                return true;
+            turn =
+                pt_turn_take(pt_format(cache->arena, "%s.lock", cache->options.destination), err);
+        }
+        if (!turn && (err->errnum != ENOENT || attempt == ATTEMPTS))
+            return false;
+    }
+    bool reused = pt_sample_holds(cache->options.destination);
+    return reused || (reuse_or_clear(cache, &reused, err) && (reused || unpack(cache, err)));
+}
+
+const char *pt_cache_tree(struct pt_arena *arena, const char *folder,
+                          const struct pt_unpack_options *options, struct pt_error *err)
+{
+    struct pt_trailer trailer;
+    if (!pt_bundle_identify(options->bundle, options->trusted, &trailer, err))
+        return NULL;
+    if (!folder)
+        folder = pt_format(arena, "%s/ptpack-%u", pt_temp_folder(), (unsigned)geteuid());
+    struct cache cache = {
+        .arena = arena,
+        .folder = pt_absolute_path(arena, folder),
+        .manifest_sha256 = trailer.manifest_sha256,
+        .options = *options,
+    };
+    if (fill(&cache, err))
+        return cache.options.destination;
+    if (cache.created)
+        rmdir(cache.folder);
+    if (err->status == PT_FAILED && !*err->hint)
+        pt_error_set_hint(err, "To unpack somewhere else, set TMPDIR or add --dir.");
+    return NULL;
+}
