@@ -6,6 +6,7 @@ libptpack_a_SOURCES += \
 	src/check/targets.c \
 	src/cli/probe.c \
 	src/cli/targets.c \
+	src/elf/loader_cache.c \
 	src/model/finding.c \
 	src/model/gcc_releases.c \
 	src/model/glibc_releases.c \
