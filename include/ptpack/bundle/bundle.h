@@ -22,6 +22,8 @@ bool pt_bundle_identify(const char *path, const struct pt_key *trusted, struct p
 struct pt_bundle *pt_bundle_open(struct pt_arena *arena, const char *path,
                                  const struct pt_key *trusted, struct pt_error *err);
 void pt_bundle_drop(struct pt_bundle **bundle);
+/* One of the manifest's frames or, after those, the last, whose plain size is not known. */
+struct pt_frame pt_bundle_frame(const struct pt_bundle *bundle, size_t index);
 /* Checks every frame's hash, on all cores. */
 bool pt_bundle_verify(const struct pt_bundle *bundle, struct pt_error *err);
 /* Reads and checks the file list. */

@@ -15,6 +15,7 @@ void pt_key_drop(struct pt_key **key);
 struct pt_digest pt_key_id(const struct pt_key *key);
 
 bool pt_signature_present(const struct pt_signature *signature);
+/* Fills in the bytes, but not the key ID, which the message may include. */
 bool pt_sign(const struct pt_key *key, const void *message, size_t size,
              struct pt_signature *signature, struct pt_error *err);
 /* PT_DAMAGED if it is absent, another key's, or wrong. */

@@ -16,6 +16,6 @@
 
 #define PT_FRAME_LIMIT (64 * PT_MIB)
 #define PT_HEADER_LIMIT PT_MIB
-#define PT_MANIFEST_LIMIT (256 * PT_MIB)
+#define PT_MANIFEST_LIMIT (60 * PT_MIB) /* it must fit in one frame */
 #define PT_LIST_LIMIT (1024 * PT_MIB)
 #define PT_ENTRY_LIMIT 4000000

@@ -1,0 +1,63 @@
+#define ZSTD_STATIC_LINKING_ONLY /* for ZSTD_d_forceIgnoreChecksum */
+
+#include "ptpack/bundle/frame.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <zstd.h>
+
+#include "ptpack/model/layout.h"
+#include "ptpack/util/file.h"
+
+bool pt_frame_load(int fd, uint64_t offset, const struct pt_frame *frame,
+                   struct pt_buffer *compressed, struct pt_error *err)
+{
+    compressed->size = 0;
+    char *bytes = pt_buffer_reserve(compressed, frame->compressed_size);
+    if (!pt_read_at(fd, bytes, frame->compressed_size, offset, err))
+        return false;
+    compressed->size = frame->compressed_size;
+    struct pt_digest digest = pt_sha256(bytes, compressed->size);
+    return pt_digest_equal(&digest, &frame->sha256) ||
+           pt_fail(err, PT_DAMAGED, "damaged: the frame at byte %" PRIu64 " has a wrong checksum",
+                   offset);
+}
+
+bool pt_frame_decompress(const struct pt_buffer *compressed, bool verified, struct pt_buffer *plain,
+                         struct pt_error *err)
+{
+    unsigned long long size = ZSTD_getFrameContentSize(compressed->bytes, compressed->size);
+    if (size == 0 || size >= ZSTD_CONTENTSIZE_ERROR ||
+        ZSTD_findFrameCompressedSize(compressed->bytes, compressed->size) != compressed->size)
+        return pt_fail(err, PT_DAMAGED, "damaged: a frame is malformed");
+    if (size > PT_FRAME_LIMIT)
+        return pt_fail(err, PT_DAMAGED, "a frame is over the limit of 64 MiB");
+
+    ZSTD_DCtx *context = ZSTD_createDCtx();
+    if (!context)
+        return pt_fail(err, PT_FAILED, "out of memory");
+    ZSTD_DCtx_setParameter(context, ZSTD_d_forceIgnoreChecksum, verified);
+    plain->size = 0;
+    size_t result = ZSTD_decompressDCtx(context, pt_buffer_reserve(plain, size), size,
+                                        compressed->bytes, compressed->size);
+    ZSTD_freeDCtx(context);
+    if (ZSTD_isError(result))
+        return pt_fail(err, PT_DAMAGED, "damaged: %s", ZSTD_getErrorName(result));
+    plain->size = result;
+    return true;
+}
+
+bool pt_frame_starts_bundle(const void *bytes, size_t size)
+{
+    if (memcmp(bytes, "\x28\xb5\x2f\xfd", PT_MIN(size, 4)) != 0)
+        return false;
+    /* A tar header starts with the member's name. */
+    char name[sizeof PT_HEADER_PATH] = "";
+    ZSTD_inBuffer in = { .src = bytes, .size = size };
+    ZSTD_outBuffer out = { .dst = name, .size = sizeof name };
+    ZSTD_DCtx *context = ZSTD_createDCtx();
+    if (context)
+        ZSTD_decompressStream(context, &out, &in);
+    ZSTD_freeDCtx(context);
+    return memcmp(name, PT_HEADER_PATH, out.pos) == 0;
+}

@@ -1,0 +1,185 @@
+#include "ptpack/bundle/reader.h"
+
+#include <string.h>
+
+#include "ptpack/model/layout.h"
+
+struct pt_reader {
+    struct pt_arena *arena;
+    const struct pt_bundle *bundle;
+    struct pt_pipe pipe;
+    struct pt_decoder *decoder;
+    struct archive *tar;
+    struct archive_entry *member;
+    struct pt_error decoding; /* libarchive cannot carry our errors, so they wait here */
+    struct pt_contents contents;
+};
+
+static la_ssize_t feed_tar(struct archive *tar, void *context, const void **bytes)
+{
+    (void)tar;
+    struct pt_reader *reader = context;
+    const struct pt_buffer *plain;
+    if (reader->decoding.status != PT_OK ||
+        !pt_decoder_next(reader->decoder, &plain, &reader->decoding))
+        return ARCHIVE_FATAL;
+    *bytes = plain ? plain->bytes : NULL;
+    return plain ? (la_ssize_t)plain->size : 0;
+}
+
+/* Passes `ok` on, putting the decoder's error, if there is one, in place of its echo from tar. */
+static bool with_cause(const struct pt_reader *reader, bool ok, struct pt_error *err)
+{
+    if (reader->decoding.status == PT_OK)
+        return ok;
+    *err = reader->decoding;
+    return false;
+}
+
+static bool slurp_next(struct pt_reader *reader, const char *path, size_t limit,
+                       struct pt_buffer *content, struct pt_error *err)
+{
+    return pt_tar_next(reader->tar, &reader->member, err) &&
+           pt_tar_slurp(reader->tar, reader->member, path, limit, content, err);
+}
+
+static bool check_header(const struct pt_contents *contents, const struct pt_manifest *manifest,
+                         struct pt_error *err)
+{
+    return pt_header_equal(&contents->header, &manifest->header) ||
+           pt_fail(err, PT_DAMAGED, "damaged: its header and its manifest disagree");
+}
+
+static bool read_start(struct pt_reader *reader, struct pt_error *err)
+{
+    struct pt_contents *contents = &reader->contents;
+    struct pt_buffer *header = &contents->header_text;
+    if (archive_read_open(reader->tar, reader, NULL, feed_tar, NULL) != ARCHIVE_OK)
+        return pt_tar_fail(reader->tar, err);
+    return slurp_next(reader, PT_HEADER_PATH, PT_HEADER_LIMIT, header, err) &&
+           pt_header_read(reader->arena, header->bytes, header->size, &contents->header, err) &&
+           (!reader->bundle || check_header(contents, &reader->bundle->manifest, err)) &&
+           slurp_next(reader, PT_LIST_PATH, PT_LIST_LIMIT, &contents->list_text, err) &&
+           pt_header_read_list(reader->arena, &contents->header, &contents->list_text,
+                               &contents->entries, err);
+}
+
+struct pt_reader *pt_reader_open(struct pt_arena *arena, const struct pt_bundle *bundle, int pipe,
+                                 struct pt_error *err)
+{
+    struct pt_reader *reader = pt_new(arena, struct pt_reader);
+    reader->arena = arena;
+    reader->bundle = bundle;
+    reader->pipe.fd = pipe;
+    reader->decoder = pt_decoder_new(bundle, &reader->pipe);
+    reader->tar = pt_tar_new();
+    if (!with_cause(reader, read_start(reader, err), err))
+        pt_reader_drop(&reader);
+    return reader;
+}
+
+struct pt_contents *pt_reader_contents(struct pt_reader *reader)
+{
+    return &reader->contents;
+}
+
+bool pt_reader_next(struct pt_reader *reader, struct archive_entry **member, struct pt_error *err)
+{
+    if (!with_cause(reader, pt_tar_next(reader->tar, &reader->member, err), err))
+        return false;
+    if (!reader->member)
+        return pt_fail(err, PT_DAMAGED, "damaged: it has no manifest");
+    bool is_manifest = pt_equal(archive_entry_pathname(reader->member), PT_MANIFEST_PATH);
+    *member = is_manifest ? NULL : reader->member;
+    return true;
+}
+
+bool pt_reader_deliver(struct pt_reader *reader, struct pt_piece model, struct pt_error *err)
+{
+    uint64_t size = (uint64_t)archive_entry_size(reader->member);
+    if (size == 0)
+        return pt_decoder_defer(reader->decoder, &model, err);
+    for (; model.offset < size; model.offset += model.size) {
+        la_int64_t offset;
+        const void *bytes;
+        if (archive_read_data_block(reader->tar, &bytes, &model.size, &offset) != ARCHIVE_OK ||
+            (uint64_t)offset != model.offset)
+            return with_cause(reader, pt_tar_fail(reader->tar, err), err);
+        model.bytes = bytes;
+        if (!pt_decoder_defer(reader->decoder, &model, err))
+            return false;
+    }
+    return true;
+}
+
+static bool frames_match(const pt_frames *found, const pt_frames *listed,
+                         const struct pt_trailer *trailer)
+{
+    if (found->count != listed->count + 1)
+        return false;
+    const struct pt_frame *last = &found->items[listed->count];
+    return (!listed->count ||
+            memcmp(found->items, listed->items, listed->count * sizeof *listed->items) == 0) &&
+           last->compressed_size == trailer->last_frame_size &&
+           pt_digest_equal(&last->sha256, &trailer->last_frame_sha256);
+}
+
+/* What pt_bundle_open() and the decoder check as they go, a pipe allows only at its end. */
+static bool check_pipe(struct pt_reader *reader, const struct pt_key *trusted, struct pt_error *err)
+{
+    struct pt_contents *contents = &reader->contents;
+    struct pt_trailer trailer;
+    contents->trailer_bytes = reader->pipe.trailer_bytes;
+    if (!pt_trailer_decode(contents->trailer_bytes, trusted, &trailer, err) ||
+        !pt_trailer_read_manifest(reader->arena, &trailer, &contents->manifest_text,
+                                  &contents->manifest, err))
+        return false;
+    if (trailer.bundle_size != reader->pipe.size + PT_TRAILER_SIZE ||
+        !frames_match(pt_decoder_frames(reader->decoder), &contents->manifest.frames, &trailer))
+        return pt_fail(err, PT_DAMAGED, "damaged: its frames have wrong checksums");
+    return check_header(contents, &contents->manifest, err);
+}
+
+bool pt_reader_finish(struct pt_reader *reader, const struct pt_key *trusted, struct pt_error *err)
+{
+    struct pt_contents *contents = &reader->contents;
+    bool ended = pt_tar_slurp(reader->tar, reader->member, PT_MANIFEST_PATH, PT_MANIFEST_LIMIT,
+                              &contents->manifest_text, err) &&
+                 pt_tar_expect_end(reader->tar, err);
+    if (!with_cause(reader, ended, err) || !pt_decoder_finish(reader->decoder, err))
+        return false;
+    if (!reader->bundle)
+        return check_pipe(reader, trusted, err);
+    contents->manifest = reader->bundle->manifest;
+    contents->trailer_bytes = reader->bundle->trailer_bytes;
+    struct pt_digest found = pt_sha256(contents->manifest_text.bytes, contents->manifest_text.size);
+    return pt_digest_equal(&found, &reader->bundle->trailer.manifest_sha256) ||
+           pt_fail(err, PT_DAMAGED, "damaged: it has two manifests");
+}
+
+void pt_reader_stop(struct pt_reader *reader)
+{
+    pt_decoder_drop(&reader->decoder);
+}
+
+void pt_reader_drop(struct pt_reader **reader)
+{
+    if (!*reader)
+        return;
+    pt_reader_stop(*reader);
+    pt_tar_drop(&(*reader)->tar);
+    pt_pipe_drop(&(*reader)->pipe);
+    pt_buffer_drop(&(*reader)->contents.header_text);
+    pt_buffer_drop(&(*reader)->contents.list_text);
+    pt_buffer_drop(&(*reader)->contents.manifest_text);
+    *reader = NULL;
+}
+
+bool pt_bundle_entries(const struct pt_bundle *bundle, pt_entries *entries, struct pt_error *err)
+{
+    pt_auto(reader) struct pt_reader *reader = pt_reader_open(bundle->arena, bundle, -1, err);
+    if (!reader)
+        return pt_wrap(err, "%s", bundle->path);
+    *entries = reader->contents.entries;
+    return true;
+}

@@ -1,0 +1,122 @@
+#include "ptpack/bundle/signature.h"
+
+#include <openssl/evp.h>
+#include <openssl/pem.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ptpack/util/file.h"
+
+enum {
+    KEY_FILE_LIMIT = 64 * 1024,
+};
+
+struct pt_key {
+    EVP_PKEY *pair;
+};
+
+static EVP_PKEY *parse_pem(const struct pt_buffer *pem, bool is_private)
+{
+    BIO *input = BIO_new_mem_buf(pem->bytes, (int)pem->size);
+    /* OpenSSL asks for a private key's passphrase; the empty one keeps it from asking otherwise. */
+    EVP_PKEY *pair = is_private ? PEM_read_bio_PrivateKey(input, NULL, NULL, NULL)
+                                : PEM_read_bio_PUBKEY(input, NULL, NULL, (char[]){ "" });
+    BIO_free(input);
+    return pair;
+}
+
+static void explain_no_key(const char *path, const char *pem, bool is_private, struct pt_error *err)
+{
+    const char *cause = "it is not a key in PEM form";
+    if (is_private && strstr(pem, "BEGIN PUBLIC KEY"))
+        cause = "it is a public key, and signing needs the private one";
+    else if (strstr(pem, "BEGIN OPENSSH") || pt_starts_with(pem, "ssh-"))
+        cause = "it is an SSH key, not one from openssl";
+    else if (!is_private && strstr(pem, "PRIVATE KEY"))
+        cause = "it is a private key, and --trust takes the public one";
+    else if (strstr(pem, "BEGIN ENCRYPTED"))
+        cause = "it is encrypted, and the passphrase was wrong or not given";
+    pt_error_set(err, PT_FAILED, "%s: %s", path, cause);
+}
+
+static struct pt_key *load_key(const char *path, bool is_private, struct pt_error *err)
+{
+    /* The host's configuration may name engines, which a static program cannot load. */
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
+    pt_auto(buffer) struct pt_buffer pem = { 0 };
+    if (!pt_read_file(AT_FDCWD, path, KEY_FILE_LIMIT, &pem, err))
+        return NULL;
+    struct pt_key *key = pt_malloc(sizeof *key);
+    key->pair = parse_pem(&pem, is_private);
+    if (key->pair && EVP_PKEY_is_a(key->pair, "ED25519"))
+        return key;
+    if (key->pair)
+        pt_error_set(err, PT_FAILED, "%s: the key is of type %s, not Ed25519", path,
+                     EVP_PKEY_get0_type_name(key->pair));
+    else
+        explain_no_key(path, pem.bytes, is_private, err);
+    pt_error_set_hint(err, "Make a pair: openssl genpkey -algorithm ed25519 -out key.pem && "
+                           "openssl pkey -in key.pem -pubout -out key.pub");
+    pt_key_drop(&key);
+    return NULL;
+}
+
+struct pt_key *pt_key_load_private(const char *path, struct pt_error *err)
+{
+    return load_key(path, true, err);
+}
+
+struct pt_key *pt_key_load_public(const char *path, struct pt_error *err)
+{
+    return load_key(path, false, err);
+}
+
+void pt_key_drop(struct pt_key **key)
+{
+    if (*key)
+        EVP_PKEY_free((*key)->pair);
+    free(*key);
+    *key = NULL;
+}
+
+struct pt_digest pt_key_id(const struct pt_key *key)
+{
+    uint8_t raw[32] = { 0 };
+    size_t size = sizeof raw;
+    EVP_PKEY_get_raw_public_key(key->pair, raw, &size);
+    return pt_sha256(raw, size);
+}
+
+bool pt_signature_present(const struct pt_signature *signature)
+{
+    return !pt_digest_equal(&signature->key_id, &(const struct pt_digest){ { 0 } });
+}
+
+bool pt_sign(const struct pt_key *key, const void *message, size_t size,
+             struct pt_signature *signature, struct pt_error *err)
+{
+    size_t signature_size = sizeof signature->bytes;
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    bool ok = EVP_DigestSignInit(context, NULL, NULL, NULL, key->pair) == 1 &&
+              EVP_DigestSign(context, signature->bytes, &signature_size, message, size) == 1;
+    EVP_MD_CTX_free(context);
+    return ok || pt_fail(err, PT_FAILED, "OpenSSL could not sign with this key");
+}
+
+bool pt_signature_verify(const struct pt_key *key, const void *message, size_t size,
+                         const struct pt_signature *signature, struct pt_error *err)
+{
+    if (!pt_signature_present(signature))
+        return pt_fail(err, PT_DAMAGED, "untrusted: it is not signed");
+    struct pt_digest trusted = pt_key_id(key);
+    if (!pt_digest_equal(&signature->key_id, &trusted))
+        return pt_fail(err, PT_DAMAGED,
+                       "untrusted: it is signed by another key (%.16s, not the trusted %.16s)",
+                       pt_digest_to_hex(&signature->key_id).text, pt_digest_to_hex(&trusted).text);
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    bool ok =
+        EVP_DigestVerifyInit(context, NULL, NULL, NULL, key->pair) == 1 &&
+        EVP_DigestVerify(context, signature->bytes, sizeof signature->bytes, message, size) == 1;
+    EVP_MD_CTX_free(context);
+    return ok || pt_fail(err, PT_DAMAGED, "untrusted: its signature does not match its contents");
+}
