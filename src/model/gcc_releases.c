@@ -1,6 +1,3 @@
-#include <ctype.h>
-#include <string.h>
-
 #include "ptpack/model/releases.h"
 
 /* The highest name of each family, on x86_64. libgomp's are on record only from GCC 7 on. */
@@ -27,12 +24,6 @@ static const struct release {
     { "15.2", "3.4.34", "1.3.15", "14.0.0", "6.0", "5.2" },
     { "16.2", "3.4.36", "1.3.17", "14.0.0", "6.0.1", "5.2" },
 };
-
-const char *pt_version_number(const char *name, const char *family)
-{
-    size_t size = strlen(family);
-    return pt_starts_with(name, family) && isdigit((unsigned char)name[size]) ? name + size : NULL;
-}
 
 const char *pt_highest_version(const pt_strings *names, const char *family)
 {

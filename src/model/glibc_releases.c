@@ -31,15 +31,6 @@ static const struct piece {
     { "ld64.so.2", NULL },
 };
 
-static const struct {
-    const char *arch;
-    const char *path;
-} loaders[] = {
-    { "x86_64", "/lib64/ld-linux-x86-64.so.2" },
-    { "aarch64", "/lib/ld-linux-aarch64.so.1" },
-    { "ppc64le", "/lib64/ld64.so.2" },
-};
-
 /* Names in libc.so.6 that stand for a feature of the loader. */
 static const struct {
     const char *name;
@@ -63,14 +54,6 @@ static const struct piece *find_piece(const char *soname)
 bool pt_glibc_owns(const char *soname)
 {
     return find_piece(soname) != NULL;
-}
-
-const char *pt_glibc_loader(const char *arch)
-{
-    for (size_t i = 0; i < PT_COUNT(loaders); i++)
-        if (pt_equal(loaders[i].arch, arch))
-            return loaders[i].path;
-    return NULL;
 }
 
 static bool at_least(const struct pt_target *target, const char *release)

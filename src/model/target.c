@@ -101,9 +101,9 @@ enum pt_answer pt_target_has_symbol(const struct pt_target *target, const char *
 static bool is_glibc_loader(const struct pt_target *target, const char *program)
 {
     if (target->arch)
-        return pt_equal(program, pt_glibc_loader(target->arch));
-    return pt_equal(program, pt_glibc_loader("x86_64")) ||
-           pt_equal(program, pt_glibc_loader("aarch64"));
+        return pt_equal(program, pt_standard_loader(target->arch));
+    return pt_equal(program, pt_standard_loader("x86_64")) ||
+           pt_equal(program, pt_standard_loader("aarch64"));
 }
 
 enum pt_answer pt_target_has_program(const struct pt_target *target, const char *program)

@@ -1,12 +1,11 @@
 /* The libraries and version names that each release of glibc and of GCC has. */
 #pragma once
 
+#include "ptpack/model/libraries.h"
 #include "ptpack/model/target.h"
 
-/* libc.so.6, libm.so.6, the loader and the like. */
+/* The pieces of glibc that files link to, and whose version names are on record. */
 bool pt_glibc_owns(const char *soname);
-/* The path of glibc's loader on that architecture, or NULL. */
-const char *pt_glibc_loader(const char *arch);
 /* These two go by target->glibc, which must be set, for a library that glibc owns. */
 enum pt_answer pt_glibc_has_library(const struct pt_target *target, const char *soname);
 enum pt_answer pt_glibc_has_version(const struct pt_target *target, const char *soname,
@@ -18,7 +17,5 @@ enum pt_answer pt_gcc_has_version(const struct pt_target *target, const char *so
 /* Fills in a missing cxxabi and libgcc from the GCC release that target->glibcxx belongs to. */
 void pt_gcc_complete(struct pt_target *target);
 
-/* "2.17" for ("GLIBC_2.17", "GLIBC_"); NULL unless a number follows the family's name. */
-const char *pt_version_number(const char *name, const char *family);
 /* The highest number among the names of a family, or NULL. */
 const char *pt_highest_version(const pt_strings *names, const char *family);
