@@ -18,6 +18,12 @@ struct pt_placement {
 /* Adds the map that the user wrote as OLD=NEW; PT_USAGE if it is not one. */
 bool pt_placement_add_map(struct pt_arena *arena, struct pt_placement *placement, const char *text,
                           struct pt_error *err);
+/* Keeps the maps in order of `from`. It replaces an earlier one for that folder. */
+void pt_placement_set_map(struct pt_arena *arena, struct pt_placement *placement,
+                          struct pt_map map);
+/* Where the most specific map puts an absolute path; the path itself if none holds it. */
+const char *pt_placement_map_path(struct pt_arena *arena, const struct pt_placement *placement,
+                                  const char *path);
 bool pt_placement_equal(const struct pt_placement *a, const struct pt_placement *b);
 json_t *pt_placement_to_json(const struct pt_placement *placement);
 bool pt_placement_from_json(struct pt_arena *arena, const json_t *json,

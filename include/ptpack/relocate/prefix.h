@@ -14,3 +14,5 @@ uint64_t pt_longest_prefix(const pt_entries *entries);
  */
 bool pt_placement_check(const struct pt_placement *placement, bool is_dest_prefix,
                         const pt_entries *entries, struct pt_error *err);
+/* Whether a map from `folder` would match anything. */
+bool pt_can_map(const char *folder, const pt_entries *entries);

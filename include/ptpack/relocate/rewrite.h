@@ -3,7 +3,11 @@
 
 #include "ptpack/model/entry.h"
 #include "ptpack/model/placement.h"
+#include "ptpack/relocate/state.h"
 
+/* Whether the entry's bytes differ between two placements. */
+bool pt_relocation_differs(const struct pt_entry *entry, const struct pt_placement *from,
+                           const struct pt_placement *to);
 /* The entry's size once it is relocated for `placement`. */
 uint64_t pt_relocated_size(const struct pt_entry *entry, const struct pt_placement *placement);
 /* A symlink's target, likewise. */
@@ -17,3 +21,13 @@ const char *pt_relocated_link(struct pt_arena *arena, const struct pt_entry *ent
  */
 bool pt_rewrite(const struct pt_entry *entry, int in, const struct pt_placement *from, int out,
                 const struct pt_placement *to, struct pt_error *err);
+
+/* Sets *found to the placement of `state` that the file is intact for, or to NULL. */
+bool pt_find_placement(const struct pt_entry *entry, int in, const struct pt_state *state,
+                       const struct pt_placement **found, struct pt_error *err);
+
+/* Whether pt_rewrite_in_place() can do: the entry's records never change its size. */
+bool pt_keeps_size(const struct pt_entry *entry);
+/* Writes the records alone and hashes nothing. For a file that nobody else sees yet. */
+bool pt_rewrite_in_place(const struct pt_entry *entry, int fd, const struct pt_placement *from,
+                         const struct pt_placement *to, struct pt_error *err);

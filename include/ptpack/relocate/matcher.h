@@ -1,0 +1,36 @@
+/* Finding old prefixes in bytes, and telling a whole path from a piece of another. */
+#pragma once
+
+#include "ptpack/model/root.h"
+
+/* A judgement looks at no more than this many bytes on either side. */
+#define PT_MATCH_CONTEXT 64
+
+struct pt_old_prefix {
+    const char *text;
+    size_t size;
+    /* What replaces it, when joined by the new prefix: "" and then "" or "/PLACE". */
+    pt_strings parts;
+    bool is_top_level; /* as /env is, which turns up inside other paths by chance */
+};
+
+/* Longest first; all zeros is empty. */
+struct pt_matcher {
+    PT_VEC(struct pt_old_prefix) prefixes;
+};
+
+/* `text` now lies at `place` in the tree. Shared folders, such as /usr, are ignored. */
+void pt_matcher_add(struct pt_arena *arena, struct pt_matcher *matcher, const char *text,
+                    const char *place);
+void pt_matcher_add_roots(struct pt_arena *arena, struct pt_matcher *matcher,
+                          const pt_roots *roots);
+/* The prefix that stands at `at`: the longest that a path may end after, else the longest. */
+const struct pt_old_prefix *pt_matcher_at(const struct pt_matcher *matcher, const char *at,
+                                          const char *end);
+/* The longest prefix that is `path` or a folder above it, or NULL. */
+const struct pt_old_prefix *pt_matcher_above(const struct pt_matcher *matcher, const char *path);
+
+/* Whether the slash at `at` starts a path, in text that begins at `start`. */
+bool pt_starts_path(const char *start, const char *at, bool is_top_level);
+/* Whether a file's name ends before `at`, in text that stops at `end`. */
+bool pt_ends_name(const char *at, const char *end);

@@ -1,0 +1,21 @@
+/* What one record stands for under a placement. Trees depend on these bytes: they are format. */
+#pragma once
+
+#include "ptpack/model/placement.h"
+#include "ptpack/model/record.h"
+
+extern const struct pt_placement pt_as_packed;
+
+/* Replaces the buffer's content with the record's string, which may be longer than its room. */
+void pt_render_string(const struct pt_record *record, const struct pt_placement *placement,
+                      struct pt_buffer *string);
+/* The same, with NULs up to the room. */
+void pt_render_bytes(const struct pt_record *record, const struct pt_placement *placement,
+                     struct pt_buffer *bytes);
+/* Whether the file holds the record's bytes at `offset`. */
+bool pt_record_is_at(const struct pt_record *record, const struct pt_placement *placement, int fd,
+                     uint64_t offset);
+
+/* The record's parts after the maps. Adds the paths that maps apply to to `mappable`, if given. */
+pt_strings pt_mapped_parts(struct pt_arena *arena, const struct pt_record *record,
+                           const struct pt_placement *placement, pt_strings *mappable);

@@ -1,0 +1,141 @@
+#include "ptpack/relocate/matcher.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "ptpack/util/path.h"
+
+static int longest_first(const void *a, const void *b)
+{
+    const struct pt_old_prefix *left = a, *right = b;
+    if (left->size != right->size)
+        return left->size > right->size ? -1 : 1;
+    return strcmp(left->text, right->text);
+}
+
+void pt_matcher_add(struct pt_arena *arena, struct pt_matcher *matcher, const char *text,
+                    const char *place)
+{
+    if (*text != '/' || pt_equal(text, "/") || pt_equal(text, "/usr"))
+        return;
+    pt_each(other, &matcher->prefixes)
+        if (pt_equal(other->text, text))
+            return;
+    struct pt_old_prefix *prefix = pt_append(arena, &matcher->prefixes);
+    prefix->text = text;
+    prefix->size = strlen(text);
+    prefix->is_top_level = !strchr(text + 1, '/');
+    pt_push(arena, &prefix->parts, "");
+    pt_push(arena, &prefix->parts, *place ? pt_format(arena, "/%s", place) : "");
+    pt_sort(&matcher->prefixes, longest_first);
+}
+
+void pt_matcher_add_roots(struct pt_arena *arena, struct pt_matcher *matcher, const pt_roots *roots)
+{
+    pt_each(root, roots)
+        pt_each(text, &(*root)->old_prefixes)
+            pt_matcher_add(arena, matcher, *text, (*root)->place);
+}
+
+const struct pt_old_prefix *pt_matcher_at(const struct pt_matcher *matcher, const char *at,
+                                          const char *end)
+{
+    const struct pt_old_prefix *longest = NULL;
+    pt_each(prefix, &matcher->prefixes) {
+        if (prefix->size > (size_t)(end - at) || memcmp(at, prefix->text, prefix->size) != 0)
+            continue;
+        if (pt_ends_name(at + prefix->size, end))
+            return prefix;
+        if (!longest)
+            longest = prefix;
+    }
+    return longest;
+}
+
+const struct pt_old_prefix *pt_matcher_above(const struct pt_matcher *matcher, const char *path)
+{
+    pt_each(prefix, &matcher->prefixes)
+        if (pt_path_below(path, prefix->text))
+            return prefix;
+    return NULL;
+}
+
+static bool is_one_of(char byte, const char *set)
+{
+    return byte && strchr(set, byte);
+}
+
+static bool is_high(char byte)
+{
+    return (unsigned char)byte >= 0x80;
+}
+
+static bool is_name_byte(char byte)
+{
+    return is_high(byte) || isalnum((unsigned char)byte) || is_one_of(byte, "._-+~@%");
+}
+
+static bool has_at(const char *at, const char *end, const char *text)
+{
+    return (size_t)(end - at) >= strlen(text) && memcmp(at, text, strlen(text)) == 0;
+}
+
+/* Quotation marks, dashes, and Chinese and Japanese punctuation, in UTF-8. */
+static bool is_wide_punctuation(const char *at, const char *end)
+{
+    return has_at(at, end, "\xe2\x80") || has_at(at, end, "\xe3\x80") || has_at(at, end, "，") ||
+           has_at(at, end, "：") || has_at(at, end, "；") || has_at(at, end, "）");
+}
+
+bool pt_ends_name(const char *at, const char *end)
+{
+    /* A full stop may end a sentence. */
+    if (at < end && *at == '.')
+        return at + 1 == end || isspace((unsigned char)at[1]) || is_one_of(at[1], "\"'");
+    return at == end || !is_name_byte(*at) || is_wide_punctuation(at, end);
+}
+
+/* -I, -isystem, and the dash of ${NAME:-default} */
+static bool is_option(const char *word, const char *end)
+{
+    for (const char *at = word; at < end; at++)
+        if (*at != '-' && !isalpha((unsigned char)*at))
+            return false;
+    return *word == '-';
+}
+
+/* Whether a path may directly follow the word, before which stands `lead`. */
+static bool may_precede_path(char lead, const char *word, const char *end, bool is_top_level)
+{
+    if (lead == '/')
+        return false;
+    if (lead == '\\' && is_one_of(*word, "ntr") && (++word == end))
+        return true;
+    if (is_option(word, end) || (end - word == 1 && *word == '@'))
+        return true;
+    /* Chinese prose has no spaces, and a file may start with a byte order mark. */
+    return is_high(end[-1]) &&
+           (!is_top_level || (end - word == 3 && has_at(word, end, "\xef\xbb\xbf")));
+}
+
+bool pt_starts_path(const char *start, const char *at, bool is_top_level)
+{
+    if (at - start > PT_MATCH_CONTEXT)
+        start = at - PT_MATCH_CONTEXT;
+    const char *end = at;
+    while (end > start && end[-1] == '/')
+        end--;
+    const char *word = end;
+    while (word > start && is_name_byte(word[-1]))
+        word--;
+    if (at - word == PT_MATCH_CONTEXT)
+        return false;
+    char lead = word > start ? word[-1] : (char)'\n';
+    if (word < end)
+        return may_precede_path(lead, word, end, is_top_level);
+    /* In file:///venv the path starts at the third slash; in http://venv there is none. */
+    if (lead == ':')
+        return at - end != 1;
+    /* ${HOME}/venv and the like continue a path. */
+    return !is_one_of(lead, "})*");
+}

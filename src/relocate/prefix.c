@@ -1,0 +1,192 @@
+#include "ptpack/relocate/prefix.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "ptpack/relocate/render.h"
+#include "ptpack/relocate/shebang.h"
+#include "ptpack/relocate/stray.h"
+#include "ptpack/util/log.h"
+#include "ptpack/util/path.h"
+
+#define LONGEST_PATH (PATH_MAX - 1)
+
+/* Scripts and search paths give these a meaning, whatever quotes stand around the path. */
+static const struct {
+    char byte;
+    const char *name;
+} forbidden[] = {
+    { '\'', "a quote" },    { '"', "a quote" },
+    { '`', "a backquote" }, { '\\', "a backslash" },
+    { ':', "a colon (:)" }, { '$', "a dollar sign ($)" },
+    { '\n', "a newline" },  { '\r', "a carriage return" },
+};
+
+static uint64_t longest_in_record(const struct pt_record *record)
+{
+    if (!pt_record_has_room(record) || record->parts.count < 2)
+        return LONGEST_PATH;
+    uint64_t fixed = 0;
+    pt_each(part, &record->parts)
+        fixed += strlen(*part);
+    return (record->room - PT_MIN(fixed, record->room)) / (record->parts.count - 1);
+}
+
+/* Also gives the file that sets the limit, if one does. */
+static uint64_t longest_prefix(const pt_entries *entries, const char **tightest)
+{
+    uint64_t longest = LONGEST_PATH;
+    pt_each(entry, entries) {
+        pt_each(record, &(*entry)->records) {
+            if (longest_in_record(record) < longest) {
+                longest = longest_in_record(record);
+                *tightest = (*entry)->path;
+            }
+        }
+    }
+    return longest;
+}
+
+uint64_t pt_longest_prefix(const pt_entries *entries)
+{
+    const char *tightest;
+    return longest_prefix(entries, &tightest);
+}
+
+static const char *forbidden_in(const char *path, bool may_hold_dollar)
+{
+    for (size_t i = 0; i < PT_COUNT(forbidden); i++)
+        if (strchr(path, forbidden[i].byte) && !(may_hold_dollar && forbidden[i].byte == '$'))
+            return forbidden[i].name;
+    return NULL;
+}
+
+static bool check_prefix(const char *prefix, bool is_dest_prefix, const pt_entries *entries,
+                         struct pt_error *err)
+{
+    if (*prefix != '/')
+        return pt_fail(err, PT_USAGE, "the prefix must be an absolute path, not '%s'", prefix);
+    const char *culprit = forbidden_in(prefix, is_dest_prefix), *tightest = "the system";
+    if (culprit) {
+        pt_error_set(err, is_dest_prefix ? PT_USAGE : PT_FAILED,
+                     "the prefix %s holds %s, which cannot be written into scripts", prefix,
+                     culprit);
+        return pt_hint(err, "Choose a path without it.");
+    }
+    size_t longest = longest_prefix(entries, &tightest);
+    if (strlen(prefix) <= longest)
+        return true;
+    pt_error_set(err, PT_FAILED, "the prefix is too long: %s has room for %zu bytes, not %zu: %s",
+                 tightest, longest, strlen(prefix), prefix);
+    return pt_hint(err, "Choose a shorter path, or name a short symlink to it with --dest-prefix.");
+}
+
+/* Those of ELF files come first: they are the ones that people map. */
+static pt_strings mappable_paths(struct pt_arena *arena, const pt_entries *entries)
+{
+    static const enum pt_record_kind kinds[] = { PT_RECORD_SEARCH_PATH, PT_RECORD_OUTSIDE };
+    pt_strings paths = { 0 };
+    for (size_t i = 0; i < PT_COUNT(kinds); i++)
+        pt_each(entry, entries)
+            pt_each(record, &(*entry)->records)
+                if (record->kind == kinds[i])
+                    pt_mapped_parts(arena, record, &pt_as_packed, &paths);
+    return paths;
+}
+
+bool pt_can_map(const char *folder, const pt_entries *entries)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    pt_strings paths = mappable_paths(arena, entries);
+    pt_each(path, &paths)
+        if (pt_path_below(*path, folder) || pt_path_below(pt_path_fold(arena, *path), folder))
+            return true;
+    return false;
+}
+
+static bool check_map(const struct pt_map *map, const pt_entries *entries, struct pt_error *err)
+{
+    const char *culprit = forbidden_in(map->to, false);
+    if (culprit)
+        return pt_fail(err, PT_USAGE, "--map: %s holds %s, which cannot be written into scripts",
+                       map->to, culprit);
+    if (pt_can_map(map->from, entries))
+        return true;
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    pt_strings paths = mappable_paths(arena, entries), distinct = { 0 };
+    pt_each(path, &paths)
+        pt_strings_add(arena, &distinct, *path);
+    pt_error_set(err, PT_USAGE, "--map %s=%s matches nothing", map->from, map->to);
+    if (!distinct.count)
+        return pt_hint(err, "The env names no outside folder that could be mapped.");
+    return pt_hint(err, "These, or folders above them, can be mapped: %s",
+                   pt_name_some(arena, &distinct));
+}
+
+static bool check_room_for_maps(const struct pt_placement *placement, const pt_entries *entries,
+                                struct pt_error *err)
+{
+    pt_auto(buffer) struct pt_buffer string = { 0 };
+    pt_each(entry, entries) {
+        pt_each(record, &(*entry)->records) {
+            if (record->kind != PT_RECORD_SEARCH_PATH)
+                continue;
+            pt_render_string(record, placement, &string);
+            if (string.size <= record->room)
+                continue;
+            pt_error_set(err, PT_FAILED,
+                         "--map makes the search path of %s too long: %zu bytes, with room for %zu",
+                         (*entry)->path, string.size, (size_t)record->room);
+            return pt_hint(err, "Map to a shorter path, such as a symlink to that folder.");
+        }
+    }
+    return true;
+}
+
+static void warn_of_scripts(const char *prefix, const pt_entries *entries)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    pt_strings scripts = { 0 };
+    pt_each(entry, entries) {
+        const struct pt_record *first = (*entry)->records.items;
+        if ((*entry)->records.count && first->kind == PT_RECORD_SHEBANG &&
+            !pt_shebang_works(first, prefix))
+            pt_push(arena, &scripts, (*entry)->path);
+    }
+    if (scripts.count)
+        pt_warn("the shebang of %zu script%s has a space or over %d bytes at this prefix; start "
+                "such a script through its interpreter: %s",
+                scripts.count, pt_plural(scripts.count), PT_SHEBANG_LIMIT,
+                pt_name_some(arena, &scripts));
+}
+
+static void warn_of_characters(const char *prefix)
+{
+    const char *kind = NULL;
+    if (strpbrk(prefix, " \t\v\f"))
+        kind = "whitespace";
+    else if (strchr(prefix, ','))
+        kind = "a comma";
+    else if (strpbrk(prefix, "&();<>|#"))
+        kind = "a character that shells and make take as syntax";
+    if (kind)
+        pt_warn("the prefix holds %s: the env will run, but compiling against it will not work",
+                kind);
+}
+
+bool pt_placement_check(const struct pt_placement *placement, bool is_dest_prefix,
+                        const pt_entries *entries, struct pt_error *err)
+{
+    if (placement->prefix && !check_prefix(placement->prefix, is_dest_prefix, entries, err))
+        return false;
+    pt_each(map, &placement->maps)
+        if (!check_map(map, entries, err))
+            return false;
+    if (!check_room_for_maps(placement, entries, err))
+        return false;
+    if (placement->prefix) {
+        warn_of_characters(placement->prefix);
+        warn_of_scripts(placement->prefix, entries);
+    }
+    return true;
+}

@@ -1,0 +1,224 @@
+#include "ptpack/relocate/rewrite.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "ptpack/relocate/render.h"
+#include "ptpack/util/file.h"
+
+enum {
+    CHUNK_SIZE = 120 * 1024,
+};
+
+struct stream {
+    int in;
+    uint64_t read_offset;
+    uint64_t in_size;
+    char *chunk;
+    size_t chunk_used;
+    size_t chunk_size;
+    struct pt_hasher *hasher; /* of the bytes as packed */
+    int out;
+    struct pt_buffer unwritten;
+    struct pt_buffer rendered;
+};
+
+static void pt_stream_drop(struct stream *stream)
+{
+    pt_heap_drop(&stream->chunk);
+    pt_hasher_drop(&stream->hasher);
+    pt_buffer_drop(&stream->unwritten);
+    pt_buffer_drop(&stream->rendered);
+}
+
+static bool fail_changed(struct pt_error *err)
+{
+    return pt_fail(err, PT_DAMAGED, "changed since it was packed");
+}
+
+/* Consumes at least one byte, and at most *size, which becomes their number. */
+static const char *take(struct stream *stream, uint64_t *size, struct pt_error *err)
+{
+    if (stream->chunk_used == stream->chunk_size) {
+        stream->chunk_used = 0;
+        stream->chunk_size = PT_MIN(stream->in_size - stream->read_offset, CHUNK_SIZE);
+        if (!stream->chunk_size) {
+            fail_changed(err);
+            return NULL;
+        }
+        if (!pt_read_at(stream->in, stream->chunk, stream->chunk_size, stream->read_offset, err))
+            return NULL;
+        stream->read_offset += stream->chunk_size;
+    }
+    const char *bytes = stream->chunk + stream->chunk_used;
+    *size = PT_MIN(*size, stream->chunk_size - stream->chunk_used);
+    stream->chunk_used += *size;
+    return bytes;
+}
+
+static bool flush(struct stream *stream, struct pt_error *err)
+{
+    size_t size = stream->unwritten.size;
+    stream->unwritten.size = 0;
+    return pt_write(stream->out, stream->unwritten.bytes, size, err);
+}
+
+static bool put(struct stream *stream, const char *bytes, size_t size, struct pt_error *err)
+{
+    if (stream->out < 0)
+        return true;
+    pt_buffer_append(&stream->unwritten, bytes, size);
+    return stream->unwritten.size < CHUNK_SIZE || flush(stream, err);
+}
+
+static bool pass_on(struct stream *stream, uint64_t size, struct pt_error *err)
+{
+    while (size) {
+        uint64_t taken = size;
+        const char *bytes = take(stream, &taken, err);
+        if (!bytes || !put(stream, bytes, taken, err))
+            return false;
+        pt_hasher_add(stream->hasher, bytes, taken);
+        size -= taken;
+    }
+    return true;
+}
+
+static bool expect(struct stream *stream, const struct pt_buffer *expected, struct pt_error *err)
+{
+    for (size_t done = 0; done < expected->size;) {
+        uint64_t taken = expected->size - done;
+        const char *bytes = take(stream, &taken, err);
+        if (!bytes)
+            return false;
+        if (memcmp(bytes, expected->bytes + done, taken) != 0)
+            return fail_changed(err);
+        done += taken;
+    }
+    return true;
+}
+
+static bool render_to_fit(const struct pt_record *record, const struct pt_placement *placement,
+                          struct pt_buffer *bytes, struct pt_error *err)
+{
+    pt_render_bytes(record, placement, bytes);
+    return !pt_record_has_room(record) || bytes->size == record->room + 1 ||
+           pt_fail(err, PT_FAILED, "no room for the new path");
+}
+
+static bool exchange(struct stream *stream, const struct pt_record *record,
+                     const struct pt_placement *from, const struct pt_placement *to,
+                     struct pt_error *err)
+{
+    struct pt_buffer *rendered = &stream->rendered;
+    pt_render_bytes(record, from, rendered);
+    if (!expect(stream, rendered, err))
+        return false;
+    pt_render_bytes(record, &pt_as_packed, rendered);
+    pt_hasher_add(stream->hasher, rendered->bytes, rendered->size);
+    return stream->out < 0 || (render_to_fit(record, to, rendered, err) &&
+                               put(stream, rendered->bytes, rendered->size, err));
+}
+
+bool pt_rewrite(const struct pt_entry *entry, int in, const struct pt_placement *from, int out,
+                const struct pt_placement *to, struct pt_error *err)
+{
+    struct stat status;
+    if (fstat(in, &status) < 0)
+        return pt_fail_errno(err, "reading");
+    uint64_t size = pt_relocated_size(entry, from), offset = 0;
+    if (!S_ISREG(status.st_mode) || (uint64_t)status.st_size != size)
+        return fail_changed(err);
+    pt_auto(stream) struct stream stream = { .in = in,
+                                             .in_size = size,
+                                             .chunk = pt_malloc(PT_MIN(size, CHUNK_SIZE)),
+                                             .hasher = pt_hasher_new(),
+                                             .out = out };
+    pt_each(record, &entry->records) {
+        if (!pass_on(&stream, record->offset - offset, err) ||
+            !exchange(&stream, record, from, to, err))
+            return false;
+        offset = pt_record_end(record);
+    }
+    if (!pass_on(&stream, entry->size - offset, err) || !flush(&stream, err))
+        return false;
+    struct pt_digest digest = pt_hasher_finish(stream.hasher);
+    return pt_digest_equal(&digest, &entry->sha256) || fail_changed(err);
+}
+
+bool pt_find_placement(const struct pt_entry *entry, int in, const struct pt_state *state,
+                       const struct pt_placement **found, struct pt_error *err)
+{
+    for (size_t i = 0; (*found = pt_state_placement(state, i)); i++) {
+        if (pt_rewrite(entry, in, *found, -1, *found, err))
+            break;
+        if (err->status != PT_DAMAGED)
+            return false;
+    }
+    return true;
+}
+
+bool pt_keeps_size(const struct pt_entry *entry)
+{
+    pt_each(record, &entry->records)
+        if (!pt_record_has_room(record))
+            return false;
+    return true;
+}
+
+bool pt_rewrite_in_place(const struct pt_entry *entry, int fd, const struct pt_placement *from,
+                         const struct pt_placement *to, struct pt_error *err)
+{
+    pt_auto(buffer) struct pt_buffer bytes = { 0 };
+    pt_each(record, &entry->records) {
+        if (!pt_record_is_at(record, from, fd, record->offset))
+            return fail_changed(err);
+        if (!render_to_fit(record, to, &bytes, err) ||
+            !pt_write_at(fd, bytes.bytes, bytes.size, record->offset, err))
+            return false;
+    }
+    return true;
+}
+
+bool pt_relocation_differs(const struct pt_entry *entry, const struct pt_placement *from,
+                           const struct pt_placement *to)
+{
+    pt_auto(buffer) struct pt_buffer before = { 0 };
+    pt_auto(buffer) struct pt_buffer after = { 0 };
+    pt_each(record, &entry->records) {
+        pt_render_string(record, from, &before);
+        pt_render_string(record, to, &after);
+        if (!pt_equal(before.bytes, after.bytes))
+            return true;
+    }
+    return false;
+}
+
+uint64_t pt_relocated_size(const struct pt_entry *entry, const struct pt_placement *placement)
+{
+    pt_auto(buffer) struct pt_buffer string = { 0 };
+    uint64_t size = entry->size;
+    pt_each(record, &entry->records) {
+        if (pt_record_has_room(record))
+            continue;
+        pt_render_string(record, placement, &string);
+        size = size - strlen(record->packed) + string.size;
+    }
+    return size;
+}
+
+const char *pt_relocated_link(struct pt_arena *arena, const struct pt_entry *entry,
+                              const struct pt_placement *placement)
+{
+    pt_auto(buffer) struct pt_buffer target = { 0 };
+    pt_auto(buffer) struct pt_buffer string = { 0 };
+    uint64_t offset = 0;
+    pt_each(record, &entry->records) {
+        pt_render_string(record, placement, &string);
+        pt_buffer_append(&target, entry->link + offset, record->offset - offset);
+        pt_buffer_append(&target, string.bytes, string.size);
+        offset = pt_record_end(record);
+    }
+    pt_buffer_printf(&target, "%s", entry->link + offset);
+    return pt_strdup(arena, target.bytes);
+}

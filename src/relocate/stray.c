@@ -1,0 +1,57 @@
+#include "ptpack/relocate/stray.h"
+
+#include <gelf.h>
+#include <pthread.h>
+
+enum {
+    NAMES_SHOWN = 5,
+};
+
+static void pt_libelf_drop(Elf **elf)
+{
+    elf_end(*elf);
+}
+
+static void start_libelf(void)
+{
+    elf_version(EV_CURRENT);
+}
+
+/* Whether the offset lies in a section that is never loaded: debugging data or symbol names. */
+static bool is_unloaded(Elf *elf, uint64_t offset)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+            offset >= header.sh_offset && offset - header.sh_offset < header.sh_size)
+            return !(header.sh_flags & SHF_ALLOC);
+    }
+    return false;
+}
+
+bool pt_has_stray_prefix(const struct pt_search *search, const pt_records *records)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!search->hits.count)
+        return false;
+    pthread_once(&once, start_libelf);
+    pt_auto(libelf) Elf *elf = elf_begin(search->fd, ELF_C_READ, NULL);
+    pt_each(hit, &search->hits) {
+        /* Rust and Go put strings side by side, so what comes before says little. */
+        bool is_path = hit->ends_name && (hit->starts_path || !hit->prefix->is_top_level);
+        if (is_path && !pt_records_overlap(records, hit->offset, hit->offset + 1) &&
+            !(elf_kind(elf) == ELF_K_ELF && is_unloaded(elf, hit->offset)))
+            return true;
+    }
+    return false;
+}
+
+const char *pt_name_some(struct pt_arena *arena, const pt_strings *names)
+{
+    pt_strings shown = *names;
+    shown.count = PT_MIN(names->count, NAMES_SHOWN);
+    const char *list = pt_join(arena, &shown, ", ");
+    if (shown.count == names->count)
+        return list;
+    return pt_format(arena, "%s and %zu more", list, names->count - shown.count);
+}
