@@ -1,6 +1,10 @@
 libptpack_a_SOURCES += \
+	src/cli/diff.c \
+	src/cli/info.c \
 	src/cli/run.c \
+	src/model/difference.c \
 	src/model/module.c \
+	src/model/sbom.c \
 	src/pack/activation.c \
 	src/pack/variables.c \
 	src/unpack/cache.c \

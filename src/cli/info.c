@@ -1,0 +1,190 @@
+/* ptpack info: what a bundle holds, without unpacking it. */
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+
+#include "ptpack/bundle/bundle.h"
+#include "ptpack/check/report.h"
+#include "ptpack/cli/commands.h"
+#include "ptpack/model/sbom.h"
+
+static void print_field(struct pt_arena *arena, const char *label, const char *value)
+{
+    printf("%-16s%s\n", label, pt_printable(arena, value));
+}
+
+/* A field of several lines; nothing if it has none. */
+static void print_fields(struct pt_arena *arena, const char *label, const pt_strings *values)
+{
+    pt_each(value, values)
+        print_field(arena, value == values->items ? label : "", *value);
+}
+
+static const char *describe_signature(const struct pt_args *args, const struct pt_bundle *bundle)
+{
+    const struct pt_signature *signature = &bundle->trailer.signature;
+    if (!pt_signature_present(signature))
+        return "none";
+    return pt_format(args->arena, "key %s (%s)", pt_digest_to_hex(&signature->key_id).text,
+                     args->trusted ? "trusted" : "not checked: add --trust");
+}
+
+static void print_summary(const struct pt_args *args, const struct pt_bundle *bundle)
+{
+    struct pt_arena *arena = args->arena;
+    const struct pt_manifest *manifest = &bundle->manifest;
+    const struct pt_header *header = &manifest->header;
+    print_field(arena, "Name",
+                pt_format(arena, "%s (%s)", header->name, pt_env_kind_name(manifest->env_kind)));
+    print_field(arena, "ID", pt_digest_to_hex(&header->list_sha256).text);
+    print_field(arena, "Size",
+                pt_format(arena, "%s; unpacked, %s in %" PRIu64 " files and folders",
+                          pt_human_size(arena, bundle->trailer.bundle_size),
+                          pt_human_size(arena, header->size), header->entry_count));
+    if (header->is_delta)
+        print_field(arena, "Delta of",
+                    pt_format(arena, "%s, ID %s", header->base_name,
+                              pt_digest_to_hex(&header->base_sha256).text));
+    print_field(arena, "Signature", describe_signature(args, bundle));
+    if (manifest->needs.arch)
+        print_field(arena, "Architecture", manifest->needs.arch);
+    const char *target = manifest->target ? manifest->target->label : "none named";
+    print_field(arena, "Target", target ? target : "a profile");
+    if (header->placement.prefix)
+        print_field(arena, "Relocated for", header->placement.prefix);
+    print_field(arena, "Longest prefix",
+                manifest->longest_prefix < PATH_MAX - 1
+                    ? pt_format(arena, "%" PRIu64 " bytes", manifest->longest_prefix)
+                    : "any");
+}
+
+static void print_choices(struct pt_arena *arena, const struct pt_manifest *manifest)
+{
+    pt_strings roots = { 0 }, waivers = { 0 };
+    pt_each(item, &manifest->roots) {
+        const struct pt_root *root = *item;
+        pt_push(arena, &roots,
+                pt_format(arena, "%s (%s, %s)%s%s", root->source, pt_root_kind_name(root->kind),
+                          pt_human_size(arena, root->size), *root->place ? " at " : "",
+                          root->place));
+    }
+    pt_each(waiver, &manifest->policy.waivers)
+        pt_push(arena, &waivers,
+                pt_format(arena, "%s: %s%s%s", waiver->file ? waiver->file : "the env",
+                          waiver->rule, waiver->version ? " " : "",
+                          waiver->version ? waiver->version : ""));
+    print_fields(arena, "Roots", &roots);
+    print_fields(arena, "Waived", &waivers);
+    print_fields(arena, "Provided", &manifest->policy.provided);
+    print_fields(arena, "Variables", &manifest->variables);
+}
+
+static void print_packages(struct pt_arena *arena, const pt_packages *packages)
+{
+    printf("\n%zu package%s\n", packages->count, pt_plural(packages->count));
+    pt_each(item, packages) {
+        const struct pt_package *package = *item;
+        printf("  %-32s %-16s %-5s %s%s\n", pt_printable(arena, package->name),
+               pt_printable(arena, package->version), pt_package_kind_name(package->kind),
+               pt_printable(arena, package->build ? package->build : "-"),
+               package->editable ? " (editable)" : "");
+    }
+}
+
+static void print_files(struct pt_arena *arena, const pt_entries *entries)
+{
+    static const char letters[] = {
+        [PT_ENTRY_FILE] = '-',
+        [PT_ENTRY_FOLDER] = 'd',
+        [PT_ENTRY_SYMLINK] = 'l',
+        [PT_ENTRY_HARDLINK] = 'h',
+    };
+    pt_each(item, entries) {
+        const struct pt_entry *entry = *item;
+        printf("%c %03" PRIo32 " %11" PRIu64 " %s", letters[entry->type], entry->mode, entry->size,
+               pt_printable(arena, entry->path));
+        if (entry->link)
+            printf(" -> %s", pt_printable(arena, entry->link));
+        printf("\n");
+    }
+}
+
+/* Each as its line in the file list has it. */
+static json_t *files_to_json(const pt_entries *entries)
+{
+    json_t *files = json_array();
+    pt_each(entry, entries) {
+        struct pt_entry plain = **entry, *only = &plain;
+        plain.records = (pt_records){ 0 };
+        pt_auto(buffer) struct pt_buffer line = { 0 };
+        pt_entries_write(&(pt_entries){ &only, 1, 1 }, &line);
+        json_array_append_new(files, json_loadb(line.bytes, line.size, 0, NULL));
+    }
+    return files;
+}
+
+/* The manifest, less its frames and raw needs, and with what the trailer and the rules add. */
+static json_t *bundle_to_json(const struct pt_args *args, const struct pt_bundle *bundle,
+                              const struct pt_report *report)
+{
+    const struct pt_manifest *manifest = &bundle->manifest;
+    pt_auto(buffer) struct pt_buffer text = { 0 };
+    pt_manifest_write(manifest, &text);
+    json_t *json = json_loadb(text.bytes, text.size, 0, NULL);
+    json_object_update(json, json_object_get(json, "policy"));
+    json_object_del(json, "policy");
+    json_object_del(json, "frames");
+    json_object_del(json, "needs");
+
+    const struct pt_signature *signature = &bundle->trailer.signature;
+    pt_auto(json) json_t *verdict = pt_report_to_json(report);
+    json_object_update_missing_new(
+        json,
+        json_pack("{sn sn s[] sI so sO? so? so?}", "base", "target", "variables", "bundle_bytes",
+                  (json_int_t)bundle->trailer.bundle_size, "arch",
+                  pt_json_text(manifest->needs.arch), "floor", json_object_get(verdict, "floor"),
+                  "gpu", pt_gpu_stack_to_json(&manifest->needs.gpu), "signature",
+                  pt_signature_present(signature)
+                      ? json_pack("{so sb}", "key_id", pt_json_digest(&signature->key_id),
+                                  "trusted", args->trusted != NULL)
+                      : NULL));
+    return json;
+}
+
+static void print_text(const struct pt_args *args, const struct pt_bundle *bundle,
+                       const struct pt_report *report)
+{
+    print_summary(args, bundle);
+    print_choices(args->arena, &bundle->manifest);
+    printf("\nFloor\n");
+    pt_report_print_floor(report, stdout);
+    print_packages(args->arena, &bundle->manifest.packages);
+}
+
+bool pt_command_info(const struct pt_args *args, struct pt_error *err)
+{
+    if (args->sbom && args->files)
+        return pt_fail(err, PT_USAGE, "--sbom lists packages, and cannot go with --files");
+    pt_auto(bundle) struct pt_bundle *bundle =
+        pt_bundle_open(args->arena, args->operands.items[0], args->trusted, err);
+    pt_entries entries = { 0 };
+    if (!bundle || (args->files && !pt_bundle_entries(bundle, &entries, err)))
+        return false;
+    /* To call a bundle trusted is to speak for every byte of it. */
+    if (args->trusted && !pt_bundle_verify(bundle, err))
+        return false;
+
+    const struct pt_report *report = pt_report_new(args->arena, &bundle->manifest, NULL);
+    if (args->sbom || args->json) {
+        pt_auto(json) json_t *json = args->sbom ? pt_sbom(args->arena, &bundle->manifest)
+                                                : bundle_to_json(args, bundle, report);
+        if (args->files)
+            json_object_set_new(json, "files", files_to_json(&entries));
+        pt_json_print(json);
+    } else if (args->files) {
+        print_files(args->arena, &entries);
+    } else {
+        print_text(args, bundle, report);
+    }
+    return true;
+}
