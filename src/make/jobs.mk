@@ -28,3 +28,12 @@ CLEANFILES += embedded_scripts.c
 
 embedded_scripts.c: $(srcdir)/src/pack/embed-scripts $(embedded_files)
 	$(AM_V_GEN)$(SHELL) $(srcdir)/src/pack/embed-scripts $(embedded_files) >$@.new && mv $@.new $@
+
+check_PROGRAMS += tests/unit/describe_test
+tests_unit_describe_test_LDADD = $(UNIT_LDADD)
+CLI_TESTS += \
+	tests/cli/activation.bats \
+	tests/cli/info.bats \
+	tests/cli/modulefile.bats \
+	tests/cli/run.bats
+EXTRA_DIST += tests/bench/run-start

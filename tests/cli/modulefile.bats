@@ -1,0 +1,43 @@
+#!/usr/bin/env bats
+load ../helpers/common
+load ../helpers/activation
+
+setup_file() {
+    pack_hooked_env
+}
+
+# load_and_unload INIT TREE: with the module system that the script INIT sets up.
+load_and_unload() {
+    # shellcheck disable=SC2016
+    HOME=$PWD LANG=C.UTF-8 bash -c '. "$1"; module use "$2/.ptpack/modulefiles"
+        module load demo && env -0 >during
+        module unload demo && echo "$PATH ${CONDA_PREFIX-} ${DATA_DIR-} ${OWN-}" >after' - "$@"
+    check_environment during "$2"
+    [[ $(<after) == "$PATH   " ]]
+}
+
+@test "Lmod loads and unloads all that activation sets" {
+    need /usr/share/lmod/lmod/libexec/lmod
+    ptunpack -q "$BUNDLE" 'a b,[c] {d 环境'
+    load_and_unload /usr/share/lmod/lmod/init/bash "$PWD/a b,[c] {d 环境"
+}
+
+@test "Environment Modules loads and unloads all that activation sets" {
+    need micromamba
+    ptunpack -q "$BUNDLE" 'a b,环境'
+    load_and_unload "$(real_env modules environment-modules)/init/bash" "$PWD/a b,环境"
+}
+
+@test "a copy of the modulefile finds the env, and adds to search paths" {
+    need /usr/share/lmod/lmod/libexec/lmod
+    small_env source
+    ptpack -q source -o env.tar.zst --env 'PYTHONPATH={prefix}/code'
+    run -0 ptunpack env.tar.zst env
+    [[ $output == *"module use $PWD/env/.ptpack/modulefiles"* ]]
+    mkdir -p modules/mine
+    cp env/.ptpack/modulefiles/source modules/mine/1.0
+    # shellcheck disable=SC2016
+    HOME=$PWD PYTHONPATH=/site run -0 bash -c '. /usr/share/lmod/lmod/init/bash
+        module use modules; module load mine; echo "$(hello) $PYTHONPATH"'
+    [[ ${lines[-1]} == "$PWD/env $PWD/env/code:/site" ]]
+}
