@@ -37,3 +37,4 @@ CLI_TESTS += \
 	tests/cli/modulefile.bats \
 	tests/cli/run.bats
 EXTRA_DIST += tests/bench/run-start
+dist_doc_DATA += doc/activation.md doc/cluster.md
