@@ -1,6 +1,12 @@
 libptpack_a_SOURCES += \
+	src/cli/relocate.c \
+	src/cli/verify.c \
 	src/model/placement.c \
 	src/model/record.c \
+	src/pack/survey.c \
+	src/pack/survey_earlier.c \
+	src/pack/survey_file.c \
+	src/pack/survey_outside.c \
 	src/relocate/bytecode.c \
 	src/relocate/flush.c \
 	src/relocate/matcher.c \
@@ -9,9 +15,15 @@ libptpack_a_SOURCES += \
 	src/relocate/render.c \
 	src/relocate/rewrite.c \
 	src/relocate/search.c \
+	src/relocate/search_path.c \
 	src/relocate/shebang.c \
 	src/relocate/state.c \
 	src/relocate/stray.c \
+	src/unpack/listing.c \
+	src/unpack/move.c \
+	src/unpack/move_apply.c \
+	src/unpack/move_plan.c \
 	src/unpack/replace.c \
 	src/unpack/restore.c \
-	src/unpack/settle.c
+	src/unpack/settle.c \
+	src/unpack/verify.c

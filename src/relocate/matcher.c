@@ -37,6 +37,20 @@ void pt_matcher_add_roots(struct pt_arena *arena, struct pt_matcher *matcher, co
             pt_matcher_add(arena, matcher, *text, (*root)->place);
 }
 
+void pt_matcher_add_state(struct pt_arena *arena, struct pt_matcher *matcher,
+                          const struct pt_state *state, const pt_roots *roots)
+{
+    const struct pt_placement *placement;
+    for (size_t i = 0; (placement = pt_state_placement(state, i)); i++) {
+        if (placement->prefix)
+            pt_matcher_add(arena, matcher, placement->prefix, "");
+        else
+            pt_matcher_add_roots(arena, matcher, roots);
+    }
+    pt_each(name, &state->other_names)
+        pt_matcher_add(arena, matcher, *name, "");
+}
+
 const struct pt_old_prefix *pt_matcher_at(const struct pt_matcher *matcher, const char *at,
                                           const char *end)
 {

@@ -37,8 +37,8 @@ void pt_plan_merge(struct pt_arena *arena, pt_records *records, const pt_records
     *records = merged;
 }
 
-static bool plan_shebang(struct pt_arena *arena, const struct pt_search *search, bool keep_form,
-                         pt_records *records, struct pt_error *err)
+static bool plan_shebang(struct pt_arena *arena, const struct pt_file_search *search,
+                         bool keep_form, pt_records *records, struct pt_error *err)
 {
     if (!search->hits.count || search->hits.items[0].offset >= PT_SCRIPT_HEAD_SIZE)
         return true;
@@ -50,8 +50,8 @@ static bool plan_shebang(struct pt_arena *arena, const struct pt_search *search,
     return head != NULL;
 }
 
-bool pt_plan_text(struct pt_arena *arena, const struct pt_search *search, const char *installed_at,
-                  pt_records *records, struct pt_error *err)
+bool pt_plan_text(struct pt_arena *arena, const struct pt_file_search *search,
+                  const char *installed_at, pt_records *records, struct pt_error *err)
 {
     pt_records found = { 0 };
     /* A package's own trampoline stays, as it would in a fresh install. */
@@ -73,7 +73,7 @@ bool pt_plan_text(struct pt_arena *arena, const struct pt_search *search, const 
 }
 
 /* The string at `offset`, cut at the limit for a record's room. */
-static const char *read_string(struct pt_arena *arena, const struct pt_search *search,
+static const char *read_string(struct pt_arena *arena, const struct pt_file_search *search,
                                uint64_t offset, struct pt_error *err)
 {
     for (size_t limit = USUAL_STRING_SIZE;; limit *= 8) {
@@ -87,7 +87,7 @@ static const char *read_string(struct pt_arena *arena, const struct pt_search *s
 }
 
 /* The record for the string that starts at `first`, if each prefix in it was a placeholder. */
-static struct pt_record describe_string(struct pt_arena *arena, const struct pt_search *search,
+static struct pt_record describe_string(struct pt_arena *arena, const struct pt_file_search *search,
                                         const struct pt_hit *first, const char *installed_at,
                                         const char *string)
 {
@@ -112,7 +112,7 @@ static struct pt_record describe_string(struct pt_arena *arena, const struct pt_
     return record;
 }
 
-bool pt_plan_padded(struct pt_arena *arena, const struct pt_search *search,
+bool pt_plan_padded(struct pt_arena *arena, const struct pt_file_search *search,
                     const char *installed_at, pt_records *records, struct pt_error *err)
 {
     pt_records found = { 0 };

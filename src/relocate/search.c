@@ -34,8 +34,8 @@ static const char *next_occurrence(const struct pt_matcher *matcher, struct wind
 }
 
 /* Adds the hits that start before `limit`. */
-static void search_window(struct pt_arena *arena, struct pt_search *search, struct window *window,
-                          size_t limit)
+static void search_window(struct pt_arena *arena, struct pt_file_search *search,
+                          struct window *window, size_t limit)
 {
     const char *end = window->bytes + window->size;
     memset(window->next, 0, search->matcher->prefixes.count * sizeof *window->next);
@@ -66,9 +66,10 @@ static void slide(struct window *window)
 }
 
 bool pt_search_file(struct pt_arena *arena, const struct pt_matcher *matcher, int fd, uint64_t size,
-                    struct pt_search *search, struct pt_error *err)
+                    struct pt_file_search *search, struct pt_error *err)
 {
-    *search = (struct pt_search){ .fd = fd, .size = size, .matcher = matcher, .is_text = true };
+    *search =
+        (struct pt_file_search){ .fd = fd, .size = size, .matcher = matcher, .is_text = true };
     size_t count = matcher->prefixes.count;
     size_t lookahead = (count ? matcher->prefixes.items[0].size : 0) + PT_MATCH_CONTEXT;
     pt_auto(heap) char *bytes = pt_malloc(PT_MIN(size, PT_MATCH_CONTEXT + lookahead + CHUNK_SIZE));
@@ -92,7 +93,7 @@ bool pt_search_file(struct pt_arena *arena, const struct pt_matcher *matcher, in
     return true;
 }
 
-char *pt_search_read(struct pt_arena *arena, const struct pt_search *search, uint64_t offset,
+char *pt_search_read(struct pt_arena *arena, const struct pt_file_search *search, uint64_t offset,
                      size_t limit, struct pt_error *err)
 {
     size_t size = PT_MIN(search->size - PT_MIN(offset, search->size), limit);

@@ -29,7 +29,7 @@ static bool is_unloaded(Elf *elf, uint64_t offset)
     return false;
 }
 
-bool pt_has_stray_prefix(const struct pt_search *search, const pt_records *records)
+bool pt_has_stray_prefix(const struct pt_file_search *search, const pt_records *records)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!search->hits.count)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ptpack/model/root.h"
+#include "ptpack/relocate/state.h"
 
 /* A judgement looks at no more than this many bytes on either side. */
 #define PT_MATCH_CONTEXT 64
@@ -24,6 +25,9 @@ void pt_matcher_add(struct pt_arena *arena, struct pt_matcher *matcher, const ch
                     const char *place);
 void pt_matcher_add_roots(struct pt_arena *arena, struct pt_matcher *matcher,
                           const pt_roots *roots);
+/* All the names under which files may know an unpacked tree, whose manifest has these roots. */
+void pt_matcher_add_state(struct pt_arena *arena, struct pt_matcher *matcher,
+                          const struct pt_state *state, const pt_roots *roots);
 /* The prefix that stands at `at`: the longest that a path may end after, else the longest. */
 const struct pt_old_prefix *pt_matcher_at(const struct pt_matcher *matcher, const char *at,
                                           const char *end);

@@ -8,10 +8,10 @@
 #include "ptpack/model/record.h"
 #include "ptpack/relocate/search.h"
 
-bool pt_plan_text(struct pt_arena *arena, const struct pt_search *search, const char *installed_at,
-                  pt_records *records, struct pt_error *err);
+bool pt_plan_text(struct pt_arena *arena, const struct pt_file_search *search,
+                  const char *installed_at, pt_records *records, struct pt_error *err);
 /* The strings of a binary that have conda's padding. */
-bool pt_plan_padded(struct pt_arena *arena, const struct pt_search *search,
+bool pt_plan_padded(struct pt_arena *arena, const struct pt_file_search *search,
                     const char *installed_at, pt_records *records, struct pt_error *err);
 /* Adds the sorted records `more`, but for those that overlap one that is there. */
 void pt_plan_merge(struct pt_arena *arena, pt_records *records, const pt_records *more);

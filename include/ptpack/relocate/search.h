@@ -12,7 +12,7 @@ struct pt_hit {
     bool ends_name;
 };
 
-struct pt_search {
+struct pt_file_search {
     int fd;
     uint64_t size;
     const struct pt_matcher *matcher;
@@ -24,7 +24,7 @@ struct pt_search {
 
 /* Reads the first `size` bytes, and adds them to the progress bar. */
 bool pt_search_file(struct pt_arena *arena, const struct pt_matcher *matcher, int fd, uint64_t size,
-                    struct pt_search *search, struct pt_error *err);
+                    struct pt_file_search *search, struct pt_error *err);
 /* Up to `limit` bytes of the searched file from `offset`, and a NUL; NULL on failure. */
-char *pt_search_read(struct pt_arena *arena, const struct pt_search *search, uint64_t offset,
+char *pt_search_read(struct pt_arena *arena, const struct pt_file_search *search, uint64_t offset,
                      size_t limit, struct pt_error *err);

@@ -5,7 +5,7 @@
 #include "ptpack/relocate/search.h"
 
 /* Whether a binary holds an old prefix outside its records and its debugging sections. */
-bool pt_has_stray_prefix(const struct pt_search *search, const pt_records *records);
+bool pt_has_stray_prefix(const struct pt_file_search *search, const pt_records *records);
 
 /* "a, b, c and 4 more" */
 const char *pt_name_some(struct pt_arena *arena, const pt_strings *names);

@@ -1,0 +1,21 @@
+#include "ptpack/cli/commands.h"
+#include "ptpack/unpack/move.h"
+#include "ptpack/util/log.h"
+
+bool pt_command_relocate(const struct pt_args *args, struct pt_error *err)
+{
+    pt_auto(tree) struct pt_tree *tree =
+        pt_tree_open(args->arena, args->operands.items[0], args->trusted, err);
+    struct pt_moved moved;
+    if (!tree || !pt_relocate_tree(tree, &args->placement, &moved, err))
+        return false;
+    const char *name = tree->manifest.header.name, *prefix = moved.placement.prefix;
+    if (moved.was_in_place)
+        pt_say("%s is already relocated for %s", name, prefix);
+    else
+        pt_say("Relocated %s for %s: %zu file%s rewritten", name, prefix, moved.rewritten,
+               pt_plural(moved.rewritten));
+    pt_each(map, &moved.placement.maps)
+        pt_say("  %s is mapped to %s", map->from, map->to);
+    return true;
+}

@@ -1,0 +1,79 @@
+#include "ptpack/unpack/verify.h"
+#include "ptpack/cli/commands.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
+
+enum {
+    ADDED_SHOWN = 20,
+};
+
+static const char *const details[] = {
+    [PT_DAMAGE_MISSING] = "",
+    [PT_DAMAGE_CONTENT] = "",
+    [PT_DAMAGE_TYPE] = " (another type of file)",
+    [PT_DAMAGE_TARGET] = " (the symlink's target)",
+    [PT_DAMAGE_EXECUTABLE] = " (the executable bit)",
+};
+
+static void print_notes(const struct pt_verification *result, bool is_trusted)
+{
+    for (size_t i = 0; i < PT_MIN(result->added.count, ADDED_SHOWN); i++)
+        pt_note("added: %s", result->added.items[i]);
+    if (result->added.count > ADDED_SHOWN)
+        pt_note("added: %zu more", result->added.count - ADDED_SHOWN);
+    if (result->new_bytecode || result->lost_bytecode)
+        pt_note("bytecode in __pycache__, which Python regenerates: %zu file%s new, %zu gone",
+                result->new_bytecode, pt_plural(result->new_bytecode), result->lost_bytecode);
+    if (is_trusted && (result->added.count || result->new_bytecode))
+        pt_warn("the signature does not cover added files or new bytecode");
+}
+
+static void print_placement(const struct pt_tree *tree, const struct pt_placement *placement)
+{
+    struct pt_arena *arena = tree->arena;
+    pt_each(map, &placement->maps)
+        pt_note("%s is mapped to %s", map->from, map->to);
+    const char *real = placement->prefix ? pt_real_path(arena, placement->prefix) : NULL;
+    if (pt_equal(real, pt_real_path(arena, tree->path)))
+        return;
+    pt_warn("the tree is %s%s; to use it here, run: ptunpack relocate %s",
+            placement->prefix ? "relocated for " : "not relocated yet",
+            placement->prefix ? placement->prefix : "", pt_shell_quote(arena, tree->path));
+}
+
+static bool fail_for_damage(const struct pt_tree *tree, const struct pt_verification *result,
+                            struct pt_error *err)
+{
+    size_t missing = 0;
+    pt_each(damage, &result->damage) {
+        missing += damage->kind == PT_DAMAGE_MISSING;
+        printf("%s: %s%s\n", damage->kind == PT_DAMAGE_MISSING ? "missing" : "changed",
+               pt_printable(tree->arena, damage->entry->path), details[damage->kind]);
+    }
+    fflush(stdout);
+    pt_error_set(err, PT_DAMAGED, "%s is not as it was unpacked: %zu changed, %zu missing",
+                 tree->path, result->damage.count - missing, missing);
+    return pt_hint(err, "Unless that is your own doing, unpack its bundle again.");
+}
+
+bool pt_command_verify(const struct pt_args *args, struct pt_error *err)
+{
+    pt_auto(tree) struct pt_tree *tree =
+        pt_tree_open(args->arena, args->operands.items[0], args->trusted, err);
+    struct pt_verification result;
+    if (!tree || !pt_verify_tree(tree, &result, err))
+        return false;
+    print_notes(&result, args->trusted != NULL);
+    if (result.damage.count)
+        return fail_for_damage(tree, &result, err);
+    if (result.state.unfinished.count) {
+        pt_error_set(err, PT_DAMAGED, "%s: a move was begun and not finished", tree->path);
+        return pt_hint(err, "To finish it, run: ptunpack relocate %s",
+                       pt_shell_quote(args->arena, tree->path));
+    }
+    print_placement(tree, &result.state.current);
+    if (!pt_is_quiet())
+        printf("%s: all %zu entries are as unpacked%s\n", pt_printable(args->arena, tree->path),
+               tree->entries.count, args->trusted ? ", and signed by the trusted key" : "");
+    return true;
+}

@@ -1,0 +1,138 @@
+#include "ptpack/pack/survey.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "ptpack/pack/survey_file.h"
+#include "ptpack/pack/survey_outside.h"
+#include "ptpack/relocate/bytecode.h"
+#include "ptpack/relocate/stray.h"
+#include "ptpack/util/log.h"
+#include "ptpack/util/pool.h"
+
+/* Smaller files keep their order, which is close to that on the disk. */
+#define LARGE_FILE PT_MIB
+
+struct job {
+    struct pt_file *file;
+    enum pt_survey_remark remark;
+};
+
+struct survey {
+    struct pt_survey_setup setup;
+    PT_VEC(struct job) jobs;
+};
+
+static int large_files_first(const void *a, const void *b)
+{
+    const struct pt_entry *left = &((const struct job *)a)->file->entry;
+    const struct pt_entry *right = &((const struct job *)b)->file->entry;
+    if (left->size != right->size && PT_MAX(left->size, right->size) >= LARGE_FILE)
+        return left->size > right->size ? -1 : 1;
+    return strcmp(left->path, right->path);
+}
+
+static bool run_job(void *context, size_t index, struct pt_error *err)
+{
+    struct survey *survey = context;
+    struct job *job = &survey->jobs.items[index];
+    return pt_survey_file(&survey->setup, job->file, &job->remark, err);
+}
+
+static bool read_files(struct pt_arena *work, struct pt_env *env, struct survey *survey,
+                       struct pt_error *err)
+{
+    uint64_t size = 0;
+    pt_each(file, &env->files) {
+        if ((*file)->entry.type == PT_ENTRY_SYMLINK)
+            pt_plan_outside_link(env->arena, &(*file)->entry);
+        if ((*file)->entry.type != PT_ENTRY_FILE)
+            continue;
+        pt_push(work, &survey->jobs, (struct job){ .file = *file });
+        size += (*file)->entry.size;
+    }
+    pt_sort(&survey->jobs, large_files_first);
+    pt_progress_begin("hashing", size);
+    bool ok = pt_parallel(survey->jobs.count, run_job, survey, err);
+    pt_progress_end();
+    return ok;
+}
+
+static bool caches_rewritten_source(const struct pt_env *env, const struct pt_file *file)
+{
+    if (!pt_ends_with(file->entry.path, ".pyc"))
+        return false;
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const struct pt_file *source =
+        pt_env_resolve(env, arena, pt_bytecode_source(arena, file->entry.path), NULL);
+    return source && (source->entry.records.count || source->content);
+}
+
+static void drop_bytecode(struct pt_env *env, const struct survey *survey)
+{
+    pt_each(job, &survey->jobs)
+        if (job->remark == PT_REMARK_STALE_BYTECODE || caches_rewritten_source(env, job->file))
+            pt_env_drop(env, job->file);
+    pt_env_settle(env);
+}
+
+static void share_inodes(struct pt_arena *work, const struct pt_env *env)
+{
+    struct pt_table first_by_inode = { 0 };
+    pt_each(item, &env->files) {
+        struct pt_file *file = *item;
+        if (file->entry.type != PT_ENTRY_FILE || !file->stamp.has_other_links || file->copy ||
+            file->content || file->entry.records.count)
+            continue;
+        const char *inode =
+            pt_format(work, "%" PRIx64 ".%" PRIx64, file->stamp.device, file->stamp.inode);
+        const struct pt_entry *first = pt_table_get(&first_by_inode, inode);
+        if (!first) {
+            pt_table_put(work, &first_by_inode, inode, &file->entry);
+        } else if (first->mode == file->entry.mode && first->mtime == file->entry.mtime &&
+                   pt_digest_equal(&first->sha256, &file->entry.sha256)) {
+            file->entry.type = PT_ENTRY_HARDLINK;
+            file->entry.link = first->path;
+        }
+    }
+}
+
+static pt_strings paths_with(struct pt_arena *work, const struct survey *survey,
+                             enum pt_survey_remark remark)
+{
+    pt_strings paths = { 0 };
+    pt_each(job, &survey->jobs)
+        if (job->remark == remark)
+            pt_push(work, &paths, job->file->entry.path);
+    pt_strings_sort(&paths);
+    return paths;
+}
+
+static void report(struct pt_arena *work, const struct survey *survey)
+{
+    pt_strings stray = paths_with(work, survey, PT_REMARK_STRAY_PREFIX);
+    pt_strings crowded = paths_with(work, survey, PT_REMARK_TOO_MANY_PATHS);
+    if (stray.count)
+        pt_warn("the old path stays in %zu binary file%s, where it cannot be rewritten safely; "
+                "that matters only to code that opens it: %s",
+                stray.count, pt_plural(stray.count), pt_name_some(work, &stray));
+    if (crowded.count)
+        pt_warn("the old path stays in %zu text file%s, where it occurs over %d times: %s",
+                crowded.count, pt_plural(crowded.count), PT_HIT_LIMIT,
+                pt_name_some(work, &crowded));
+}
+
+bool pt_survey(struct pt_env *env, struct pt_error *err)
+{
+    pt_auto(arena) struct pt_arena *work = pt_arena_new();
+    struct survey survey = { .setup.env = env };
+    pt_env_settle(env);
+    pt_matcher_add_roots(env->arena, &survey.setup.matcher, &env->roots);
+    if (!pt_earlier_read(env, &survey.setup.earlier, &survey.setup.matcher, err) ||
+        !read_files(work, env, &survey, err))
+        return false;
+    drop_bytecode(env, &survey);
+    share_inodes(work, env);
+    report(work, &survey);
+    return true;
+}

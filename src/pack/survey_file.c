@@ -1,0 +1,152 @@
+#include "ptpack/pack/survey_file.h"
+
+#include "ptpack/env/content.h"
+#include "ptpack/pack/survey_outside.h"
+#include "ptpack/relocate/bytecode.h"
+#include "ptpack/relocate/plan.h"
+#include "ptpack/relocate/shebang.h"
+#include "ptpack/relocate/stray.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+
+static const struct pt_matcher no_prefixes = { 0 };
+
+struct visit {
+    const struct pt_survey_setup *setup;
+    struct pt_file *file;
+    int fd;
+    struct pt_arena *work;
+    struct pt_file_search search;
+    enum pt_survey_remark remark;
+};
+
+static bool read_through(struct visit *visit, const struct pt_matcher *matcher,
+                         struct pt_error *err)
+{
+    struct pt_file *file = visit->file;
+    if (!pt_search_file(visit->work, matcher, visit->fd, file->entry.size, &visit->search, err))
+        return false;
+    file->entry.sha256 = visit->search.sha256;
+    file->hashed = true;
+    return true;
+}
+
+static bool judge_bytecode(struct visit *visit, struct pt_error *err)
+{
+    const char *path = pt_bytecode_source(visit->work, visit->file->entry.path);
+    const struct pt_file *source = pt_env_find(visit->setup->env, path);
+    if (!source || source->entry.type != PT_ENTRY_FILE ||
+        !pt_entry_is_bytecode(&visit->file->entry) || visit->search.size < PT_BYTECODE_HEADER_SIZE)
+        return true;
+    char header[PT_BYTECODE_HEADER_SIZE];
+    if (!pt_read_at(visit->fd, header, sizeof header, 0, err))
+        return false;
+    if (pt_bytecode_time_offset(header) && !pt_bytecode_has_time(header, source->entry.mtime))
+        visit->remark = PT_REMARK_STALE_BYTECODE;
+    return true;
+}
+
+static bool is_entry_point(const struct pt_file *file)
+{
+    return !file->claims && file->package && file->package->kind == PT_PACKAGE_CONDA &&
+           pt_path_below(file->entry.path, "bin");
+}
+
+/* Undoes the `#!/usr/bin/env python` that conda writes where the real shebang is too long. */
+static bool bind_script(struct visit *visit, struct pt_error *err)
+{
+    const struct pt_env *env = visit->setup->env;
+    struct pt_file *file = visit->file;
+    const char *head = pt_search_read(visit->work, &visit->search, 0, PT_SCRIPT_HEAD_SIZE, err);
+    if (!head)
+        return false;
+    const char *bin = pt_path_join(visit->work, file->root->place, "bin");
+    pt_each(name, &file->root->old_prefixes) {
+        const struct pt_old_prefix *prefix = pt_matcher_above(&visit->setup->matcher, *name);
+        struct pt_record record;
+        const char *program =
+            prefix ? pt_shebang_plan_unbound(env->arena, prefix, head, &record) : NULL;
+        if (program && pt_env_find(env, pt_path_join(visit->work, bin, program))) {
+            pt_records bound = { 0 };
+            pt_push(env->arena, &bound, record);
+            pt_plan_merge(env->arena, &file->entry.records, &bound);
+            break;
+        }
+    }
+    return true;
+}
+
+static bool plan_prefixes(struct visit *visit, bool had_placeholder, struct pt_error *err)
+{
+    struct pt_arena *arena = visit->setup->env->arena;
+    struct pt_file *file = visit->file;
+    const struct pt_file_search *search = &visit->search;
+    const char *installed_at = had_placeholder && file->root ? file->root->place : NULL;
+    pt_records *records = &file->entry.records;
+    if (search->is_text && search->too_many) {
+        visit->remark = PT_REMARK_TOO_MANY_PATHS;
+        return true;
+    }
+    if (search->is_text)
+        return pt_plan_text(arena, search, installed_at, records, err) &&
+               (!(installed_at || (file->root && is_entry_point(file))) || bind_script(visit, err));
+    if (installed_at && !pt_plan_padded(arena, search, installed_at, records, err))
+        return false;
+    if (pt_has_stray_prefix(search, records))
+        visit->remark = PT_REMARK_STRAY_PREFIX;
+    return true;
+}
+
+static bool expects_no_prefix(const struct pt_file *file)
+{
+    for (const struct pt_claim *claim = file->claims; claim; claim = claim->next)
+        if (claim->had_placeholder)
+            return false;
+    return file->claims != NULL;
+}
+
+static bool find_prefixes(struct visit *visit, struct pt_error *err)
+{
+    const struct pt_survey_setup *setup = visit->setup;
+    struct pt_file *file = visit->file;
+    /* Nearly all such files are as installed, and then only their hash is wanted. */
+    if (expects_no_prefix(file) && !read_through(visit, &no_prefixes, err))
+        return false;
+    if (expects_no_prefix(file) && pt_file_vouched(file))
+        return true;
+    bool vouched_earlier;
+    if (!read_through(visit, &setup->matcher, err) ||
+        !pt_earlier_vouch(setup->env->arena, &setup->earlier, file, &visit->search,
+                          &vouched_earlier, err))
+        return false;
+    const struct pt_claim *claim = pt_file_vouched(file);
+    return vouched_earlier || (claim && !claim->had_placeholder) ||
+           plan_prefixes(visit, claim != NULL, err);
+}
+
+static bool examine(struct visit *visit, struct pt_error *err)
+{
+    struct pt_entry *entry = &visit->file->entry;
+    if (visit->file->planned)
+        return read_through(visit, &no_prefixes, err);
+    if (pt_ends_with(entry->path, ".pyc"))
+        return read_through(visit, &no_prefixes, err) && judge_bytecode(visit, err);
+    return find_prefixes(visit, err) &&
+           (!pt_is_activation_file(entry->path) ||
+            pt_plan_outside_paths(visit->setup->env->arena, &visit->search, &entry->records, err));
+}
+
+bool pt_survey_file(const struct pt_survey_setup *setup, struct pt_file *file,
+                    enum pt_survey_remark *remark, struct pt_error *err)
+{
+    pt_auto(fd) int fd = pt_file_open(file, err);
+    if (fd < 0)
+        return false;
+    pt_auto(arena) struct pt_arena *work = pt_arena_new();
+    struct visit visit = { .setup = setup, .file = file, .fd = fd, .work = work };
+    bool examined =
+        examine(&visit, err) || pt_wrap(err, "%s", file->source ? file->source : file->entry.path);
+    *remark = visit.remark;
+    /* A change explains a failed read, too. */
+    return pt_file_check_unchanged(file, fd, err) && examined;
+}
