@@ -20,6 +20,8 @@ embedded_files = \
 	$(srcdir)/src/pack/scripts/deactivate.sh \
 	$(srcdir)/src/pack/scripts/functions.sh \
 	$(srcdir)/src/pack/scripts/launch.sh \
+	$(srcdir)/src/pack/scripts/module.sh \
+	$(srcdir)/src/pack/scripts/modulefile.lua \
 	$(srcdir)/src/pack/scripts/modulefile.tcl \
 	$(srcdir)/src/pack/scripts/switch.csh
 EXTRA_DIST += src/pack/embed-scripts $(embedded_files)

@@ -7,7 +7,8 @@
 #include "ptpack/pack/scripts.h"
 #include "ptpack/util/path.h"
 
-/* A script holds it at most once, between double quotes, where --dest-prefix's `$` expands. */
+/* A script holds it at most once; shells have it in double quotes, so --dest-prefix's `$` expands.
+ */
 static const char prefix_mark[] = "@PREFIX@";
 
 struct script {
@@ -25,6 +26,7 @@ static const struct script scripts[] = {
     { PT_FUNCTIONS_PATH, pt_script_functions_sh, 0644 },
     { PT_LAUNCH_PATH, pt_script_launch_sh, 0644 },
     { PT_SHELL_FOLDER "/changes.sh", pt_script_changes_sh, 0644 },
+    { PT_SHELL_FOLDER "/module.sh", pt_script_module_sh, 0644 },
     { PT_SHELL_FOLDER "/switch.csh", pt_script_switch_csh, 0644 },
 };
 
@@ -63,9 +65,11 @@ bool pt_add_activation(struct pt_env *env, const pt_strings *variables, struct p
 
     for (size_t i = 0; i < PT_COUNT(scripts); i++)
         put_script(env, &scripts[i]);
-    const char *module = pt_module_name(env->arena, env->name);
-    put_script(env, &(struct script){ pt_path_join(env->arena, PT_MODULES_FOLDER, module),
-                                      pt_script_modulefile_tcl, 0644 });
+    const char *module =
+        pt_path_join(env->arena, PT_MODULES_FOLDER, pt_module_name(env->arena, env->name));
+    put_script(env, &(struct script){ module, pt_script_modulefile_tcl, 0644 });
+    put_script(env, &(struct script){ pt_format(env->arena, "%s.lua", module),
+                                      pt_script_modulefile_lua, 0644 });
     return true;
 }
 

@@ -171,17 +171,17 @@ bool pt_variables_write(const struct pt_env *env, const pt_strings *variables,
 {
     static const char *const of_kind[] = {
         [PT_ENV_CONDA] = "    _ptpack_set CONDA_PREFIX \"$PTPACK_ACTIVE\"\n"
-                         "    _ptpack_set CONDA_DEFAULT_ENV \"$_ptpack_name\"\n"
+                         "    _ptpack_set CONDA_DEFAULT_ENV \"$PTPACK_NAME\"\n"
                          "    _ptpack_unset VIRTUAL_ENV\n",
         [PT_ENV_VENV] = "    _ptpack_set VIRTUAL_ENV \"$PTPACK_ACTIVE\"\n"
-                        "    _ptpack_set VIRTUAL_ENV_PROMPT \"$_ptpack_name\"\n",
+                        "    _ptpack_set VIRTUAL_ENV_PROMPT \"$PTPACK_NAME\"\n",
     };
     pt_auto(json) json_t *conda_variables = json_object();
     if (!read_conda_variables(env, conda_variables, err))
         return false;
     pt_buffer_printf(script,
-                     "# What activation sets for this env.\n\n_ptpack_name=\"%s\"\n\n"
-                     "_ptpack_env_variables() {\n%s",
+                     "# What activation sets for this env.\n\n"
+                     "_ptpack_env_variables() {\n    _ptpack_set PTPACK_NAME \"%s\"\n%s",
                      prompt_name(env->arena, env->name), of_kind[env->kind]);
     write_conda_variables(env->arena, conda_variables, script);
     pt_buffer_printf(script, "}\n");

@@ -35,7 +35,7 @@ load_and_unload() {
     run -0 ptunpack env.tar.zst env
     [[ $output == *"module use $PWD/env/.ptpack/modulefiles"* ]]
     mkdir -p modules/mine
-    cp env/.ptpack/modulefiles/source modules/mine/1.0
+    cp env/.ptpack/modulefiles/source.lua modules/mine/1.0.lua
     # shellcheck disable=SC2016
     HOME=$PWD PYTHONPATH=/site run -0 bash -c '. /usr/share/lmod/lmod/init/bash
         module use modules; module load mine; echo "$(hello) $PYTHONPATH"'

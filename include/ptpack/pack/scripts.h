@@ -9,5 +9,7 @@ extern const char pt_script_conda_unpack_sh[];
 extern const char pt_script_deactivate_sh[];
 extern const char pt_script_functions_sh[];
 extern const char pt_script_launch_sh[];
+extern const char pt_script_modulefile_lua[];
 extern const char pt_script_modulefile_tcl[];
+extern const char pt_script_module_sh[];
 extern const char pt_script_switch_csh[];

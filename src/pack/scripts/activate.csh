@@ -1,7 +1,9 @@
 # Source this file from csh or tcsh to use the env; `deactivate` undoes it.
 
 # An exclamation mark in the prefix must not be taken for a history reference.
-if ($?histchars) set _ptpack_histchars = ($histchars:q)
+if ($?histchars) then
+    set _ptpack_histchars = ($histchars:q)
+endif
 set histchars = ""
 set _ptpack_new = "@PREFIX@"
 unset histchars
@@ -11,7 +13,9 @@ if ($?_ptpack_histchars) then
 endif
 
 if (-f "$_ptpack_new/.ptpack/shell/switch.csh") then
-    if ("`alias deactivate`" != "") deactivate
+    if ("`alias deactivate`" != "") then
+        deactivate
+    endif
     set _ptpack_prefix = "$_ptpack_new" _ptpack_action = activate
     unset _ptpack_new
     source "$_ptpack_prefix/.ptpack/shell/switch.csh"

@@ -10,25 +10,18 @@ end
 functions -q deactivate; and deactivate
 
 /bin/sh $prefix/.ptpack/shell/changes.sh $prefix fish activate | source
-for hook in $prefix/etc/conda/activate.d/*.fish
-    source $hook
-end
 
 if test -z "$VIRTUAL_ENV_DISABLE_PROMPT"; and functions -q fish_prompt
     functions -c fish_prompt _ptpack_old_prompt
     function fish_prompt
         set -l last_status $status
-        printf '(%s) ' (string replace -r '.*/' '' -- $PTPACK_ACTIVE)
+        printf '(%s) ' $PTPACK_NAME
         echo "exit $last_status" | source
         _ptpack_old_prompt
     end
 end
 
 function deactivate --description 'Undo the activation of the env'
-    set -l hooks $PTPACK_ACTIVE/etc/conda/deactivate.d/*.fish
-    for hook in $hooks[-1..1]
-        source $hook
-    end
     /bin/sh $PTPACK_ACTIVE/.ptpack/shell/changes.sh $PTPACK_ACTIVE fish deactivate | source
     if functions -q _ptpack_old_prompt
         functions -e fish_prompt

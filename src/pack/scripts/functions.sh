@@ -57,16 +57,16 @@ _ptpack_restore_path() {
     done
 }
 
-# Prints "NAME/" for each hook in the folder $1, in conda's order: by bytes, and backwards for
-# deactivation. For fish and csh, a hook that has a twin in their language is left to them.
+# Prints "NAME/" for each hook in the folder $1 with the suffix $2, in conda's order: by bytes, and
+# backwards for deactivation. For fish and csh, a twin in their language replaces an sh hook.
 _ptpack_list_hooks() (
     [ -z "${ZSH_VERSION-}" ] || emulate sh
     set +f
     LC_ALL=C
     list=
-    for hook in "$1"/*.sh; do
+    for hook in "$1"/*."$2"; do
         [ -f "$hook" ] || continue
-        [ ! -f "${hook%sh}${_ptpack_native-}" ] || continue
+        [ ! -f "${hook%.sh}.${_ptpack_native-}" ] || continue
         case $1 in
         */activate.d) list=$list${hook##*/}/ ;;
         *) list=${hook##*/}/$list ;;
@@ -98,7 +98,7 @@ _ptpack_run_hooks() {
     [ -d "$1" ] || return 0
     set -- "$1" "$-"
     set +eu
-    set -- "$1" "$2" "$(_ptpack_list_hooks "$1")"
+    set -- "$1" "$2" "$(_ptpack_list_hooks "$1" sh)"
     while [ -n "$3" ]; do
         _ptpack_source_hook "$1/${3%%/*}"
         set +eu
@@ -162,13 +162,13 @@ _ptpack_activate() {
     _ptpack_own_path
 
     if [ -n "${PS1-}" ] && [ -z "${VIRTUAL_ENV_DISABLE_PROMPT-}${_ptpack_hooks-}" ]; then
-        _ptpack_prompt="(${_ptpack_name-}) "
+        _ptpack_prompt="(${PTPACK_NAME-}) "
         PS1=$_ptpack_prompt$PS1
     fi
     # shellcheck disable=SC2317 # the user calls it
     deactivate() {
         _ptpack_deactivate
     }
-    unset _ptpack_name _ptpack_prefix _ptpack_script _ptpack_tree
+    unset _ptpack_prefix _ptpack_script _ptpack_tree
     hash -r 2>/dev/null || :
 }
