@@ -56,6 +56,14 @@ bool pt_glibc_owns(const char *soname)
     return find_piece(soname) != NULL;
 }
 
+pt_strings pt_glibc_libraries(struct pt_arena *arena)
+{
+    pt_strings sonames = { 0 };
+    for (size_t i = 0; i < PT_COUNT(pieces); i++)
+        pt_push(arena, &sonames, pieces[i].soname);
+    return sonames;
+}
+
 static bool at_least(const struct pt_target *target, const char *release)
 {
     return pt_version_compare(target->glibc, release) >= 0;

@@ -11,6 +11,8 @@ struct pt_report {
     struct pt_verdict verdict;
 };
 
+typedef PT_VEC(const struct pt_finding *) pt_finding_list;
+
 /*
  * Judges, applies manifest->policy (--strict, waivers, and --allow, whose matches become waivers
  * and whose misses warn), and works out the remedies.

@@ -6,6 +6,7 @@
 
 /* The pieces of glibc that files link to, and whose version names are on record. */
 bool pt_glibc_owns(const char *soname);
+pt_strings pt_glibc_libraries(struct pt_arena *arena);
 /* These two go by target->glibc, which must be set, for a library that glibc owns. */
 enum pt_answer pt_glibc_has_library(const struct pt_target *target, const char *soname);
 enum pt_answer pt_glibc_has_version(const struct pt_target *target, const char *soname,
