@@ -26,10 +26,12 @@ static bool check_ours(const struct pt_args *args, const char *path, struct pt_e
                                           PT_VARIABLES_PATH };
     if (!pt_is_folder(pt_path_join(args->arena, path, PT_META_FOLDER)))
         return pt_fail(err, PT_DAMAGED, "%s is not an env that ptunpack unpacked", path);
-    for (size_t i = 0; i < PT_COUNT(needed); i++)
-        if (access(pt_path_join(args->arena, path, needed[i]), R_OK) < 0)
-            return pt_fail_errno(err, "%s: %s", path, needed[i]) ||
-                   pt_hint(err, "If the folder was purged, unpack the bundle again.");
+    for (size_t i = 0; i < PT_COUNT(needed); i++) {
+        if (access(pt_path_join(args->arena, path, needed[i]), R_OK) < 0) {
+            pt_error_set_errno(err, "%s: %s", path, needed[i]);
+            return pt_hint(err, "If the folder was purged, unpack the bundle again.");
+        }
+    }
     if (!args->trusted)
         return true;
     pt_auto(tree) struct pt_tree *tree = pt_tree_open(args->arena, path, args->trusted, err);
@@ -40,12 +42,12 @@ static bool check_ours(const struct pt_args *args, const char *path, struct pt_e
 static bool find_prefix(const struct pt_args *args, const char **prefix, struct pt_error *err)
 {
     const char *path = pt_absolute_path(args->arena, args->operands.items[0]);
+    if (!check_ours(args, path, err))
+        return false;
     pt_auto(fd) int tree = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     struct pt_state state;
     if (tree < 0)
         return pt_fail_errno(err, "%s", path);
-    if (!check_ours(args, path, err))
-        return false;
     if (!pt_state_read(args->arena, tree, &state, err))
         return pt_wrap(err, "%s", path);
 

@@ -14,7 +14,6 @@
 #include "ptpack/util/log.h"
 
 enum {
-    POLL_MICROSECONDS = 25000,
     DEAD_AFTER_SECONDS = 5,
 };
 
@@ -67,8 +66,9 @@ static bool start_beating(struct pt_turn *turn, struct pt_error *err)
 /* Waits until the claim is given up or dead, and tells which. */
 static bool watch_claim(const char *path, bool *dead, struct pt_error *err)
 {
+    static const struct timespec pause = { .tv_nsec = 25000000 };
     time_t touched = 0;
-    for (double since = pt_seconds(); pt_not_interrupted(err); usleep(POLL_MICROSECONDS)) {
+    for (double since = pt_seconds(); pt_not_interrupted(err); nanosleep(&pause, NULL)) {
         /* Opening makes NFS ask the server. */
         pt_auto(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
         struct stat status;

@@ -23,9 +23,9 @@ count_unpacks() {
     ptunpack run "$BUNDLE" --dir cache -- env -0 >during
     check_environment during "$(ptunpack run "$BUNDLE" --dir cache -- hello)"
     local words=("$AWKWARD" '' '*' -- --dir '$(touch made)')
-    HOOKS_TALK=1 ptunpack run "$BUNDLE" --dir cache -- printf '%s\0' "${words[@]}" >seen 2>talk
+    HOOKS_TALK=1 ptunpack run "$BUNDLE" --dir cache -- printf '%s\0' "${words[@]}" >seen 2>printed
     cmp seen <(printf '%s\0' "${words[@]}")
-    [[ $(<talk) == 'a hook talks' ]]
+    [[ $(<printed) == 'a hook talks' ]]
     [[ $(ptunpack run "$BUNDLE" --dir cache -- cat <<<input) == input ]]
 }
 
