@@ -209,7 +209,8 @@ static void plan_search_path(struct planner *planner)
     if (planner->mappable > 0)
         relinked->edit.search_room =
             strlen(text) + ROOM_PER_MAP * PT_MIN(planner->mappable, (size_t)MOST_MAPS);
-    relinked->room_is_optional = !planner->map_matters;
+    /* An env that we unpacked still has the room that it was given. */
+    relinked->room_is_optional = !planner->map_matters || planner->relink->env->earlier;
 }
 
 static bool needs_versions_of(const struct pt_elf_facts *facts, const char *library)

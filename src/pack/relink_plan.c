@@ -1,5 +1,8 @@
 #include "ptpack/pack/relink_plan.h"
 
+#include <elf.h>
+#include <string.h>
+
 #include "ptpack/util/path.h"
 
 struct pt_relinked *pt_relinked_get(struct pt_relink *relink, struct pt_file *file)
@@ -49,8 +52,10 @@ void pt_relinked_rename_needed(struct pt_relink *relink, struct pt_file *file, c
 
 bool pt_is_program(const struct pt_file *file)
 {
-    return file->elf->interpreter.text &&
-           !(file->elf->soname && pt_glob_match("lib*.so*", pt_path_name(file->entry.path)));
+    const struct pt_elf_facts *facts = file->elf;
+    bool is_named_as_library = facts->soname || strstr(pt_path_name(file->entry.path), ".so");
+    return facts->interpreter.text &&
+           (facts->type == ET_EXEC || facts->gates.is_pie || !is_named_as_library);
 }
 
 bool pt_is_system_folder(const char *folder)

@@ -104,7 +104,7 @@ static void leave_to_cluster(struct pt_relink *relink, const struct pt_outside_n
 static bool take_parts(struct pt_relink *relink, const struct pt_taken_library *library,
                        struct pt_error *err)
 {
-    const char *name = pt_path_name(library->laptop_path);
+    const char *name = library->name;
     const char *suffix = strstr(name, ".so");
     if (!library->file->elf || !suffix ||
         !(is_named(relink, name) || pt_starts_with(name, "libcudnn.")))
@@ -116,12 +116,25 @@ static bool take_parts(struct pt_relink *relink, const struct pt_taken_library *
         if (!pt_glob_match(glob, *part) || !may_travel(relink, *part) ||
             !(is_named(relink, *part) || pt_starts_with(*part, "libcudnn_")))
             continue;
-        if (!pt_take_library(relink, pt_path_join(relink->arena, root->source, *part),
+        if (!pt_take_library(relink, *part, pt_path_join(relink->arena, root->source, *part),
                              library->file, err))
             return false;
         pt_strings_add(relink->arena, &pt_relinked_get(relink, library->file)->places, root->place);
     }
     return true;
+}
+
+/* Where the bundle has a library that travels anyway, though no search path leads there. */
+static const char *folder_in_roots(const struct pt_relink *relink, const char *soname,
+                                   const char *laptop_path)
+{
+    struct pt_arena *arena = relink->arena;
+    const char *place = pt_env_place_of(relink->env, laptop_path);
+    if (!place || pt_table_get(&relink->taken_by_name, soname))
+        return NULL;
+    const char *folder = pt_path_parent(arena, place);
+    return pt_env_resolve(relink->env, arena, pt_path_join(arena, folder, soname), NULL) ? folder
+                                                                                         : NULL;
 }
 
 static bool meet_need(struct pt_relink *relink, struct pt_outside_need need, struct pt_error *err)
@@ -136,21 +149,20 @@ static bool meet_need(struct pt_relink *relink, struct pt_outside_need need, str
     }
     if (!need.laptop_path)
         return true;
-    const char *place = pt_env_place_of(relink->env, need.laptop_path);
-    if (place && pt_equal(pt_path_name(place), soname) &&
-        !pt_table_get(&relink->taken_by_name, soname) &&
-        pt_env_resolve(relink->env, relink->arena, place, NULL)) {
-        point_at(relink, &need, pt_path_parent(relink->arena, place));
+    const char *folder = folder_in_roots(relink, soname, need.laptop_path);
+    if (folder) {
+        point_at(relink, &need, folder);
         return true;
     }
     if (!is_wanted(relink, &need, needer))
         return true;
-    struct pt_taken_library *library = pt_take_library(relink, need.laptop_path, need.file, err);
+    struct pt_taken_library *library =
+        pt_take_library(relink, soname, need.laptop_path, need.file, err);
     if (!library)
         return false;
     pt_strings passed_on = folders_of(relink, need.file, true);
-    pt_each(folder, &passed_on)
-        pt_strings_add(relink->arena, &library->inherited, *folder);
+    pt_each(inherited, &passed_on)
+        pt_strings_add(relink->arena, &library->inherited, *inherited);
     point_at(relink, &need, library->place);
     return true;
 }
@@ -160,7 +172,7 @@ static void warn_of_idle_patterns(const struct pt_relink *relink)
     pt_each(glob, &relink->options.vendor_globs) {
         bool matched = false;
         pt_each(library, &relink->taken)
-            matched |= pt_glob_match(*glob, pt_path_name((*library)->laptop_path));
+            matched |= pt_glob_match(*glob, (*library)->name);
         if (!matched)
             pt_warn("--vendor=%s names no outside library that the env links to and that may "
                     "travel (glibc, a GPU driver and what is --provided never do)",

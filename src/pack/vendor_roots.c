@@ -43,8 +43,8 @@ static bool check_same(const struct pt_taken_library *taken, const struct pt_tak
     if (pt_digest_equal(&first, &second))
         return true;
     pt_error_set(err, PT_FAILED, "two different libraries are both %s: %s for %s, and %s for %s",
-                 pt_path_name(taken->laptop_path), taken->laptop_path, taken->needed_by->entry.path,
-                 other->laptop_path, other->needed_by->entry.path);
+                 taken->name, taken->laptop_path, taken->needed_by->entry.path, other->laptop_path,
+                 other->needed_by->entry.path);
     return pt_hint(err, "Rebuild both against one of them, leave one file out with --exclude, or "
                         "use the cluster's library with --provided.");
 }
@@ -58,7 +58,7 @@ static struct pt_file *put_library(struct pt_relink *relink, struct pt_taken_lib
     if (!root)
         root = pt_env_add_root(relink->env, PT_ROOT_VENDORED, root_name(arena, folder), folder);
     library->place = root->place;
-    const char *path = pt_path_join(arena, root->place, pt_path_name(library->laptop_path));
+    const char *path = pt_path_join(arena, root->place, library->name);
     pt_each(earlier, &relink->taken) {
         struct pt_file *file = (*earlier)->file;
         if (pt_equal((*earlier)->real_path, library->real_path)) {
@@ -71,11 +71,11 @@ static struct pt_file *put_library(struct pt_relink *relink, struct pt_taken_lib
     return pt_env_put_file(relink->env, root, path, library->real_path, err);
 }
 
-struct pt_taken_library *pt_take_library(struct pt_relink *relink, const char *laptop_path,
-                                         const struct pt_file *needed_by, struct pt_error *err)
+struct pt_taken_library *pt_take_library(struct pt_relink *relink, const char *name,
+                                         const char *laptop_path, const struct pt_file *needed_by,
+                                         struct pt_error *err)
 {
     struct pt_arena *arena = relink->arena;
-    const char *name = pt_path_name(laptop_path);
     const char *folder = pt_real_path(arena, pt_path_parent(arena, laptop_path));
     const char *real_path = pt_real_path(arena, laptop_path);
     if (!folder || !real_path) {
@@ -83,7 +83,9 @@ struct pt_taken_library *pt_take_library(struct pt_relink *relink, const char *l
         return NULL;
     }
     struct pt_taken_library *library = pt_new(arena, struct pt_taken_library);
-    *library = (struct pt_taken_library){ .laptop_path = pt_path_join(arena, folder, name),
+    *library = (struct pt_taken_library){ .name = name,
+                                          .laptop_path = pt_path_join(arena, folder,
+                                                                      pt_path_name(laptop_path)),
                                           .real_path = real_path,
                                           .needed_by = needed_by };
     struct pt_taken_library *earlier = pt_table_get(&relink->taken_by_name, name);

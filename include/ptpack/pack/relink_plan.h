@@ -16,7 +16,7 @@ struct pt_relinked {
     pt_strings map_folders;  /* folders of the laptop for --map to replace, last */
     bool needs_provided;
     /* What came of it. */
-    bool room_is_optional;         /* only --map would use it, and no library is known there */
+    bool room_is_optional;         /* not worth a refusal if patchelf is absent */
     const char *interpreter_place; /* in the bundle, or NULL if it stays outside */
 };
 
@@ -24,7 +24,8 @@ struct pt_relinked {
 struct pt_taken_library {
     struct pt_file *file;
     const char *place;       /* the folder of the bundle that has it under its name */
-    const char *laptop_path; /* by the name that it was found under */
+    const char *name;        /* that it is asked for by */
+    const char *laptop_path; /* in the real folder, which is its $ORIGIN */
     const char *real_path;
     const struct pt_file *needed_by;
     pt_strings inherited; /* the laptop's folders that it gets from others' RPATHs */
@@ -65,9 +66,10 @@ struct pt_root *pt_vendored_root(const struct pt_relink *relink, const char *fol
 void pt_plan_provided(struct pt_relink *relink);
 /* Takes outside libraries, until those taken need no more; `needs` is what is left. */
 bool pt_plan_outside(struct pt_relink *relink, pt_outside_needs *needs, struct pt_error *err);
-/* Takes one library for a file that will load it by name. NULL on failure. */
-struct pt_taken_library *pt_take_library(struct pt_relink *relink, const char *laptop_path,
-                                         const struct pt_file *needed_by, struct pt_error *err);
+/* Takes the library at `laptop_path` for a file that loads it as `name`. NULL on failure. */
+struct pt_taken_library *pt_take_library(struct pt_relink *relink, const char *name,
+                                         const char *laptop_path, const struct pt_file *needed_by,
+                                         struct pt_error *err);
 bool pt_plan_glibc(struct pt_relink *relink, const pt_outside_needs *needs, struct pt_error *err);
 /* Last: settles the file's search path, paths of libraries and interpreter. */
 bool pt_plan_paths(struct pt_relink *relink, struct pt_file *file, struct pt_error *err);
