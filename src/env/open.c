@@ -1,27 +1,142 @@
+/* From a path to an env with all its roots. */
+#include <string.h>
+
+#include "ptpack/env/added.h"
+#include "ptpack/env/aliases.h"
+#include "ptpack/env/base_python.h"
 #include "ptpack/env/conda.h"
+#include "ptpack/env/content.h"
+#include "ptpack/env/earlier.h"
+#include "ptpack/env/editable.h"
 #include "ptpack/env/links.h"
+#include "ptpack/env/locate.h"
 #include "ptpack/env/secrets.h"
+#include "ptpack/env/user_site.h"
+#include "ptpack/env/walk.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
+
+static bool fail_no_env(struct pt_arena *arena, const char *path, struct pt_error *err)
+{
+    pt_error_set(err, PT_FAILED,
+                 "%s is not a conda env or a venv: it has no conda-meta/ and no pyvenv.cfg", path);
+    if (pt_is_file(pt_path_join(arena, path, "bin/activate_this.py")))
+        return pt_hint(err, "A virtualenv older than version 20 made it; make it anew with venv.");
+    pt_strings names = pt_list_folder(arena, AT_FDCWD, path);
+    pt_each(name, &names) {
+        const char *inner = pt_path_join(arena, path, *name);
+        if (pt_is_venv(arena, inner) || pt_is_conda_env(arena, inner))
+            return pt_hint(err, "Did you mean %s?", pt_shell_quote(arena, inner));
+    }
+    return false;
+}
+
+static bool fail_to_open(struct pt_arena *arena, const char *path, struct pt_error *err)
+{
+    pt_error_set_errno(err, "cannot open the env %s", path);
+    struct pt_error ignored;
+    if (pt_locate_named_env(arena, path, &ignored))
+        return pt_hint(err, "For the conda env of that name, use -n %s",
+                       pt_shell_quote(arena, path));
+    return false;
+}
+
+static struct pt_env *begin(struct pt_arena *arena, const char *path, struct pt_error *err)
+{
+    const char *prefix = pt_real_path(arena, path);
+    pt_auto(fd) int folder = prefix ? open(prefix, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (folder < 0) {
+        fail_to_open(arena, path, err);
+        return NULL;
+    }
+    struct pt_env *env = pt_env_new(arena, prefix);
+    env->kind = pt_is_venv(arena, prefix) ? PT_ENV_VENV : PT_ENV_CONDA;
+    struct stat mark;
+    if (fstatat(folder, env->kind == PT_ENV_VENV ? "pyvenv.cfg" : "conda-meta/", &mark, 0) < 0) {
+        fail_no_env(arena, path, err);
+        return NULL;
+    }
+    env->top.entry.mtime = mark.st_mtime;
+    const char *spelled = pt_absolute_path(arena, path);
+    env->name = pt_path_name(spelled);
+    pt_add_own_names(env, env->top.root);
+    pt_add_alias(env, env->top.root, spelled);
+    return env;
+}
+
+static bool take_own_files(struct pt_env *env, struct pt_filters *filters, struct pt_error *err)
+{
+    struct pt_walk walk = { env->top.root, env->prefix, "", .filters = filters };
+    return pt_is_conda_env(env->arena, env->prefix)
+               ? pt_conda_take(env, filters, env->top.root, NULL, err)
+               : pt_walk(env, &walk, err);
+}
+
+static struct pt_root *carried_base(const struct pt_env *env)
+{
+    pt_each(root, &env->roots)
+        if ((*root)->kind == PT_ROOT_BASE_PYTHON)
+            return *root;
+    return NULL;
+}
+
+static bool take_base(struct pt_env *env, struct pt_filters *filters, struct pt_dists *dists,
+                      struct pt_error *err)
+{
+    if (!carried_base(env) && !pt_take_base_python(env, filters, err))
+        return false;
+    struct pt_root *base = carried_base(env);
+    if (!base)
+        return true;
+    if (pt_venv_sees_base_packages(env->arena, env->prefix))
+        pt_dists_read(env, base, dists);
+    if (base->old_prefixes.count)
+        pt_find_aliases(env, base);
+    pt_cut_credentials_from_settings(env, base);
+    return true;
+}
+
+/* Each step may ask what the roots before it hold. */
+static bool take_roots(struct pt_env *env, const struct pt_env_options *options,
+                       struct pt_error *err)
+{
+    struct pt_filters *filters = pt_filters_new(env->arena, options);
+    struct pt_dists dists = { 0 };
+    if (!pt_read_earlier(env, err) || !take_own_files(env, filters, err) ||
+        !pt_take_earlier_roots(env, filters, err))
+        return false;
+    pt_dists_read(env, env->top.root, &dists);
+    if (env->kind == PT_ENV_VENV && !take_base(env, filters, &dists, err))
+        return false;
+    pt_find_aliases(env, env->top.root);
+    if (!pt_take_added(env, filters, &options->added, err) ||
+        !pt_take_editables(env, filters, &dists, err))
+        return false;
+    pt_observe_user_site(env, &dists);
+    pt_filters_warn_of_unused(filters);
+    return true;
+}
+
+static const char *find_python(const struct pt_env *env)
+{
+    const struct pt_file *file = pt_env_resolve(env, env->arena, "bin/python", NULL);
+    if (!file)
+        file = pt_env_resolve(env, env->arena, "bin/python3", NULL);
+    return file && file->entry.type == PT_ENTRY_FILE ? file->entry.path : NULL;
+}
 
 struct pt_env *pt_env_open(struct pt_arena *arena, const char *path,
                            const struct pt_env_options *options, struct pt_error *err)
 {
-    const char *prefix = pt_real_path(arena, path);
-    if (!prefix || !pt_is_conda_env(arena, prefix)) {
-        pt_error_set(err, PT_FAILED, "%s is not a conda env", path);
+    struct pt_env *env = begin(arena, path, err);
+    if (!env)
         return NULL;
-    }
-    struct pt_env *env = pt_env_new(arena, prefix);
-    struct pt_filters *filters = pt_filters_new(arena, options);
     pt_each(skipped, &options->skipped)
         pt_push(arena, &env->left_out, *skipped);
-    if (!pt_conda_take(env, filters, env->top.root, NULL, err))
+    if (!take_roots(env, options, err))
         return NULL;
-    pt_cut_credentials_from_settings(env, env->top.root);
     pt_settle_links(env);
-    const struct pt_file *python = pt_env_resolve(env, arena, "bin/python", NULL);
-    env->python = python ? python->entry.path : NULL;
-    pt_filters_warn_of_unused(filters);
+    pt_cut_credentials_from_settings(env, env->top.root);
+    env->python = find_python(env);
     return env;
 }

@@ -217,8 +217,7 @@ static bool begin(struct walker *walker, struct pt_error *err)
     pt_each(path, &env->left_out)
         bar(walker, *path, walker);
     pt_each(root, &env->roots)
-        if ((*root)->old_prefixes.count)
-            bar(walker, (*root)->source, *root);
+        bar(walker, (*root)->source, *root);
 
     struct found top = { .file = pt_new(env->arena, struct pt_file) };
     top.file->root = walk->root;

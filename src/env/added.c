@@ -1,0 +1,88 @@
+#include "ptpack/env/added.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "ptpack/env/aliases.h"
+#include "ptpack/env/walk.h"
+#include "ptpack/model/layout.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+
+struct addition {
+    const char *argument;
+    const char *path; /* absolute, as the user spelled it */
+    const char *place;
+    struct pt_root *root;
+};
+
+static struct addition split_argument(struct pt_arena *arena, const char *argument)
+{
+    /* Shells leave the tilde of --add=~/data alone. */
+    const char *home = getenv("HOME");
+    const char *text = home && pt_starts_with(argument, "~/")
+                           ? pt_path_join(arena, home, argument + strlen("~/"))
+                           : argument;
+    const char *sign = access(text, F_OK) == 0 ? NULL : strrchr(text, '=');
+    const char *path = sign ? pt_memdup(arena, text, (size_t)(sign - text)) : text;
+    struct addition addition = { argument, .path = *path ? pt_absolute_path(arena, path) : "" };
+    addition.place = sign ? pt_path_fold(arena, sign + 1)
+                          : pt_path_join(arena, "opt", pt_path_name(addition.path));
+    return addition;
+}
+
+static bool check_place(const struct pt_env *env, const char *place, struct pt_error *err)
+{
+    if (!pt_path_is_plain(place) || pt_path_below(place, PT_META_FOLDER))
+        return pt_fail(err, PT_USAGE, "PLACE must be a path within the env, such as opt/models");
+    pt_each(root, &env->roots)
+        if (pt_equal((*root)->place, place))
+            return pt_fail(err, PT_USAGE, "%s is already the place of %s", place, (*root)->source);
+    for (const char *above = place; *(above = pt_path_parent(env->arena, above));) {
+        const struct pt_file *file = pt_env_find(env, above);
+        if (file && file->entry.type != PT_ENTRY_FOLDER)
+            return pt_fail(err, PT_FAILED, "the env's %s is not a folder", above);
+    }
+    return true;
+}
+
+static bool add_root(struct pt_env *env, struct addition *addition, struct pt_error *err)
+{
+    const char *source = pt_real_path(env->arena, addition->path);
+    if (!source)
+        return pt_fail_errno(err, "cannot read %s", addition->path);
+    const char *held = pt_env_place_of(env, source);
+    if (held && pt_env_resolve(env, env->arena, held, NULL))
+        return pt_fail(err, PT_USAGE, "it travels already, as %s", *held ? held : "the env");
+    if (pt_is_shared_folder(source))
+        return pt_fail(err, PT_USAGE, "%s holds too much else; name a folder in it", source);
+    if (!check_place(env, addition->place, err))
+        return false;
+    addition->root = pt_new(env->arena, struct pt_root);
+    *addition->root = (struct pt_root){ PT_ROOT_ADDED, source, .place = addition->place };
+    pt_push(env->arena, &env->roots, addition->root);
+    pt_add_own_names(env, addition->root);
+    pt_add_alias(env, addition->root, addition->path);
+    return true;
+}
+
+bool pt_take_added(struct pt_env *env, struct pt_filters *filters, const pt_strings *arguments,
+                   struct pt_error *err)
+{
+    /* All are roots before any is walked, so that one within another travels once. */
+    PT_VEC(struct addition) additions = { 0 };
+    pt_each(argument, arguments) {
+        struct addition *addition = pt_append(env->arena, &additions);
+        *addition = split_argument(env->arena, *argument);
+        if (!add_root(env, addition, err))
+            return pt_wrap(err, "--add %s", *argument);
+    }
+    pt_each(addition, &additions) {
+        struct pt_root *root = addition->root;
+        struct pt_walk walk = { root, root->source, root->place, filters, .must_be_new = true };
+        if (!pt_walk(env, &walk, err))
+            return pt_wrap(err, "--add %s", addition->argument);
+    }
+    return true;
+}

@@ -1,0 +1,182 @@
+#include "ptpack/env/aliases.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ptpack/env/content.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+
+enum {
+    HEAD_SIZE = 8192,
+};
+
+static bool is_shared_in_home(struct pt_arena *arena, const char *path, const char *home)
+{
+    return home && *home == '/' &&
+           (pt_path_below(home, path) || pt_equal(path, pt_path_join(arena, home, ".local")));
+}
+
+bool pt_is_shared_folder(const char *path)
+{
+    static const char *const shared[] = {
+        "/",
+        "/bin",
+        "/etc",
+        "/home",
+        "/lib",
+        "/lib64",
+        "/mnt",
+        "/media",
+        "/opt",
+        "/opt/local",
+        "/srv",
+        "/tmp",
+        "/usr",
+        "/usr/bin",
+        "/usr/lib",
+        "/usr/lib64",
+        "/usr/share",
+        "/usr/local",
+        "/var",
+        "/usr/local/bin",
+        "/var/tmp",
+        "/usr/local/lib",
+        "/usr/local/share",
+    };
+    for (size_t i = 0; i < PT_COUNT(shared); i++)
+        if (pt_equal(path, shared[i]))
+            return true;
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const char *home = getenv("HOME");
+    return pt_glob_match("/usr/lib/*-linux-gnu", path) || is_shared_in_home(arena, path, home) ||
+           (home && is_shared_in_home(arena, path, pt_real_path(arena, home)));
+}
+
+static bool is_free(const struct pt_env *env, const struct pt_root *root, const char *name)
+{
+    if (*name != '/' || pt_path_below(root->source, name) || pt_is_shared_folder(name))
+        return false;
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const char *real = pt_real_path(arena, name);
+    pt_each(other, &env->roots)
+        if (pt_strings_contain(&(*other)->old_prefixes, name) ||
+            (*other != root && pt_equal((*other)->source, real)))
+            return false;
+    return true;
+}
+
+void pt_add_alias(struct pt_env *env, struct pt_root *root, const char *name)
+{
+    const char *folded = pt_path_fold(env->arena, name);
+    if (is_free(env, root, folded))
+        pt_push(env->arena, &root->old_prefixes, folded);
+}
+
+void pt_add_own_names(struct pt_env *env, struct pt_root *root)
+{
+    pt_strings_add(env->arena, &root->old_prefixes, root->source);
+    const char *home = getenv("HOME"), *real = home ? pt_real_path(env->arena, home) : NULL;
+    const char *below = real ? pt_path_below(root->source, real) : NULL;
+    if (below)
+        pt_add_alias(env, root, pt_path_join(env->arena, home, below));
+}
+
+static const char *read_head(struct pt_arena *arena, const struct pt_file *file)
+{
+    char head[HEAD_SIZE];
+    struct pt_error ignored; /* the scan reports a file that cannot be read */
+    pt_auto(fd) int fd = file->entry.type == PT_ENTRY_FILE ? pt_file_open(file, &ignored) : -1;
+    ssize_t size = fd < 0 ? 0 : pt_read(fd, head, sizeof head, &ignored);
+    return pt_memdup(arena, head, (size_t)PT_MAX(size, 0));
+}
+
+/* The path that starts a shell word, bare or in quotes. */
+static const char *path_at(struct pt_arena *arena, const char *word, const char *bare_ends)
+{
+    const char *ends = *word == '"' ? "\"\n" : *word == '\'' ? "'\n" : bare_ends;
+    word += ends != bare_ends;
+    return *word == '/' ? pt_memdup(arena, word, strcspn(word, ends)) : NULL;
+}
+
+/* PREFIX in "#!PREFIX/bin/NAME", or in an installer's /bin/sh trampoline, if the root has NAME. */
+static const char *prefix_in_script(const struct pt_env *env, struct pt_arena *arena,
+                                    const struct pt_root *root, const char *head)
+{
+    static const char trampoline[] = "#!/bin/sh\n'''exec' ";
+    if (!pt_starts_with(head, "#!"))
+        return NULL;
+    const char *word = pt_starts_with(head, trampoline) ? head + strlen(trampoline) : head + 2;
+    const char *program = path_at(arena, word + strspn(word, " "), " \t\r\n");
+    if (!program || !pt_ends_with(pt_path_parent(arena, program), "/bin"))
+        return NULL;
+    const char *own = pt_format(arena, "bin/%s", pt_path_name(program));
+    if (!pt_env_find(env, pt_path_join(arena, root->place, own)))
+        return NULL;
+    return pt_path_parent(arena, pt_path_parent(arena, program));
+}
+
+static const char *prefix_in_pkgconfig(const struct pt_env *env, struct pt_arena *arena,
+                                       const struct pt_root *root, const char *head)
+{
+    (void)env, (void)root;
+    const char *line = strstr(pt_format(arena, "\n%s", head), "\nprefix=");
+    return line ? path_at(arena, line + strlen("\nprefix="), "\r\n") : NULL;
+}
+
+/* Whether an installer wrote the prefix there; a user's script may well name some other env. */
+static bool is_installers_word(struct pt_file *file)
+{
+    if (!file->claims || (file->package && file->package->kind == PT_PACKAGE_PIP))
+        return file->package && strstr(file->entry.path, "bin/");
+    struct pt_error ignored;
+    const struct pt_claim *claim = pt_file_hash(file, &ignored) ? pt_file_vouched(file) : NULL;
+    return claim && claim->had_placeholder;
+}
+
+typedef const char *prefix_fn(const struct pt_env *env, struct pt_arena *arena,
+                              const struct pt_root *root, const char *head);
+
+static void search_folder(struct pt_env *env, struct pt_root *root, const char *folder,
+                          prefix_fn *prefix_in)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const char *place = pt_path_join(arena, root->place, folder);
+    pt_strings names = pt_list_folder(arena, AT_FDCWD, pt_path_join(arena, root->source, folder));
+    pt_each(name, &names) {
+        struct pt_file *file = pt_env_find(env, pt_path_join(arena, place, *name));
+        const char *prefix = file ? prefix_in(env, arena, root, read_head(arena, file)) : NULL;
+        if (prefix && is_free(env, root, prefix) &&
+            (pt_equal(pt_real_path(arena, prefix), root->source) || is_installers_word(file)))
+            pt_add_alias(env, root, prefix);
+    }
+}
+
+/* Where a venv was made: its activate script says, and so does the command in pyvenv.cfg. */
+static const char *birthplace(struct pt_arena *arena, const char *venv)
+{
+    static const char assignment[] = "VIRTUAL_ENV=";
+    const char *text = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, venv, "bin/activate"));
+    for (const char *at = text; at && (at = strstr(at, assignment));) {
+        at += strlen(assignment);
+        const char *path = path_at(arena, at, " \t\r\n;");
+        if (path)
+            return path;
+    }
+    text = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, venv, "pyvenv.cfg"));
+    const char *command = text ? strstr(text, " -m venv ") : NULL;
+    const char *path = command ? strstr(command, " /") : NULL;
+    return path && path < strchrnul(command, '\n') ? path_at(arena, path + 1, "\r\n") : NULL;
+}
+
+void pt_find_aliases(struct pt_env *env, struct pt_root *root)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const char *born = root->kind == PT_ROOT_ENV && env->kind == PT_ENV_VENV
+                           ? birthplace(arena, root->source)
+                           : NULL;
+    if (born)
+        pt_add_alias(env, root, born);
+    search_folder(env, root, "bin", prefix_in_script);
+    search_folder(env, root, "lib/pkgconfig", prefix_in_pkgconfig);
+}

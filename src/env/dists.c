@@ -1,0 +1,208 @@
+#include "ptpack/env/dists.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ptpack/env/content.h"
+#include "ptpack/env/metadata.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+
+static const char *read_in(struct pt_arena *arena, const char *info, const char *name)
+{
+    return pt_read_text(arena, AT_FDCWD, pt_path_join(arena, info, name));
+}
+
+static pt_strings lines_in(struct pt_arena *arena, const char *info, const char *name)
+{
+    const char *text = read_in(arena, info, name);
+    pt_strings lines = text ? pt_split(arena, text, '\n') : (pt_strings){ 0 };
+    pt_each(line, &lines)
+        if (pt_ends_with(*line, "\r"))
+            *line = pt_memdup(arena, *line, strlen(*line) - 1);
+    return lines;
+}
+
+/* As in the wheel's file name: cp312-cp312-manylinux_2_17_x86_64.manylinux2014_x86_64. */
+static const char *wheel_tag(struct pt_arena *arena, const char *wheel)
+{
+    pt_strings tags = pt_metadata_values(arena, wheel, "Tag"), parts[3] = { { 0 } }, joined = { 0 };
+    pt_each(tag, &tags) {
+        pt_strings fields = pt_split(arena, *tag, '-');
+        for (size_t i = 0; i < PT_COUNT(parts) && fields.count == PT_COUNT(parts); i++)
+            pt_strings_add(arena, &parts[i], fields.items[i]);
+    }
+    for (size_t i = 0; i < PT_COUNT(parts); i++)
+        pt_push(arena, &joined, pt_join(arena, &parts[i], "."));
+    return parts[0].count ? pt_join(arena, &joined, "-") : NULL;
+}
+
+static const char *keep(struct pt_arena *arena, const char *text)
+{
+    return text ? pt_strdup(arena, text) : NULL;
+}
+
+struct pt_package *pt_dists_add_package(struct pt_env *env, const char *info)
+{
+    pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
+    const char *metadata = pt_read_text(scratch, AT_FDCWD, pt_metadata_path(scratch, info));
+    const char *name = pt_metadata_value(env->arena, metadata, "Name");
+    const char *version = pt_metadata_value(env->arena, metadata, "Version");
+    if (!name || !version)
+        return NULL;
+    const char *normal = pt_project_name(scratch, name);
+    pt_each(known, &env->packages)
+        if ((*known)->kind == PT_PACKAGE_PIP &&
+            pt_equal(pt_project_name(scratch, (*known)->name), normal))
+            return NULL;
+    struct pt_package *package = pt_new(env->arena, struct pt_package);
+    *package = (struct pt_package){
+        .kind = PT_PACKAGE_PIP,
+        .name = name,
+        .version = version,
+        .build = keep(env->arena, wheel_tag(scratch, read_in(scratch, info, "WHEEL"))),
+        .license = keep(env->arena, pt_metadata_license(scratch, metadata)),
+    };
+    pt_push(env->arena, &env->packages, package);
+    return package;
+}
+
+static void own(struct pt_file *file, const struct pt_package *package)
+{
+    if (file->entry.type == PT_ENTRY_FOLDER)
+        return;
+    file->package = package;
+    file->entry.package = package->name;
+}
+
+void pt_dists_own_tree(struct pt_env *env, const char *place, const struct pt_package *package)
+{
+    pt_env_settle(env);
+    size_t first = 0;
+    for (size_t end = env->files.count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (strcmp(env->files.items[middle]->entry.path, place) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (size_t i = first; i < env->files.count; i++) {
+        struct pt_file *file = env->files.items[i];
+        if (!pt_starts_with(file->entry.path, place))
+            break;
+        if (!file->package && pt_path_below(file->entry.path, place))
+            own(file, package);
+    }
+}
+
+static struct pt_file *find_from(const struct pt_env *env, struct pt_arena *arena,
+                                 const char *folder, const char *path)
+{
+    const char *place =
+        *path == '/' ? pt_env_place_of(env, path) : pt_path_join(arena, folder, path);
+    return place ? pt_env_find(env, strstr(place, "./") ? pt_path_fold(arena, place) : place)
+                 : NULL;
+}
+
+/* A row of RECORD is PATH,HASH,SIZE, in CSV's quotes if the path holds a comma or a quote. */
+static void own_recorded(const struct pt_env *env, struct pt_arena *arena, const char *site,
+                         const char *row, const struct pt_package *package)
+{
+    const char *size = strrchr(row, ',');
+    const char *hash = size ? memrchr(row, ',', (size_t)(size - row)) : NULL;
+    if (!hash)
+        return;
+    char *path = pt_memdup(arena, row, (size_t)(hash - row)), *end = path;
+    for (const char *at = path; *at; at++)
+        if (*row != '"' || *at != '"' || (at > path && at[1] == '"' && at++))
+            *end++ = *at;
+    *end = '\0';
+    struct pt_file *file = find_from(env, arena, site, path);
+    /* Where conda lists the file too, pip wrote last if the size is the one that it recorded. */
+    if (file && (!file->package || (size[1] && strtoull(size + 1, NULL, 10) == file->entry.size)))
+        own(file, package);
+}
+
+static void own_files(struct pt_env *env, const struct pt_site *site, const struct pt_dist *dist)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    pt_strings rows = lines_in(arena, dist->info, "RECORD");
+    pt_each(row, &rows)
+        own_recorded(env, arena, site->place, *row, dist->package);
+    pt_strings paths = lines_in(arena, dist->info, "installed-files.txt");
+    pt_each(path, &paths) {
+        struct pt_file *file = find_from(env, arena, dist->place, *path);
+        if (file)
+            own(file, dist->package);
+    }
+    if (rows.count || paths.count)
+        return;
+    pt_dists_own_tree(env, dist->place, dist->package);
+    pt_strings modules = lines_in(arena, dist->info, "top_level.txt");
+    pt_each(module, &modules)
+        if (pt_path_is_plain(*module))
+            pt_dists_own_tree(env, pt_path_join(arena, site->place, *module), dist->package);
+}
+
+/* Conda packages bring dist-info along, some saying that pip installed it; pip may overwrite it. */
+static bool is_condas(const struct pt_env *env, const struct pt_dist *dist)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const char *installer = read_in(arena, dist->info, "INSTALLER");
+    const char *within = pt_path_below(pt_metadata_path(arena, dist->info), dist->info);
+    const struct pt_file *metadata = pt_env_find(env, pt_path_join(arena, dist->place, within));
+    bool says_conda = installer && pt_starts_with(installer, "conda");
+    if (!metadata)
+        return says_conda;
+    if (!metadata->package || metadata->package->kind != PT_PACKAGE_CONDA)
+        return false;
+    struct pt_file *record = pt_env_find(env, pt_path_join(arena, dist->place, "RECORD"));
+    struct pt_error ignored;
+    return says_conda || !record || !record->claims || !pt_file_hash(record, &ignored) ||
+           pt_file_vouched(record);
+}
+
+static void read_site(struct pt_env *env, struct pt_site site, struct pt_dists *dists)
+{
+    pt_push(env->arena, &dists->sites, site);
+    pt_strings names = pt_list_folder(env->arena, AT_FDCWD, site.source);
+    pt_each(name, &names) {
+        if (!pt_is_dist_name(*name))
+            continue;
+        struct pt_dist *dist = pt_append(env->arena, &dists->installed);
+        dist->info = pt_path_join(env->arena, site.source, *name);
+        dist->place = pt_path_join(env->arena, site.place, *name);
+        dist->package = is_condas(env, dist) ? NULL : pt_dists_add_package(env, dist->info);
+        if (dist->package)
+            own_files(env, &site, dist);
+    }
+}
+
+/* Only the real folder counts, which passes over lib64 -> lib and python3.1 -> python3.12. */
+static void try_site(struct pt_env *env, const struct pt_root *root, const char *path,
+                     struct pt_dists *dists)
+{
+    const struct pt_file *folder = pt_env_find(env, pt_path_join(env->arena, root->place, path));
+    if (folder && folder->entry.type == PT_ENTRY_FOLDER)
+        read_site(
+            env,
+            (struct pt_site){ folder->entry.path, pt_path_join(env->arena, root->source, path) },
+            dists);
+}
+
+void pt_dists_read(struct pt_env *env, const struct pt_root *root, struct pt_dists *dists)
+{
+    static const char *const libraries[] = { "local/lib", "lib", "lib64" };
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    for (size_t i = 0; i < PT_COUNT(libraries); i++) {
+        const char *library = libraries[i];
+        pt_strings names =
+            pt_list_folder(arena, AT_FDCWD, pt_path_join(arena, root->source, library));
+        pt_each(name, &names) {
+            if (!pt_starts_with(*name, "python") && !pt_starts_with(*name, "pypy"))
+                continue;
+            try_site(env, root, pt_format(arena, "%s/%s/site-packages", library, *name), dists);
+            try_site(env, root, pt_format(arena, "%s/%s/dist-packages", library, *name), dists);
+        }
+    }
+}

@@ -1,0 +1,257 @@
+#include "ptpack/env/pointers.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ptpack/env/aliases.h"
+#include "ptpack/env/content.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+
+struct finder {
+    struct pt_env *env;
+    struct pt_dists *dists;
+    pt_pointers found;
+};
+
+static bool is_project(struct pt_arena *arena, const char *folder)
+{
+    static const char *const marks[] = { "pyproject.toml", "setup.py", "setup.cfg" };
+    for (size_t i = 0; i < PT_COUNT(marks); i++)
+        if (pt_is_file(pt_path_join(arena, folder, marks[i])))
+            return !pt_is_shared_folder(folder);
+    return false;
+}
+
+/* The project of a folder of modules: itself, or the one above its src/. Else NULL. */
+static const char *project_around(struct pt_arena *arena, const char *folder)
+{
+    const char *name = pt_path_name(folder), *above = pt_path_parent(arena, folder);
+    if (is_project(arena, folder))
+        return folder;
+    bool holds_modules = pt_equal(name, "src") || pt_equal(name, "lib") || pt_equal(name, "python");
+    return holds_modules && is_project(arena, above) ? above : NULL;
+}
+
+static struct pt_pointer *add(struct finder *finder, const struct pt_file *file, const char *path,
+                              const char *tree)
+{
+    struct pt_pointer *pointer = pt_append(finder->env->arena, &finder->found);
+    *pointer = (struct pt_pointer){
+        .file = file,
+        .path = path,
+        .tree = tree ? tree : path,
+        .package = file->package,
+        .is_vital = (file->package && file->package->editable) ||
+                    pt_starts_with(pt_path_name(file->entry.path), "__editable__"),
+    };
+    return pointer;
+}
+
+static void respell(struct pt_arena *arena, struct pt_file *file, const char *text)
+{
+    if (file->entry.type == PT_ENTRY_FILE || pt_file_follow(arena, file))
+        pt_file_set_text(file, text);
+}
+
+static const char *path_of_url(struct pt_arena *arena, const char *url)
+{
+    const char *at = strchr(url + strlen("file://"), '/');
+    char *path = pt_strdup(arena, at ? at : ""), *end = path;
+    /* A path that was relocated is not encoded, and may hold a percent sign. */
+    if (!at || pt_is_folder(path))
+        return path;
+    for (; *at; at++) {
+        bool is_escape =
+            *at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
+        *end++ = is_escape ? (char)strtol((char[]){ at[1], at[2], '\0' }, NULL, 16) : *at;
+        at += is_escape ? 2 : 0;
+    }
+    *end = '\0';
+    return path;
+}
+
+static void read_direct_url(struct finder *finder, const struct pt_dist *dist)
+{
+    struct pt_arena *arena = finder->env->arena;
+    struct pt_file *file =
+        pt_env_find(finder->env, pt_path_join(arena, dist->place, "direct_url.json"));
+    const char *text = file && dist->package ? pt_read_text(arena, AT_FDCWD, file->source) : NULL;
+    struct pt_error ignored;
+    pt_auto(json) json_t *json =
+        text ? pt_json_parse(text, strlen(text), PT_FAILED, &ignored) : NULL;
+    const char *url = pt_json_get_text(arena, json, "url");
+    if (!url || !json_is_true(json_object_get(json_object_get(json, "dir_info"), "editable")))
+        return;
+    dist->package->editable = true;
+    const char *path = pt_starts_with(url, "file://") ? path_of_url(arena, url) : "";
+    if (!*path)
+        return;
+    struct pt_pointer *pointer = add(finder, file, pt_path_fold(arena, path), NULL);
+    pointer->package = dist->package;
+    pointer->is_vital = false;
+    if (!pt_ends_with(url, path)) {
+        pt_auto(buffer) struct pt_buffer plain = { 0 };
+        pt_json_set_text(json, "url", pt_format(arena, "file://%s", path));
+        pt_json_append_line(&plain, json);
+        respell(arena, file, pt_strdup(arena, plain.bytes));
+    }
+}
+
+/* The package's egg-info lies in its tree, in the folder that the link's first line names. */
+static struct pt_package *linked_package(struct finder *finder, const struct pt_file *link,
+                                         const char *folder)
+{
+    struct pt_arena *arena = finder->env->arena;
+    const char *name = pt_path_name(link->entry.path);
+    char *glob = pt_format(arena, "%.*s.egg-info", (int)(strlen(name) - strlen(".egg-link")), name);
+    for (char *at = glob; at < strrchr(glob, '.'); at++)
+        *at = isalnum((unsigned char)*at) ? *at : '?';
+    pt_strings names = pt_list_folder(arena, AT_FDCWD, folder);
+    pt_each(info, &names) {
+        const char *path = pt_path_join(arena, folder, *info);
+        struct pt_package *package =
+            pt_glob_match(glob, *info) ? pt_dists_add_package(finder->env, path) : NULL;
+        if (package) {
+            package->editable = true;
+            pt_push(arena, &finder->dists->installed,
+                    (struct pt_dist){ path, link->entry.path, package });
+            return package;
+        }
+    }
+    return NULL;
+}
+
+/* The second line leads from the modules to setup.py. */
+static void read_egg_link(struct finder *finder, const struct pt_site *site,
+                          const struct pt_file *file, const char *text)
+{
+    struct pt_arena *arena = finder->env->arena;
+    pt_strings lines = pt_split(arena, text, '\n');
+    const char *path = pt_trim(arena, lines.items[0]);
+    const char *way_up = lines.count > 1 ? pt_trim(arena, lines.items[1]) : ".";
+    if (!*path)
+        return;
+    path = pt_path_fold(arena, *path == '/' ? path : pt_path_join(arena, site->source, path));
+    const char *tree = pt_path_fold(arena, pt_path_join(arena, path, way_up));
+    if (pt_equal(tree, path) || !pt_path_below(path, tree))
+        tree = project_around(arena, path);
+    struct pt_pointer *pointer = add(finder, file, path, tree);
+    pointer->package = linked_package(finder, file, path);
+    pointer->is_vital = true;
+}
+
+/* The absolute paths among the string literals of Python code. */
+static pt_strings quoted_paths(struct pt_arena *arena, const char *code)
+{
+    pt_strings paths = { 0 };
+    for (const char *at = code; (at = strpbrk(at, "'\"")); at++) {
+        size_t size = strcspn(at + 1, *at == '"' ? "\"\n" : "'\n");
+        if (at[1] == '/' && size > 1 && at[size + 1] == *at) {
+            pt_push(arena, &paths, pt_path_fold(arena, pt_memdup(arena, at + 1, size)));
+            at += size + 1;
+        }
+    }
+    return paths;
+}
+
+/* A line that is relative, or reaches its folder through a symlink, is given the real path. */
+static const char *read_path_line(struct finder *finder, const struct pt_site *site,
+                                  const struct pt_file *file, const char *line)
+{
+    struct pt_arena *arena = finder->env->arena;
+    const char *path = pt_trim(arena, line);
+    if (!*path || *path == '#')
+        return line;
+    bool is_relative = *path != '/';
+    path = pt_path_fold(arena, is_relative ? pt_path_join(arena, site->source, path) : path);
+    const char *real = pt_real_path(arena, path);
+    if (is_relative && pt_path_below(path, finder->env->prefix))
+        return line;
+    add(finder, file, path, project_around(arena, real ? real : path));
+    return real && (is_relative || !pt_equal(real, path)) && !pt_env_place_of(finder->env, real)
+               ? real
+               : line;
+}
+
+static void read_pth(struct finder *finder, const struct pt_site *site, struct pt_file *file,
+                     const char *text)
+{
+    struct pt_arena *arena = finder->env->arena;
+    pt_strings lines = pt_split(arena, text, '\n');
+    pt_each(line, &lines) {
+        if (!pt_starts_with(*line, "import ") && !pt_starts_with(*line, "import\t")) {
+            *line = read_path_line(finder, site, file, *line);
+        } else if (strstr(*line, "addsitedir(") || strstr(*line, "sys.path.")) {
+            pt_strings paths = quoted_paths(arena, *line);
+            pt_each(path, &paths)
+                add(finder, file, *path, project_around(arena, *path));
+        }
+    }
+    const char *spelled = pt_join(arena, &lines, "\n");
+    if (!pt_equal(spelled, text))
+        respell(arena, file, spelled);
+}
+
+/* meson-python always does; scikit-build-core does if the first flag given to install() is set. */
+static bool builds_on_import(const char *code)
+{
+    const char *call =
+        strstr(code, "ScikitBuildRedirectingFinder") ? strstr(code, "\ninstall(") : NULL;
+    const char *yes = call ? strstr(call, ", True") : NULL,
+               *no = call ? strstr(call, ", False") : NULL;
+    return strstr(code, "MesonpyMetaFinder") || (yes && (!no || yes < no));
+}
+
+/* A finder maps names to packages' folders and to modules, with or without their ".py". */
+static void read_finder(struct finder *finder, const struct pt_file *file, const char *code)
+{
+    struct pt_arena *arena = finder->env->arena;
+    if (builds_on_import(code)) {
+        struct pt_finding *finding = pt_env_observe(
+            finder->env, "editable-builds-on-import", PT_SEVERITY_WARNING, file,
+            "runs a build tool on import, which needs the compilers and paths of this machine");
+        finding->remedy = "Install the package without -e, and pack again";
+    }
+    bool names_only_modules = pt_starts_with(pt_path_name(file->entry.path), "__editable__");
+    pt_strings paths = quoted_paths(arena, code);
+    pt_each(each, &paths) {
+        const char *path = *each, *folder = pt_path_parent(arena, path);
+        const char *project = project_around(arena, folder);
+        if (pt_is_file(pt_ends_with(path, ".py") ? path : pt_format(arena, "%s.py", path)))
+            add(finder, file, folder, project);
+        else if (names_only_modules || pt_ends_with(path, ".py") || pt_is_folder(path))
+            add(finder, file, path, is_project(arena, path) ? path : project);
+    }
+}
+
+static void read_site(struct finder *finder, const struct pt_site *site)
+{
+    struct pt_arena *arena = finder->env->arena;
+    pt_strings names = pt_list_folder(arena, AT_FDCWD, site->source);
+    pt_each(name, &names) {
+        bool is_pth = pt_ends_with(*name, ".pth"), is_link = pt_ends_with(*name, ".egg-link");
+        if (**name == '.' || (!is_pth && !is_link && !pt_glob_match("_*editable*.py", *name)))
+            continue;
+        struct pt_file *file = pt_env_find(finder->env, pt_path_join(arena, site->place, *name));
+        const char *text =
+            file && file->source ? pt_read_text(arena, AT_FDCWD, file->source) : NULL;
+        if (text && is_pth)
+            read_pth(finder, site, file, text);
+        else if (text && is_link)
+            read_egg_link(finder, site, file, text);
+        else if (text)
+            read_finder(finder, file, text);
+    }
+}
+
+pt_pointers pt_find_pointers(struct pt_env *env, struct pt_dists *dists)
+{
+    struct finder finder = { .env = env, .dists = dists };
+    pt_each(dist, &dists->installed)
+        read_direct_url(&finder, dist);
+    pt_each(site, &dists->sites)
+        read_site(&finder, site);
+    return finder.found;
+}
