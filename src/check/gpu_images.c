@@ -76,10 +76,10 @@ static const char *advise_build(const struct trial *trial, const struct pt_gpu_c
     if (dropped)
         return pt_format(trial->arena, "Install builds for CUDA %u, as CUDA %u dropped %s.",
                          dropped - 1, dropped, arch);
-    return pt_format(trial->arena, "Install a build for %s, or rebuild with %s", arch,
-                     sm ? pt_format(trial->arena, "TORCH_CUDA_ARCH_LIST=%u.%u", sm / 10, sm % 10)
-                        : pt_format(trial->arena, "PYTORCH_ROCM_ARCH=%s",
-                                    pt_shell_quote(trial->arena, arch)));
+    return pt_format(
+        trial->arena, "Install a build for %s, or rebuild with %s", arch,
+        sm ? pt_format(trial->arena, "TORCH_CUDA_ARCH_LIST=%u.%u", sm / 10, sm % 10)
+           : pt_format(trial->arena, "PYTORCH_ROCM_ARCH=%s", pt_shell_quote(trial->arena, arch)));
 }
 
 static void refuse(const struct trial *trial, const struct pt_gpu_file *file, const char *why)
@@ -104,7 +104,8 @@ static void judge_ptx(const struct trial *trial, const struct pt_gpu_file *file,
     if (driver && sure && !pt_driver_reaches(driver, sure->driver) &&
         !(trial->target->unverified & PT_FIGURE_DRIVER))
         severity = PT_SEVERITY_ERROR;
-    const char *message = pt_format(trial->arena, "runs on %s only through PTX %s", trial->shown, ptx);
+    const char *message =
+        pt_format(trial->arena, "runs on %s only through PTX %s", trial->shown, ptx);
     if (likely)
         message = pt_format(trial->arena, "%s, which takes driver %s to compile%s%s", message,
                             likely->driver, severity == PT_SEVERITY_NOTE ? "" : ", not ",

@@ -145,8 +145,8 @@ static void judge_cpu_torch(struct pt_arena *arena, const struct pt_torch *torch
     const struct pt_gpu_file file = pt_torch_as_file(torch);
     struct pt_finding *finding =
         pt_gpu_finding(arena, findings, "gpu-cpu-only", PT_SEVERITY_WARNING, &file);
-    finding->message = pt_format(arena, "shows a CPU-only torch %s, which will not use the GPU",
-                                 torch->version);
+    finding->message =
+        pt_format(arena, "shows a CPU-only torch %s, which will not use the GPU", torch->version);
     finding->remedy = torch->package && torch->package->kind == PT_PACKAGE_CONDA
                           ? "To use the GPU, with the env active and the cluster's CUDA version: "
                             "CONDA_OVERRIDE_CUDA=12.6 conda install pytorch-gpu"

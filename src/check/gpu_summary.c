@@ -15,7 +15,8 @@ static int compare_architectures(const void *a, const void *b)
 {
     const char *left = *(const char *const *)a, *right = *(const char *const *)b;
     if (*left != *right)
-        return strcspn("scg", (char[]){ *left, 0 }) < strcspn("scg", (char[]){ *right, 0 }) ? -1 : 1;
+        return strcspn("scg", (char[]){ *left, 0 }) < strcspn("scg", (char[]){ *right, 0 }) ? -1
+                                                                                            : 1;
     size_t left_size = pt_gpu_is_nvidia(left) ? pt_gpu_sm(left) : strcspn(left, ":");
     size_t right_size = pt_gpu_is_nvidia(right) ? pt_gpu_sm(right) : strcspn(right, ":");
     return left_size == right_size ? strcmp(left, right) : left_size < right_size ? -1 : 1;

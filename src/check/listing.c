@@ -100,8 +100,8 @@ static pt_finding_list sample(struct pt_arena *arena, const pt_finding_list *fin
 
 static const char *cause_of(struct pt_arena *arena, const struct pt_finding *finding)
 {
-    const char *cause =
-        finding->file ? pt_format(arena, "%s %s", finding->file, finding->message) : finding->message;
+    const char *cause = finding->file ? pt_format(arena, "%s %s", finding->file, finding->message)
+                                      : finding->message;
     if (!finding->symbols.count)
         return cause;
     return pt_format(arena, "%s: %s", cause, pt_first_few(arena, &finding->symbols, MOST_SYMBOLS));

@@ -63,8 +63,8 @@ void pt_probe_gpus(struct pt_arena *arena, struct pt_target *host)
         /* 90010 is gfx90a, and 0 a CPU. */
         unsigned long number = strtoul(*version, NULL, 10);
         if (number)
-            pt_push(arena, &host->gpus,
-                    pt_format(arena, "gfx%lu%lx%lx", number / 10000, number / 100 % 100,
-                              number % 100));
+            pt_push(
+                arena, &host->gpus,
+                pt_format(arena, "gfx%lu%lx%lx", number / 10000, number / 100 % 100, number % 100));
     }
 }

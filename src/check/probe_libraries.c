@@ -138,7 +138,8 @@ static void sum_up(struct pt_arena *arena, struct pt_target *host)
     struct pt_target_library *libc = pt_target_library_find(&host->libraries, "libc.so.6");
     if (libc)
         host->glibc = libc->release = glibc_release(arena, libc);
-    host->is_musl = !host->glibc && pt_is_file(pt_format(arena, "/lib/ld-musl-%s.so.1", host->arch));
+    host->is_musl =
+        !host->glibc && pt_is_file(pt_format(arena, "/lib/ld-musl-%s.so.1", host->arch));
     host->glibcxx = highest_in(host, "libstdc++.so.6", "GLIBCXX_");
     host->cxxabi = highest_in(host, "libstdc++.so.6", "CXXABI_");
     host->libgcc = highest_in(host, "libgcc_s.so.1", "GCC_");

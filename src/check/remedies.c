@@ -124,7 +124,8 @@ static void offer_older_builds(struct advisor *advisor)
         else if (package->kind == PT_PACKAGE_PIP)
             pt_strings_add(arena, &wheels, package->name);
         else
-            pt_strings_add(arena, &pins, pt_format(arena, "%s<%s", package->name, package->version));
+            pt_strings_add(arena, &pins,
+                           pt_format(arena, "%s<%s", package->name, package->version));
     }
     const char *where = advisor->on_cluster ? " on the laptop" : "";
     if (pins.count)
@@ -141,7 +142,8 @@ static void offer_older_builds(struct advisor *advisor)
 
 static const char *with_pack_flags(const struct advisor *advisor, const char *flags)
 {
-    return pt_format(advisor->arena, "%s %s", advisor->is_packed ? "pack again with" : "add", flags);
+    return pt_format(advisor->arena, "%s %s", advisor->is_packed ? "pack again with" : "add",
+                     flags);
 }
 
 static pt_strings libraries_with(const struct advisor *advisor, enum pt_way_out way)
@@ -182,9 +184,9 @@ static void offer_provided(struct advisor *advisor)
     if (advisor->on_cluster)
         offer(advisor, "If a module supplies it", "load that module before you run the env");
     else
-        offer(advisor, "If the cluster supplies it",
-              pt_format(advisor->arena, "add %s",
-                        words(advisor->arena, "--provided ", &libraries)));
+        offer(
+            advisor, "If the cluster supplies it",
+            pt_format(advisor->arena, "add %s", words(advisor->arena, "--provided ", &libraries)));
 }
 
 /* NULL if --allow cannot name it. A path needs a slash, to tell it from a package. */

@@ -71,10 +71,9 @@ json_t *pt_report_to_json(const struct pt_report *report)
         pt_each(finding, &report->verdict.findings)
             if ((int)finding->severity == severity)
                 json_array_append_new(findings, finding_with_remedy(report, finding));
-    return json_pack("{sb so so sI so so so so}", "ok", pt_verdict_ok(&report->verdict), "name",
-                     pt_json_text(report->manifest->header.name), "target",
-                     target_summary(report->target), "elf_files",
-                     (json_int_t)report->verdict.elf_count, "floor", floor, "floor_set_by", set_by,
-                     "gpu", pt_gpu_summary_to_json(&report->manifest->needs.gpu), "findings",
-                     findings);
+    return json_pack(
+        "{sb so so sI so so so so}", "ok", pt_verdict_ok(&report->verdict), "name",
+        pt_json_text(report->manifest->header.name), "target", target_summary(report->target),
+        "elf_files", (json_int_t)report->verdict.elf_count, "floor", floor, "floor_set_by", set_by,
+        "gpu", pt_gpu_summary_to_json(&report->manifest->needs.gpu), "findings", findings);
 }

@@ -1,16 +1,31 @@
 libptpack_a_SOURCES += \
 	src/check/figures.c \
+	src/check/gpu_images.c \
+	src/check/gpu_rules.c \
+	src/check/gpu_summary.c \
+	src/check/listing.c \
 	src/check/presets.c \
+	src/check/probe.c \
+	src/check/probe_gpus.c \
+	src/check/probe_libraries.c \
 	src/check/profile.c \
+	src/check/remedies.c \
+	src/check/report.c \
+	src/check/report_text.c \
 	src/check/spelling.c \
 	src/check/targets.c \
 	src/cli/probe.c \
 	src/cli/targets.c \
 	src/elf/loader_cache.c \
+	src/model/cuda.c \
 	src/model/finding.c \
 	src/model/gcc_releases.c \
 	src/model/glibc_releases.c \
+	src/model/gpu.c \
+	src/model/gpu_image.c \
 	src/model/gpu_models.c \
 	src/model/policy.c \
 	src/model/target.c \
-	src/model/target_json.c
+	src/model/target_json.c \
+	src/scan/gpu.c \
+	src/scan/torch.c
