@@ -106,7 +106,7 @@ static bool is_soft_linked(const struct pt_env *env, struct pt_arena *scratch,
 }
 
 static void claim_files(struct pt_env *env, const struct pt_root *root,
-                        struct pt_conda_record *record, const struct pt_package *package)
+                        const struct pt_conda_record *record, const struct pt_package *package)
 {
     pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
     pt_each(listed, &record->files) {
@@ -120,24 +120,28 @@ static void claim_files(struct pt_env *env, const struct pt_root *root,
             file->entry.package = package->name;
         }
         if (listed->has_claim && file->entry.type == PT_ENTRY_FILE) {
-            listed->claim.next = file->claims;
-            file->claims = &listed->claim;
+            struct pt_claim *claim = pt_new(env->arena, struct pt_claim);
+            *claim = listed->claim;
+            claim->next = file->claims;
+            file->claims = claim;
         }
     }
     struct pt_file *own = find_listed(env, scratch, root, record->path);
     if (own && record->clean_text &&
         (own->entry.type == PT_ENTRY_FILE || pt_file_follow(env->arena, own)))
-        pt_file_set_text(own, record->clean_text);
+        pt_file_set_text(own, pt_strdup(env->arena, record->clean_text));
 }
 
 /* An interrupted update can leave two records of one name. */
-static const struct pt_package *add_package(struct pt_env *env, struct pt_package *package)
+static const struct pt_package *add_package(struct pt_env *env, const struct pt_package *package)
 {
     pt_each(known, &env->packages)
         if ((*known)->kind == PT_PACKAGE_CONDA && pt_equal((*known)->name, package->name))
             return *known;
-    pt_push(env->arena, &env->packages, package);
-    return package;
+    pt_auto(json) json_t *json = pt_package_to_json(package);
+    struct pt_package *lasting = pt_package_from_json(env->arena, json);
+    pt_push(env->arena, &env->packages, lasting);
+    return lasting;
 }
 
 bool pt_conda_take(struct pt_env *env, struct pt_filters *filters, struct pt_root *root,
@@ -145,13 +149,13 @@ bool pt_conda_take(struct pt_env *env, struct pt_filters *filters, struct pt_roo
 {
     pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
     pt_conda_records records = { 0 };
-    if (!pt_conda_records_read(env->arena, root->source, &records, err))
+    if (!pt_conda_records_read(scratch, root->source, &records, err))
         return false;
     leave_out_stores(env, filters, root, &records);
     struct pt_walk walk = { root, root->source, root->place, .filters = filters };
     struct pt_table listed = { 0 };
     if (package) {
-        records = with_dependencies(env->arena, &records, package);
+        records = with_dependencies(scratch, &records, package);
         listed = listed_paths(scratch, root, &records);
         walk.only = &listed;
     }

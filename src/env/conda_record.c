@@ -26,14 +26,44 @@ static bool read_claim(const json_t *row, struct pt_claim *claim)
     return pt_digest_from_hex(installed, &claim->sha256_in_prefix);
 }
 
-static void read_row(struct pt_arena *arena, const json_t *row, struct pt_conda_record *record)
+/* conda names a noarch package's files as they are in the package, not as they are installed. */
+static const char *installed_path(struct pt_arena *arena, const char *path,
+                                  const char *python_folder)
+{
+    if (!python_folder)
+        return pt_strdup(arena, path);
+    const char *script = pt_path_below(path, "python-scripts");
+    if (script)
+        return pt_path_join(arena, "bin", script);
+    return pt_path_join(arena, pt_path_below(path, "site-packages") ? python_folder : "", path);
+}
+
+/* "lib/python3.12" for a noarch package, "" if it has only scripts, NULL for any other package. */
+static const char *noarch_python_folder(struct pt_arena *arena, const json_t *json)
+{
+    if (!json_is_string(json_object_get(json, "noarch")) &&
+        !json_is_object(json_object_get(json, "noarch")))
+        return NULL;
+    const json_t *name;
+    size_t i;
+    json_array_foreach(json_object_get(json, "files"), i, name) {
+        const char *path = json_string_value(name);
+        const char *end = path ? strstr(path, "/site-packages/") : NULL;
+        if (end)
+            return pt_memdup(arena, path, (size_t)(end - path));
+    }
+    return "";
+}
+
+static void read_row(struct pt_arena *arena, const json_t *row, const char *python_folder,
+                     struct pt_conda_record *record)
 {
     const char *path = json_is_string(row) ? json_string_value(row) : text_at(row, "_path");
     if (!path)
         return;
     struct pt_listed_file *file = pt_append(arena, &record->files);
     const char *type = text_at(row, "path_type");
-    file->path = pt_strdup(arena, path);
+    file->path = installed_path(arena, path, python_folder);
     file->type = !type                        ? PT_LISTED_UNKNOWN
                  : pt_equal(type, "softlink") ? PT_LISTED_SYMLINK
                                               : PT_LISTED_FILE;
@@ -43,13 +73,14 @@ static void read_row(struct pt_arena *arena, const json_t *row, struct pt_conda_
 static void read_files(struct pt_arena *arena, const json_t *json, struct pt_conda_record *record)
 {
     const json_t *rows = json_object_get(json_object_get(json, "paths_data"), "paths"), *row;
+    const char *python_folder = noarch_python_folder(arena, json);
     size_t i;
     json_array_foreach(rows, i, row)
-        read_row(arena, row, record);
+        read_row(arena, row, python_folder, record);
     const json_t *names = json_object_get(json, "files");
     if (json_array_size(names) > json_array_size(rows))
         json_array_foreach(names, i, row)
-            read_row(arena, row, record);
+            read_row(arena, row, NULL, record);
 }
 
 static bool read_record(struct pt_arena *arena, const json_t *json, struct pt_conda_record *record,
@@ -73,12 +104,37 @@ static bool read_record(struct pt_arena *arena, const json_t *json, struct pt_co
     return true;
 }
 
+/*
+ * Parsing the records is half the cost of reading an env, and two fifths of their bytes say
+ * nothing: the indentation, and a list of files that `paths_data` repeats. No JSON string holds a
+ * newline, so these can go line by line. Returns the new size.
+ */
+static size_t squeeze(char *text)
+{
+    static const char list_start[] = "\"files\": [\n";
+    bool list_is_repeated = strstr(text, "\"_path\"") && !strstr(text, ": \"site-packages/");
+    bool in_list = false;
+    char *end = text;
+    for (const char *line = text, *next; *line; line = next) {
+        line += strspn(line, " ");
+        next = strchrnul(line, '\n');
+        next += *next == '\n';
+        in_list = in_list && next - line > 3 && *line == '"' && pt_starts_with(next - 3, "\",\n") &&
+                  !memchr(line, ']', (size_t)(next - line));
+        const char *kept = in_list ? next - 1 : line;
+        in_list = in_list || (list_is_repeated && pt_starts_with(line, list_start));
+        end = (char *)memmove(end, kept, (size_t)(next - kept)) + (next - kept);
+    }
+    return (size_t)(end - text);
+}
+
 bool pt_conda_record_parse(struct pt_arena *arena, char *text, struct pt_conda_record *record,
                            struct pt_error *err)
 {
     record->clean_text = pt_cut_credentials(arena, text);
-    const char *clean = record->clean_text ? record->clean_text : text;
-    pt_auto(json) json_t *json = pt_json_parse(clean, strlen(clean), PT_FAILED, err);
+    if (record->clean_text)
+        memcpy(text, record->clean_text, strlen(record->clean_text) + 1);
+    pt_auto(json) json_t *json = pt_json_parse(text, squeeze(text), PT_FAILED, err);
     return json && read_record(arena, json, record, err);
 }
 
