@@ -27,3 +27,17 @@ libptpack_a_SOURCES += \
 	src/unpack/restore.c \
 	src/unpack/settle.c \
 	src/unpack/verify.c
+
+check_PROGRAMS += tests/unit/matcher_test tests/unit/rewrite_test tests/unit/shebang_test
+tests_unit_matcher_test_LDADD = $(UNIT_LDADD)
+tests_unit_rewrite_test_LDADD = $(UNIT_LDADD)
+tests_unit_shebang_test_LDADD = $(UNIT_LDADD)
+
+CLI_TESTS += \
+	tests/cli/relocate.bats \
+	tests/cli/relocate_faults.bats \
+	tests/cli/relocation_real.bats \
+	tests/cli/relocation_rules.bats \
+	tests/cli/verify.bats
+
+dist_doc_DATA += doc/relocation.md

@@ -18,9 +18,11 @@ struct job {
     enum pt_survey_remark remark;
 };
 
+typedef PT_VEC(struct job) job_list;
+
 struct survey {
     struct pt_survey_setup setup;
-    PT_VEC(struct job) jobs;
+    job_list jobs;
 };
 
 static int large_files_first(const void *a, const void *b)

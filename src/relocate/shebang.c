@@ -69,7 +69,7 @@ void pt_shebang_render(const struct pt_record *record, const char *prefix, struc
         /* It cannot be bound here either, and as it is it works after activation. */
         pt_buffer_printf(text, "%s", record->packed);
     } else {
-        const char *quote = is_shell_word && strpbrk(prefix, " \t$&()*;<>?[{|") ? "'" : "";
+        const char *quote = is_shell_word && strpbrk(prefix, " \t$&()*;<>?[{|") ? "\"" : "";
         pt_buffer_printf(text, "%s%s%s%s%s%s", start.before, quote, start.interpreter, quote,
                          start.after, start.rest);
     }

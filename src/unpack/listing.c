@@ -16,12 +16,14 @@ struct folder {
     pt_listing content;
 };
 
+typedef PT_VEC(struct folder) folder_list;
+
 /* The folders at one depth. */
 struct level {
     struct pt_arena *arena;
     struct pt_arena *work;
     int tree;
-    PT_VEC(struct folder) folders;
+    folder_list folders;
 };
 
 static void pt_directory_drop(DIR **directory)

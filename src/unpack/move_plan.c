@@ -179,6 +179,7 @@ bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
     };
     pt_matcher_add_state(tree->arena, &planning.matcher, state, &tree->manifest.roots);
     pt_matcher_add(tree->arena, &planning.matcher, to->prefix, "");
+    pt_matcher_add(tree->arena, &planning.matcher, tree->path, "");
     if (!pt_parallel(plan->listing.count, plan_step, &planning, err))
         return false;
     for (size_t i = 0; i < plan->listing.count; i++)

@@ -14,7 +14,7 @@ struct checking {
     const struct pt_tree *tree;
     const struct pt_state *state;
     pt_listing listing;
-    PT_VEC(struct pt_damage) results;
+    pt_damages results;
 };
 
 static bool has_type(const struct pt_found *found, const struct pt_entry *entry)

@@ -18,9 +18,11 @@ struct pt_damage {
     enum pt_damage_kind kind;
 };
 
+typedef PT_VEC(struct pt_damage) pt_damages;
+
 struct pt_verification {
     struct pt_state state;
-    PT_VEC(struct pt_damage) damage;
+    pt_damages damage;
     pt_strings added;    /* without folders and bytecode */
     size_t new_bytecode; /* files in __pycache__ that were added or rewritten */
     size_t lost_bytecode;
