@@ -15,6 +15,10 @@ AC_PROG_RANLIB
 PKG_CHECK_MODULES([DEPS], [libarchive libzstd libelf libcrypto >= 3 jansson zlib])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
 
+# ptunpack uses libarchive's tar reader alone; pkg-config --static would ask for all its codecs.
+AC_ARG_VAR([STATIC_LIBS], [the libraries to link the static ptunpack with])
+: ${STATIC_LIBS="$DEPS_LIBS -lacl -lzstd -lz"}
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [AC_SUBST([WERROR], [-Werror])])
 

@@ -10,10 +10,33 @@ libptpack_a_SOURCES += \
 	src/bundle/signature.c \
 	src/bundle/trailer.c \
 	src/bundle/tree.c \
+	src/cli/check.c \
+	src/cli/check_host.c \
+	src/cli/options.c \
+	src/cli/pack.c \
+	src/cli/parse.c \
+	src/cli/program.c \
+	src/cli/source.c \
+	src/cli/unpack.c \
+	src/cli/verdict.c \
 	src/model/entry.c \
 	src/model/manifest.c \
 	src/model/package.c \
 	src/model/root.c \
+	src/pack/format.c \
+	src/pack/inspect.c \
+	src/pack/members.c \
+	src/pack/output.c \
+	src/pack/pack.c \
+	src/pack/sink.c \
+	src/pack/unpacker.c \
+	src/unpack/base.c \
+	src/unpack/create.c \
+	src/unpack/destination.c \
+	src/unpack/extract.c \
+	src/unpack/host.c \
+	src/unpack/room.c \
+	src/unpack/unpack.c \
 	src/util/error.c \
 	src/util/file.c \
 	src/util/interrupt.c \
@@ -27,6 +50,15 @@ libptpack_a_SOURCES += \
 	src/util/stage.c \
 	src/util/table.c \
 	src/util/text.c
+
+bin_PROGRAMS += ptpack ptunpack
+ptpack_SOURCES = src/cli/ptpack.c
+ptunpack_SOURCES = src/cli/ptunpack.c
+if STATIC_UNPACKER
+# It travels in every bundle, so it carries no debug information.
+ptunpack_LDFLAGS = -static -Wl,--gc-sections,--strip-debug
+ptunpack_LDADD = libptpack.a $(STATIC_LIBS)
+endif
 
 check_PROGRAMS += tests/unit/util_test
 tests_unit_util_test_LDADD = $(UNIT_LDADD)

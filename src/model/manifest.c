@@ -98,6 +98,16 @@ bool pt_header_read_list(struct pt_arena *arena, const struct pt_header *header,
     return pt_entries_read(arena, list->bytes, list->size, entries, err);
 }
 
+void pt_manifest_add_policy(struct pt_arena *arena, struct pt_manifest *manifest,
+                            const struct pt_policy *policy)
+{
+    pt_each(glob, &policy->provided)
+        pt_strings_add(arena, &manifest->policy.provided, *glob);
+    manifest->policy.allow = policy->allow;
+    manifest->policy.strict = policy->strict;
+    manifest->policy.unpacking = policy->unpacking;
+}
+
 void pt_manifest_write(const struct pt_manifest *manifest, struct pt_buffer *text)
 {
     json_t *roots = json_array(), *packages = json_array(), *frames = json_array();

@@ -156,6 +156,11 @@ const char *pt_printable(struct pt_arena *arena, const char *text)
     return pt_memdup(arena, shown.bytes, shown.size);
 }
 
+const char *pt_shown_word(struct pt_arena *arena, const char *text)
+{
+    return pt_printable(arena, pt_shell_quote(arena, text));
+}
+
 const char *pt_human_size(struct pt_arena *arena, uint64_t bytes)
 {
     if (bytes < 1000)

@@ -60,6 +60,10 @@ bool pt_header_equal(const struct pt_header *a, const struct pt_header *b);
 bool pt_header_read_list(struct pt_arena *arena, const struct pt_header *header,
                          const struct pt_buffer *list, pt_entries *entries, struct pt_error *err);
 
+/* Adds what the user says now to what the manifest records. */
+void pt_manifest_add_policy(struct pt_arena *arena, struct pt_manifest *manifest,
+                            const struct pt_policy *policy);
+
 void pt_manifest_write(const struct pt_manifest *manifest, struct pt_buffer *text);
 /* PT_DAMAGED if it is malformed or of a newer format. */
 bool pt_manifest_read(struct pt_arena *arena, const char *text, size_t size,

@@ -6,6 +6,7 @@
 struct pt_inspect_options {
     struct pt_env_options env;
     struct pt_relink_options relink;
+    pt_strings variables; /* --env's KEY=VALUE */
 };
 
 struct pt_inspection {

@@ -35,6 +35,8 @@ static inline bool pt_false(void)
 
 /* Each is false, for `return pt_fail(...)`. As macros, they let analysers see that. */
 #define pt_fail(err, status, ...) (pt_error_set(err, status, __VA_ARGS__), pt_false())
+/* For a failure that has been explained already: it sets the exit status and prints nothing. */
+#define pt_fail_quietly(err, status) pt_fail(err, status, "%s", "")
 /* PT_FAILED, with errno's text appended. */
 #define pt_fail_errno(err, ...) (pt_error_set_errno(err, __VA_ARGS__), pt_false())
 #define pt_wrap(err, ...) (pt_error_prepend(err, __VA_ARGS__), pt_false())

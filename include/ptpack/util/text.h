@@ -34,6 +34,8 @@ int pt_version_compare(const char *a, const char *b);
 const char *pt_shell_quote(struct pt_arena *arena, const char *text);
 /* For a terminal: control characters and bytes that are not UTF-8 become \xNN. */
 const char *pt_printable(struct pt_arena *arena, const char *text);
+/* A word of a command that is shown for the user to paste: quoted, and printable. */
+const char *pt_shown_word(struct pt_arena *arena, const char *text);
 /* "312 B", "1.6 GB" */
 const char *pt_human_size(struct pt_arena *arena, uint64_t bytes);
 /* "" for one, else "s". */

@@ -1,0 +1,9 @@
+/* The env that a command line names, and how to read it. */
+#pragma once
+
+#include "ptpack/cli/args.h"
+#include "ptpack/pack/inspect.h"
+
+/* The operand, -p, -n, or else the active env. */
+const char *pt_source_path(const struct pt_args *args, struct pt_error *err);
+struct pt_inspect_options pt_source_options(const struct pt_args *args);

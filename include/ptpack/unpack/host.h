@@ -1,0 +1,7 @@
+#pragma once
+
+#include "ptpack/check/report.h"
+
+/* Judges this host. The user's policy is added to the manifest's. */
+struct pt_report *pt_judge_host(struct pt_arena *arena, struct pt_manifest *manifest,
+                                const struct pt_policy *policy);

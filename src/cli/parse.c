@@ -1,0 +1,205 @@
+#include "ptpack/cli/parse.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+
+#include "ptpack/util/path.h"
+
+enum {
+    OPERAND = 1,      /* what getopt_long() gives for one, with a leading '-' in its letters */
+    FIRST_ROW = 1000, /* an option without a letter is this plus its row */
+};
+
+struct parser {
+    const struct pt_program *program;
+    struct pt_invocation *invocation;
+    struct pt_args *args;
+    PT_VEC(struct option) long_options;
+    const char *letters;
+    PT_VEC(const struct pt_option *) given;
+};
+
+unsigned pt_commands_of(const struct pt_program *program)
+{
+    unsigned ids = 0;
+    for (size_t i = 0; i < program->command_count; i++)
+        ids |= program->commands[i].id;
+    return ids;
+}
+
+bool pt_parse_number(const char *option, const char *text, long lowest, long highest, long *number,
+                     struct pt_error *err)
+{
+    char *end;
+    *number = strtol(text, &end, 10);
+    return (end != text && !*end && *number >= lowest && *number <= highest) ||
+           pt_fail(err, PT_USAGE, "%s takes a number from %ld to %ld, not '%s'", option, lowest,
+                   highest, text);
+}
+
+static int code_of(const struct pt_option *option)
+{
+    return option->letter ? option->letter : FIRST_ROW + (int)(option - pt_options);
+}
+
+static void describe_options(struct parser *parser)
+{
+    struct pt_arena *arena = parser->args->arena;
+    parser->letters = "-:";
+    for (const struct pt_option *option = pt_options; option->name; option++) {
+        if (!(option->commands & pt_commands_of(parser->program)))
+            continue;
+        int has_value = option->value ? required_argument : no_argument;
+        if (option->kind == PT_OPTION_VENDOR)
+            has_value = optional_argument;
+        pt_push(arena, &parser->long_options,
+                (struct option){ option->name, has_value, NULL, code_of(option) });
+        if (option->letter)
+            parser->letters =
+                pt_format(arena, "%s%c%s", parser->letters, option->letter, has_value ? ":" : "");
+    }
+    pt_append(arena, &parser->long_options);
+}
+
+static void store(struct pt_args *args, const struct pt_option *option, const char *value)
+{
+    void *field = (char *)args + option->field;
+    switch (option->kind) {
+    case PT_OPTION_FLAG:
+        *(bool *)field = true;
+        break;
+    case PT_OPTION_TEXT:
+        *(const char **)field = value;
+        break;
+    case PT_OPTION_LIST:
+        pt_push(args->arena, (pt_strings *)field, value);
+        break;
+    case PT_OPTION_EXCLUDE:
+    case PT_OPTION_INCLUDE:
+        pt_push(args->arena, &args->env.filters,
+                (struct pt_filter){ option->kind == PT_OPTION_INCLUDE, value });
+        break;
+    case PT_OPTION_VENDOR:
+        args->vendor = true;
+        if (value)
+            pt_push(args->arena, &args->vendor_globs, value);
+        break;
+    case PT_OPTION_IGNORED:
+        break;
+    }
+}
+
+static bool take_option(struct parser *parser, int code, struct pt_error *err)
+{
+    const struct pt_option *option = pt_options;
+    while (code_of(option) != code || !(option->commands & pt_commands_of(parser->program)))
+        option++;
+    /* An empty value is nearly always a shell variable that was not set. */
+    if (optarg && !*optarg && !pt_equal(option->name, "arcroot"))
+        return pt_fail(err, PT_USAGE, "--%s has an empty value", option->name);
+    store(parser->args, option, optarg);
+    pt_push(parser->args->arena, &parser->given, option);
+    return true;
+}
+
+static void take_operand(struct parser *parser, const char *word)
+{
+    struct pt_invocation *invocation = parser->invocation;
+    if (!invocation->is_command_named && !parser->args->operands.count) {
+        for (size_t i = 0; i < parser->program->command_count; i++) {
+            if (pt_equal(word, parser->program->commands[i].name)) {
+                invocation->command = &parser->program->commands[i];
+                invocation->is_command_named = true;
+                return;
+            }
+        }
+    }
+    pt_push(parser->args->arena, &parser->args->operands, word);
+}
+
+static bool take_words(struct parser *parser, int argc, char **argv, struct pt_error *err)
+{
+    optind = 0;
+    for (;;) {
+        const char *word = argv[PT_MAX(optind, 1)];
+        int code = getopt_long(argc, argv, parser->letters, parser->long_options.items, NULL);
+        if (code == -1)
+            break;
+        if (code == ':')
+            return pt_fail(err, PT_USAGE, "%s needs a value", word);
+        if (code == '?')
+            return pt_fail(err, PT_USAGE, "unknown option %s%s", word,
+                           parser->invocation->command->id == PT_CMD_RUN
+                               ? "; put -- before the command to run"
+                               : "");
+        if (code == OPERAND)
+            take_operand(parser, optarg);
+        else if (!take_option(parser, code, err))
+            return false;
+    }
+    if (parser->invocation->command->id == PT_CMD_RUN)
+        parser->args->command = argv + optind;
+    else
+        while (optind < argc)
+            pt_push(parser->args->arena, &parser->args->operands, argv[optind++]);
+    return true;
+}
+
+/* A .run file is its own bundle, wherever a command takes one and none is named. */
+static void supply_own_bundle(const struct parser *parser)
+{
+    pt_strings *operands = &parser->args->operands, all = { 0 };
+    enum pt_command_id id = parser->invocation->command->id;
+    if (id != PT_CMD_UNPACK && (operands->count || !(id & (PT_CMD_CHECK_HOST | PT_CMD_RUN))))
+        return;
+    pt_push(parser->args->arena, &all, parser->program->own_bundle);
+    pt_each(operand, operands)
+        pt_push(parser->args->arena, &all, *operand);
+    *operands = all;
+}
+
+static bool check_fit(const struct parser *parser, struct pt_error *err)
+{
+    const struct pt_command *command = parser->invocation->command;
+    const pt_strings *operands = &parser->args->operands;
+    pt_each(option, &parser->given)
+        if (!((*option)->commands & command->id))
+            return pt_fail(err, PT_USAGE, "%s has no option --%s", command->name, (*option)->name);
+    if (pt_strings_contain(operands, ""))
+        return pt_fail(err, PT_USAGE, "an operand is empty");
+    if (operands->count > command->most_operands)
+        pt_error_set(err, PT_USAGE, "'%s' is one operand too many",
+                     operands->items[command->most_operands]);
+    else if (operands->count < command->least_operands)
+        pt_error_set(err, PT_USAGE, "an operand is missing");
+    else
+        return true;
+    return pt_hint(err, "Usage: %s %s", parser->program->name, command->synopsis);
+}
+
+static bool parse_placement(struct pt_args *args, struct pt_error *err)
+{
+    if (args->dest_prefix)
+        args->placement.prefix = pt_path_fold(args->arena, args->dest_prefix);
+    pt_each(map, &args->maps)
+        if (!pt_placement_add_map(args->arena, &args->placement, *map, err))
+            return false;
+    return true;
+}
+
+bool pt_parse(const struct pt_program *program, int argc, char **argv,
+              struct pt_invocation *invocation, struct pt_error *err)
+{
+    struct parser parser = { .program = program,
+                             .invocation = invocation,
+                             .args = &invocation->args };
+    invocation->command = &program->commands[0];
+    describe_options(&parser);
+    if (!take_words(&parser, argc, argv, err))
+        return false;
+    if (parser.args->help || parser.args->version)
+        return true;
+    if (program->own_bundle)
+        supply_own_bundle(&parser);
+    return check_fit(&parser, err) && parse_placement(parser.args, err);
+}

@@ -1,0 +1,27 @@
+#include "ptpack/cli/program.h"
+
+static const struct pt_command commands[] = {
+    { "pack", PT_CMD_PACK, pt_command_pack, 0, 1, "[pack] [ENV | -p PATH | -n NAME] [-o FILE]",
+      "judge the env (default: the active one) and write a bundle" },
+    { "check", PT_CMD_CHECK, pt_command_check, 0, 1, "check [ENV | BUNDLE]",
+      "say whether the target can run it or, with none, what it needs" },
+    { "info", PT_CMD_INFO, pt_command_info, 1, 1, "info BUNDLE", "describe a bundle" },
+    { "diff", PT_CMD_DIFF, pt_command_diff, 2, 2, "diff OLD NEW", "compare bundles or envs" },
+    { "targets", PT_CMD_TARGETS, pt_command_targets, 0, 0, "targets", "list --target's presets" },
+};
+
+static const struct pt_program ptpack = {
+    .name = "ptpack",
+    .purpose = "Pack a conda env or venv for a cluster, and learn first whether it will run there.",
+    .commands = commands,
+    .command_count = PT_COUNT(commands),
+    .examples = "  ptpack -n torch --target centos7       refuse, or write torch.tar.zst\n"
+                "  ptpack check --target-glibc 2.17       judge the active env\n"
+                "  ptpack .venv --carry-glibc -o env.run  one file that brings its own glibc\n"
+                "  ptpack -o - | ssh cluster ./ptunpack - env\n",
+};
+
+int main(int argc, char **argv)
+{
+    return pt_program_main(&ptpack, argc, argv);
+}

@@ -1,0 +1,52 @@
+#include <link.h>
+#include <malloc.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include "ptpack/cli/program.h"
+
+static const struct pt_command commands[] = {
+    { "unpack", PT_CMD_UNPACK, pt_command_unpack, 1, 2, "[unpack] BUNDLE|- [DEST]",
+      "judge this host, verify, extract and relocate (default DEST: ./NAME)" },
+    { "probe", PT_CMD_PROBE, pt_command_probe, 0, 0, "probe",
+      "print this host as a profile, for ptpack --target" },
+    { "check", PT_CMD_CHECK_HOST, pt_command_check_host, 1, 1, "check BUNDLE|DIR",
+      "say whether this host can run it" },
+    { "relocate", PT_CMD_RELOCATE, pt_command_relocate, 1, 1, "relocate DIR",
+      "make an env work after a move, a copy or a plain tar -x" },
+    { "verify", PT_CMD_VERIFY, pt_command_verify, 1, 1, "verify DIR",
+      "say whether every file is still as unpacked" },
+    { "run", PT_CMD_RUN, pt_command_run, 1, 1, "run BUNDLE|DIR -- COMMAND...",
+      "unpack once per node, activate, and exec; its own failures give 125" },
+};
+
+/* The linker's name for this program's ELF header. */
+extern const ElfW(Ehdr) __ehdr_start;
+
+/* A .run file is this program with more bytes after its last, the section headers. */
+static const char *own_bundle(void)
+{
+    const char *path = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+    uint64_t end = __ehdr_start.e_shoff + (uint64_t)__ehdr_start.e_shnum * sizeof(ElfW(Shdr));
+    struct stat status;
+    return __ehdr_start.e_shoff && stat(path, &status) == 0 && (uint64_t)status.st_size > end
+               ? path
+               : NULL;
+}
+
+int main(int argc, char **argv)
+{
+    /* Each of malloc's arenas reserves 64 MiB, and batch systems count address space. */
+    mallopt(M_ARENA_MAX, 4);
+    const struct pt_program ptunpack = {
+        .name = "ptunpack",
+        .purpose = "Make a bundle from ptpack work at any path on this machine.",
+        .commands = commands,
+        .command_count = PT_COUNT(commands),
+        .examples = "  ./ptunpack torch.tar.zst ~/envs/torch && . ~/envs/torch/bin/activate\n"
+                    "  ./ptunpack probe >cluster.json\n"
+                    "  srun ./ptunpack run torch.tar.zst -- python train.py\n",
+        .own_bundle = own_bundle(),
+    };
+    return pt_program_main(&ptunpack, argc, argv);
+}

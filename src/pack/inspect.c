@@ -1,0 +1,72 @@
+#include "ptpack/pack/inspect.h"
+
+#include "ptpack/model/layout.h"
+#include "ptpack/pack/activation.h"
+#include "ptpack/pack/survey.h"
+#include "ptpack/pack/unpacker.h"
+#include "ptpack/relocate/prefix.h"
+#include "ptpack/scan/scan.h"
+
+static bool scan(struct pt_inspection *inspection, const struct pt_inspect_options *options,
+                 struct pt_error *err)
+{
+    struct pt_env *env = inspection->env;
+    struct pt_manifest *manifest = &inspection->manifest;
+    if (env->earlier)
+        manifest->policy = env->earlier->policy;
+    pt_manifest_add_policy(env->arena, manifest, options->relink.policy);
+    struct pt_relink_options relink = options->relink;
+    relink.policy = &manifest->policy;
+    if (!pt_variables_gather(env, &options->variables, &manifest->variables, err) ||
+        !pt_scan_read(env, err))
+        return false;
+    inspection->relink = pt_relink_plan(env, &relink, err);
+    return inspection->relink && pt_scan_needs(env, &manifest->policy, &manifest->needs, err);
+}
+
+struct pt_inspection *pt_inspect(struct pt_arena *arena, const char *path,
+                                 const struct pt_inspect_options *options, struct pt_error *err)
+{
+    struct pt_inspection *inspection = pt_new(arena, struct pt_inspection);
+    inspection->env = pt_env_open(arena, path, &options->env, err);
+    if (!inspection->env || !scan(inspection, options, err))
+        return NULL;
+    struct pt_manifest *manifest = &inspection->manifest;
+    manifest->header.name = inspection->env->name;
+    manifest->env_kind = inspection->env->kind;
+    manifest->roots = inspection->env->roots;
+    manifest->packages = inspection->env->packages;
+    return inspection;
+}
+
+bool pt_inspection_complete(struct pt_inspection *inspection, const char *scratch,
+                            pt_entries *entries, struct pt_error *err)
+{
+    struct pt_env *env = inspection->env;
+    struct pt_manifest *manifest = &inspection->manifest;
+    if (!pt_relink_apply(inspection->relink, scratch, err) ||
+        !pt_add_activation(env, &manifest->variables, err) || !pt_unpacker_add(env, err))
+        return false;
+    pt_env_settle(env);
+    if (!pt_survey(env, err))
+        return false;
+    if (env->files.count > PT_ENTRY_LIMIT)
+        return pt_fail(err, PT_FAILED, "%s has %zu files, and a bundle holds at most %d",
+                       env->prefix, env->files.count, PT_ENTRY_LIMIT);
+
+    pt_each(root, &env->roots)
+        (*root)->size = 0;
+    *entries = (pt_entries){ 0 };
+    pt_each(each, &env->files) {
+        struct pt_file *file = *each;
+        file->entry.package = file->package ? file->package->name : NULL;
+        if (file->root && file->entry.type == PT_ENTRY_FILE)
+            file->root->size += file->entry.size;
+        pt_push(env->arena, entries, &file->entry);
+    }
+    manifest->roots = env->roots;
+    manifest->header.entry_count = entries->count;
+    manifest->header.size = pt_entries_size(entries);
+    manifest->longest_prefix = pt_longest_prefix(entries);
+    return true;
+}

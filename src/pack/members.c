@@ -1,0 +1,123 @@
+#include "ptpack/pack/members.h"
+
+#include "ptpack/env/content.h"
+#include "ptpack/model/layout.h"
+#include "ptpack/relocate/rewrite.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
+#include "ptpack/util/path.h"
+
+enum {
+    READ_CHUNK = 128 * 1024,
+};
+
+struct writing {
+    const struct pt_members *members;
+    struct pt_env *env;
+    const struct pt_placement *placement;
+    struct pt_sink *sink;
+    char *chunk;
+};
+
+static bool is_sent(const struct pt_members *members, const struct pt_entry *entry)
+{
+    /* A delta's list says all that there is to say of folders and links. */
+    return !members->base || (entry->type == PT_ENTRY_FILE && !pt_base_find(members->base, entry));
+}
+
+static bool send_bytes(const struct writing *writing, const struct pt_file *file, int fd,
+                       uint64_t size, struct pt_error *err)
+{
+    for (uint64_t done = 0; done < size;) {
+        size_t wanted = PT_MIN(size - done, READ_CHUNK);
+        if (!pt_read_at(fd, writing->chunk, wanted, done, err)) {
+            pt_error_prepend(err, "%s", file->source ?: file->entry.path);
+            pt_file_check_unchanged(file, fd, err); /* which says why, if it has shrunk */
+            return false;
+        }
+        if (!pt_sink_write(writing->sink, writing->chunk, wanted, err))
+            return false;
+        done += wanted;
+        pt_progress_add(wanted);
+    }
+    return true;
+}
+
+static bool send_relocated(const struct writing *writing, const struct pt_file *file, int fd,
+                           uint64_t size, struct pt_error *err)
+{
+    const char *path = pt_path_join(writing->env->arena, writing->members->scratch, "relocated");
+    pt_auto(fd) int copy = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (copy < 0)
+        return pt_fail_errno(err, "creating %s", path);
+    if (!pt_rewrite(&file->entry, fd, &(struct pt_placement){ 0 }, copy, writing->placement, err)) {
+        err->status = PT_FAILED;
+        return pt_wrap(err, "relocating %s", file->entry.path);
+    }
+    return send_bytes(writing, file, copy, size, err);
+}
+
+static bool send_entry(const struct writing *writing, const struct pt_file *file,
+                       struct pt_error *err)
+{
+    struct pt_entry member = file->entry;
+    if (member.type == PT_ENTRY_SYMLINK)
+        member.link = pt_relocated_link(writing->env->arena, &member, writing->placement);
+    if (member.type == PT_ENTRY_HARDLINK && !writing->members->has_hard_links) {
+        file = pt_env_find(writing->env, member.link);
+        member.type = PT_ENTRY_FILE;
+    }
+    if (member.type != PT_ENTRY_FILE)
+        return pt_sink_begin(writing->sink, &member, err);
+
+    member.size = pt_relocated_size(&file->entry, writing->placement);
+    pt_auto(fd) int fd = pt_file_open(file, err);
+    if (fd < 0 || !pt_sink_begin(writing->sink, &member, err))
+        return false;
+    bool sent = member.records.count && writing->placement->prefix
+                    ? send_relocated(writing, file, fd, member.size, err)
+                    : send_bytes(writing, file, fd, member.size, err);
+    return sent && pt_file_check_unchanged(file, fd, err);
+}
+
+static bool send_tree(const struct pt_members *members, struct pt_sink *sink, struct pt_error *err)
+{
+    struct pt_env *env = members->inspection->env;
+    pt_auto(heap) char *chunk = pt_malloc(READ_CHUNK);
+    const struct writing writing = { members, env, &members->inspection->manifest.header.placement,
+                                     sink, chunk };
+    uint64_t total = 0;
+    pt_each(entry, &members->entries)
+        if ((*entry)->type == PT_ENTRY_FILE && is_sent(members, *entry))
+            total += (*entry)->size;
+    pt_progress_begin("Packing", total);
+    bool ok = true;
+    pt_each(file, &env->files)
+        ok = ok && (!is_sent(members, &(*file)->entry) || send_entry(&writing, *file, err));
+    pt_progress_end();
+    return ok;
+}
+
+static bool send_start(const struct pt_members *members, struct pt_sink *sink, int64_t mtime,
+                       struct pt_error *err)
+{
+    struct pt_header *header = &members->inspection->manifest.header;
+    pt_auto(buffer) struct pt_buffer list = { 0 };
+    pt_auto(buffer) struct pt_buffer text = { 0 };
+    pt_entries_write(&members->entries, &list);
+    if (list.size > PT_LIST_LIMIT)
+        return pt_fail(err, PT_FAILED, "the file list would be over the limit of %zu MiB",
+                       PT_LIST_LIMIT / PT_MIB);
+    header->list_sha256 = pt_sha256(list.bytes, list.size);
+    pt_header_write(header, &text);
+    return pt_sink_put_text(sink, PT_HEADER_PATH, &text, mtime, err) &&
+           pt_sink_put_text(sink, PT_LIST_PATH, &list, mtime, err);
+}
+
+bool pt_members_write(const struct pt_members *members, struct pt_sink *sink, struct pt_error *err)
+{
+    /* Not the clock, so that the same env gives the same bytes. */
+    int64_t mtime = pt_entries_find(&members->entries, PT_META_FOLDER)->mtime;
+    return send_start(members, sink, mtime, err) && send_tree(members, sink, err) &&
+           pt_sink_finish(sink, &members->inspection->manifest, mtime, err);
+}

@@ -1,0 +1,162 @@
+#include "ptpack/pack/pack.h"
+
+#include <sys/stat.h>
+
+#include "ptpack/bundle/bundle.h"
+#include "ptpack/check/report.h"
+#include "ptpack/model/layout.h"
+#include "ptpack/pack/members.h"
+#include "ptpack/pack/unpacker.h"
+#include "ptpack/relocate/prefix.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
+#include "ptpack/util/path.h"
+
+struct packing {
+    struct pt_arena *arena;
+    const struct pt_pack_options *options;
+    struct pt_output *output;
+    struct pt_members members;
+    const struct pt_header *base_header;
+};
+
+static const char *beside(struct pt_arena *arena, const char *path, const char *name)
+{
+    return pt_path_join(arena, pt_path_parent(arena, path), name);
+}
+
+static bool check_output(const struct packing *packing, const char *prefix, struct pt_error *err)
+{
+    const struct pt_output *output = packing->output;
+    if (!output->path)
+        return packing->options->sink.format->container != PT_CONTAINER_SQUASHFS ||
+               pt_fail(err, PT_USAGE, "a SquashFS image cannot be written to %s", output->name);
+    if (pt_equal(pt_path_name(output->path), "ptunpack"))
+        return pt_fail(err, PT_USAGE, "the name ptunpack is kept for the unpacker");
+    if (!pt_path_below(output->path, prefix))
+        return true;
+    pt_error_set(err, PT_USAGE, "%s would lie inside the env, which packing never changes",
+                 output->name);
+    return pt_hint(err, "Name a file outside it with -o.");
+}
+
+static bool load_base(struct packing *packing, struct pt_error *err)
+{
+    const struct pt_pack_options *options = packing->options;
+    if (!options->base)
+        return true;
+    pt_auto(bundle) struct pt_bundle *bundle =
+        pt_bundle_open(packing->arena, options->base, options->trusted, err);
+    pt_entries entries;
+    if (!bundle || !pt_bundle_entries(bundle, &entries, err))
+        return pt_wrap(err, "--base");
+    packing->members.base = pt_base_new(packing->arena, &entries);
+    packing->base_header = &bundle->manifest.header;
+    return true;
+}
+
+static bool inspect(struct packing *packing, struct pt_error *err)
+{
+    struct pt_arena *arena = packing->arena;
+    struct pt_inspect_options options = packing->options->inspect;
+    const char *output = packing->output->path;
+    /* The output often lies in a project's folder, which may travel as an editable root. */
+    if (output) {
+        pt_stage_sweep(output);
+        pt_push(arena, &options.env.skipped, output);
+        pt_push(arena, &options.env.skipped, beside(arena, output, "ptunpack"));
+    }
+    const char *base = packing->options->base ? pt_real_path(arena, packing->options->base) : NULL;
+    if (base)
+        pt_push(arena, &options.env.skipped, base);
+    packing->members.inspection = pt_inspect(arena, packing->options->env_path, &options, err);
+    return packing->members.inspection != NULL;
+}
+
+static bool judge(const struct packing *packing, struct pt_error *err)
+{
+    struct pt_manifest *manifest = &packing->members.inspection->manifest;
+    manifest->target = packing->options->target;
+    const struct pt_report *report = pt_report_new(packing->arena, manifest, manifest->target);
+    bool ok = pt_verdict_ok(&report->verdict);
+    pt_report_print(report, ok && pt_is_quiet() ? PT_REPORT_PROBLEMS : PT_REPORT_BRIEF, stderr);
+    return ok || pt_fail_quietly(err, PT_INCOMPATIBLE);
+}
+
+static bool complete(struct packing *packing, struct pt_error *err)
+{
+    const struct pt_pack_options *options = packing->options;
+    struct pt_members *members = &packing->members;
+    members->scratch = pt_stage_path(packing->output->stage);
+    members->has_hard_links = options->sink.format->container != PT_CONTAINER_ZIP;
+    if (!pt_inspection_complete(members->inspection, members->scratch, &members->entries, err))
+        return false;
+    pt_unpacker_warn_if_unfit(members->inspection->env, members->inspection->manifest.needs.arch);
+
+    struct pt_header *header = &members->inspection->manifest.header;
+    header->placement = options->placement;
+    if (packing->base_header) {
+        header->is_delta = true;
+        header->base_name = packing->base_header->name;
+        header->base_sha256 = packing->base_header->list_sha256;
+    }
+    return !header->placement.prefix ||
+           pt_placement_check(&header->placement, true, &members->entries, err);
+}
+
+static bool write_output(struct packing *packing, struct pt_error *err)
+{
+    const struct pt_sink_options *options = &packing->options->sink;
+    struct pt_output *output = packing->output;
+    bool is_run = options->format->container == PT_CONTAINER_RUN;
+    if (!pt_output_begin(output, is_run ? 0777 : 0666, err) || !complete(packing, err))
+        return false;
+    if (is_run && !pt_unpacker_copy(packing->members.inspection->env, output->fd, err))
+        return pt_wrap(err, "%s", output->name);
+    pt_auto(sink) struct pt_sink *sink = pt_sink_open(packing->arena, options, output, err);
+    return sink && pt_members_write(&packing->members, sink, err);
+}
+
+/* The cluster's tar cannot open zstd, so the unpacker must travel outside the bundle too. */
+static bool leave_unpacker(const struct packing *packing, const char *path, struct pt_error *err)
+{
+    const struct pt_env *env = packing->members.inspection->env;
+    const char *original = pt_real_path(packing->arena, pt_env_find(env, PT_UNPACKER_PATH)->source);
+    if (pt_equal(pt_real_path(packing->arena, path), original))
+        return true;
+    pt_auto(output) struct pt_output *copy = pt_output_new(packing->arena, path, true, err);
+    if (!copy || !pt_output_begin(copy, 0777, err))
+        return false;
+    return (pt_unpacker_copy(env, copy->fd, err) || pt_wrap(err, "%s", path)) &&
+           pt_output_publish(copy, err);
+}
+
+bool pt_pack(struct pt_arena *arena, const struct pt_pack_options *options,
+             struct pt_packed *result, struct pt_error *err)
+{
+    const struct pt_format *format = options->sink.format;
+    const char *prefix = pt_real_path(arena, options->env_path);
+    if (!prefix)
+        return pt_fail_errno(err, "%s", options->env_path);
+    const char *name =
+        options->output ?: pt_format(arena, "%s.%s", pt_path_name(prefix), format->name);
+    pt_auto(output) struct pt_output *output = pt_output_new(arena, name, options->force, err);
+    struct packing packing = { .arena = arena, .options = options, .output = output };
+    if (!output || !pt_sink_check_tools(format, err) || !load_base(&packing, err) ||
+        !inspect(&packing, err) || !check_output(&packing, prefix, err) || !judge(&packing, err) ||
+        !write_output(&packing, err))
+        return false;
+
+    *result = (struct pt_packed){ .manifest = &packing.members.inspection->manifest };
+    struct stat status;
+    if (output->path && fstat(output->fd, &status) == 0) {
+        result->output = name;
+        result->output_size = (uint64_t)status.st_size;
+    }
+    if (output->path && format->container != PT_CONTAINER_RUN) {
+        result->unpacker = beside(arena, name, "ptunpack");
+        if (!leave_unpacker(&packing, result->unpacker, err))
+            return false;
+    }
+    return pt_output_publish(output, err);
+}

@@ -1,0 +1,77 @@
+#include "ptpack/unpack/base.h"
+
+#include <unistd.h>
+
+#include "ptpack/bundle/delta.h"
+#include "ptpack/unpack/create.h"
+#include "ptpack/unpack/restore.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
+#include "ptpack/util/pool.h"
+
+struct pt_tree *pt_base_open(struct pt_arena *arena, const struct pt_header *delta,
+                             const char *path, struct pt_error *err)
+{
+    const char *wanted = pt_format(arena, "%s (ID %.12s)", delta->base_name,
+                                   pt_digest_to_hex(&delta->base_sha256).text);
+    if (!path) {
+        pt_error_set(err, PT_USAGE, "this is a delta bundle, which needs its base: %s", wanted);
+        pt_error_set_hint(err, "Add --base DIR, the folder where that bundle is unpacked.");
+        return NULL;
+    }
+    /* The delta's signed list vouches for every byte that is copied, so the base needs no trust. */
+    struct pt_tree *base = pt_tree_open(arena, path, NULL, err);
+    if (!base) {
+        pt_error_prepend(err, "looking for the base, %s", wanted);
+    } else if (!pt_digest_equal(&base->manifest.header.list_sha256, &delta->base_sha256)) {
+        pt_error_set(err, PT_DAMAGED, "wrong base: %s holds %s (ID %.12s), and the delta needs %s",
+                     path, base->manifest.header.name,
+                     pt_digest_to_hex(&base->manifest.header.list_sha256).text, wanted);
+        pt_error_set_hint(err, "ptpack info shows a bundle's ID.");
+        pt_tree_drop(&base);
+    }
+    return base;
+}
+
+struct copying {
+    const struct pt_tree *base;
+    const struct pt_base *index;
+    struct pt_state state;
+    const pt_entries *files;
+    int tree;
+};
+
+static bool copy_file(void *context, size_t index, struct pt_error *err)
+{
+    const struct copying *copying = context;
+    const struct pt_entry *entry = copying->files->items[index];
+    const struct pt_entry *source = pt_base_find(copying->index, entry);
+    if (!source || source->size != entry->size)
+        return pt_fail(err, PT_DAMAGED, "%s is in neither the delta nor its base", entry->path);
+    pt_auto(fd) int fd = pt_create_file(copying->tree, entry, err);
+    if (fd < 0)
+        return false;
+    pt_progress_add(entry->size);
+    if (pt_restore_file(copying->base->fd, &copying->base->entries, &copying->state, source, fd,
+                        err))
+        return pt_finish_file(&fd, entry, err);
+    if (err->status != PT_DAMAGED)
+        return pt_wrap(err, "copying from the base");
+    if (pt_entry_is_bytecode(entry))
+        return unlinkat(copying->tree, entry->path, 0) == 0 ||
+               pt_fail_errno(err, "removing %s", entry->path);
+    pt_error_prepend(err, "the base %s is not as it was unpacked", copying->base->path);
+    return pt_hint(err, "Unpack the base afresh, or bring a full bundle.");
+}
+
+bool pt_base_copy(const struct pt_tree *base, const pt_entries *files, int tree,
+                  struct pt_error *err)
+{
+    struct copying copying = { .base = base,
+                               .index = pt_base_new(base->arena, &base->entries),
+                               .files = files,
+                               .tree = tree };
+    if (!pt_state_read(base->arena, base->fd, &copying.state, err))
+        return pt_wrap(err, "%s", base->path);
+    return pt_parallel(files->count, copy_file, &copying, err);
+}

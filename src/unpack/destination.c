@@ -1,0 +1,214 @@
+#include "ptpack/unpack/destination.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "ptpack/bundle/tree.h"
+#include "ptpack/unpack/room.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/interrupt.h"
+#include "ptpack/util/path.h"
+
+/* A stage inside the destination is named as if it were for this. */
+static const char inner_name[] = "contents";
+
+static const char *inside(const struct pt_destination *destination, const char *name)
+{
+    return pt_path_join(destination->arena, destination->real_path, name);
+}
+
+static bool not_empty(const struct pt_destination *destination, struct pt_error *err)
+{
+    pt_error_set(err, PT_FAILED, "%s is not empty", destination->path);
+    if (pt_is_tree(destination->path))
+        return pt_hint(err, "It holds an unpacked env; add -f to replace it.");
+    return pt_hint(err, "Name a new or empty folder; -f replaces only what ptunpack made.");
+}
+
+/* What new files in a folder inherit: its group if it is setgid, and its default ACL. */
+static struct pt_digest heritage_of(const char *folder)
+{
+    struct {
+        uint32_t group;
+        char acl[4096];
+    } heritage = { .group = UINT32_MAX };
+    struct stat status;
+    if (stat(folder, &status) == 0 && (status.st_mode & S_ISGID))
+        heritage.group = status.st_gid;
+    getxattr(folder, "system.posix_acl_default", heritage.acl, sizeof heritage.acl);
+    return pt_sha256(&heritage, sizeof heritage);
+}
+
+static bool can_be_renamed_over(const struct pt_destination *destination)
+{
+    struct pt_arena *arena = destination->arena;
+    const char *path = destination->real_path, *parent = pt_path_parent(arena, path);
+    struct stat status;
+    if (access(parent, W_OK) < 0 || stat(path, &status) < 0 || status.st_uid != geteuid() ||
+        pt_equal(path, pt_real_path(arena, ".")))
+        return false;
+    /* The kernel compares mounts before it looks at names, and "." can never be renamed. */
+    if (rename(inside(destination, "."), pt_path_join(arena, parent, ".")) < 0 && errno == EXDEV)
+        return false;
+    struct pt_digest own = heritage_of(path), parents = heritage_of(parent);
+    return pt_digest_equal(&own, &parents);
+}
+
+static bool vet(struct pt_destination *destination, bool force, struct pt_error *err)
+{
+    struct stat status;
+    if (lstat(destination->path, &status) < 0)
+        return errno == ENOENT || pt_fail_errno(err, "%s", destination->path);
+    destination->exists = true;
+    destination->real_path = pt_real_path(destination->arena, destination->path);
+    if (!destination->real_path || !pt_is_folder(destination->real_path))
+        return pt_fail(err, PT_FAILED, "%s exists and is not a folder", destination->path);
+    if (access(destination->real_path, R_OK | W_OK | X_OK) < 0)
+        return pt_fail_errno(err, "cannot write in %s", destination->path);
+
+    pt_stage_sweep(inside(destination, inner_name));
+    pt_strings names = pt_list_folder(destination->arena, AT_FDCWD, destination->real_path);
+    destination->is_replaced = names.count > 0;
+    if (destination->is_replaced && !(force && pt_is_tree(destination->real_path)))
+        return not_empty(destination, err);
+    destination->is_filled_in_place = !can_be_renamed_over(destination);
+    return true;
+}
+
+struct pt_destination *pt_destination_new(struct pt_arena *arena, const char *path, bool force,
+                                          struct pt_error *err)
+{
+    struct pt_destination *destination = pt_new(arena, struct pt_destination);
+    *destination = (struct pt_destination){ .arena = arena, .tree = -1 };
+    destination->path = destination->real_path = pt_absolute_path(arena, path);
+    /* Even a run that is about to be refused clears what a killed one left. */
+    pt_stage_sweep(pt_real_path(arena, path) ?: destination->path);
+    return vet(destination, force, err) ? destination : NULL;
+}
+
+static bool make_parents(struct pt_destination *destination, struct pt_error *err)
+{
+    const char *parent = pt_path_parent(destination->arena, destination->real_path);
+    for (const char *folder = parent; access(folder, F_OK) < 0 && errno == ENOENT;
+         folder = pt_path_parent(destination->arena, folder))
+        destination->made_parent = folder;
+    return pt_make_folders(parent, 0777, err);
+}
+
+bool pt_destination_stage(struct pt_destination *destination, const struct pt_header *header,
+                          bool must_execute, struct pt_error *err)
+{
+    if (!make_parents(destination, err))
+        return false;
+    destination->stage = pt_stage_begin(
+        destination->is_filled_in_place ? inside(destination, inner_name) : destination->real_path,
+        err);
+    if (!destination->stage)
+        return false;
+    /* The stage is private; the tree in it is made as the destination would be, and inherits. */
+    const char *tree = pt_path_join(destination->arena, pt_stage_path(destination->stage), "new");
+    destination->tree_path = tree;
+    if (mkdir(tree, 0777) == 0)
+        destination->tree = open(tree, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (destination->tree < 0)
+        return pt_fail_errno(err, "creating %s", destination->path);
+    return pt_check_room(destination->tree, header, must_execute, err) ||
+           pt_wrap(err, "%s", destination->path);
+}
+
+/* Moves all names or none. */
+static bool move_contents(const struct pt_destination *destination, const char *from,
+                          const char *to, struct pt_error *err)
+{
+    struct pt_arena *arena = destination->arena;
+    pt_strings all = pt_list_folder(arena, AT_FDCWD, from), names = { 0 };
+    pt_each(name, &all)
+        if (!pt_equal(*name, "bin") &&
+            !pt_equal(*name, pt_path_name(pt_stage_path(destination->stage))))
+            pt_push(arena, &names, *name);
+    /* Without bin/, nothing takes a part of a tree for the whole. */
+    if (pt_strings_contain(&all, "bin"))
+        pt_push(arena, &names, "bin");
+    for (size_t i = 0; i < names.count; i++) {
+        if (rename(pt_path_join(arena, from, names.items[i]),
+                   pt_path_join(arena, to, names.items[i])) == 0)
+            continue;
+        pt_error_set_errno(err, "moving %s in %s", names.items[i], destination->path);
+        while (i--)
+            rename(pt_path_join(arena, to, names.items[i]),
+                   pt_path_join(arena, from, names.items[i]));
+        return false;
+    }
+    return true;
+}
+
+static bool fill_in_place(const struct pt_destination *destination, const char *old,
+                          struct pt_error *err)
+{
+    const char *path = destination->real_path;
+    if (mkdir(old, 0700) < 0)
+        return pt_fail_errno(err, "creating %s", old);
+    if (destination->is_replaced && !move_contents(destination, path, old, err))
+        return false;
+    if (pt_list_folder(destination->arena, AT_FDCWD, path).count > 1)
+        return not_empty(destination, err);
+    if (move_contents(destination, destination->tree_path, path, err))
+        return true;
+    struct pt_error ignored;
+    move_contents(destination, old, path, &ignored);
+    return false;
+}
+
+static bool rename_over(const struct pt_destination *destination, const char *old,
+                        struct pt_error *err)
+{
+    const char *tree = destination->tree_path, *path = destination->real_path;
+    struct stat status;
+    if (destination->exists && stat(path, &status) == 0)
+        fchmod(destination->tree, status.st_mode & 07777);
+    if (destination->is_replaced) {
+        if (renameat2(AT_FDCWD, tree, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
+            return true;
+        if (rename(path, old) < 0) /* NFS and old kernels cannot exchange */
+            return pt_fail_errno(err, "replacing %s", destination->path);
+    }
+    if (rename(tree, path) == 0)
+        return true;
+    if (errno == ENOTEMPTY || errno == EEXIST)
+        return not_empty(destination, err);
+    pt_error_set_errno(err, "creating %s", destination->path);
+    if (destination->is_replaced)
+        rename(old, path);
+    return false;
+}
+
+bool pt_destination_publish(struct pt_destination *destination, struct pt_error *err)
+{
+    if (syncfs(destination->tree) < 0) {
+        if (errno != ENOSYS)
+            return pt_fail_errno(err, "flushing %s", destination->path);
+        sync(); /* before Linux 2.6.39 */
+    }
+    const char *old = pt_path_join(destination->arena, pt_stage_path(destination->stage), "old");
+    return pt_not_interrupted(err) &&
+           (destination->is_filled_in_place ? fill_in_place(destination, old, err)
+                                            : rename_over(destination, old, err));
+}
+
+void pt_destination_drop(struct pt_destination **destination)
+{
+    struct pt_destination *dropped = *destination;
+    if (!dropped)
+        return;
+    pt_fd_drop(&dropped->tree);
+    pt_stage_drop(&dropped->stage);
+    /* They are empty only if nothing was published. */
+    if (dropped->made_parent)
+        for (const char *folder = pt_path_parent(dropped->arena, dropped->real_path);
+             pt_path_below(folder, dropped->made_parent) && rmdir(folder) == 0;)
+            folder = pt_path_parent(dropped->arena, folder);
+    *destination = NULL;
+}

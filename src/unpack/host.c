@@ -1,0 +1,10 @@
+#include "ptpack/unpack/host.h"
+
+#include "ptpack/check/probe.h"
+
+struct pt_report *pt_judge_host(struct pt_arena *arena, struct pt_manifest *manifest,
+                                const struct pt_policy *policy)
+{
+    pt_manifest_add_policy(arena, manifest, policy);
+    return pt_report_new(arena, manifest, pt_probe_host(arena, &manifest->needs));
+}

@@ -1,0 +1,173 @@
+#include "ptpack/unpack/unpack.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ptpack/model/layout.h"
+#include "ptpack/relocate/prefix.h"
+#include "ptpack/unpack/base.h"
+#include "ptpack/unpack/create.h"
+#include "ptpack/unpack/destination.h"
+#include "ptpack/unpack/extract.h"
+#include "ptpack/unpack/host.h"
+#include "ptpack/unpack/settle.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
+#include "ptpack/util/path.h"
+
+struct unpacking {
+    struct pt_arena *arena;
+    const struct pt_unpack_options *options;
+    const char *name; /* of the bundle, for messages */
+    int pipe;
+    struct pt_bundle *bundle; /* NULL for a pipe */
+    struct pt_reader *reader;
+    struct pt_contents *contents;
+    struct pt_tree *base;
+    struct pt_destination *destination;
+    struct pt_placement placement;
+};
+
+static void pt_unpacking_drop(struct unpacking *unpacking)
+{
+    pt_reader_drop(&unpacking->reader);
+    pt_destination_drop(&unpacking->destination);
+    pt_tree_drop(&unpacking->base);
+    pt_bundle_drop(&unpacking->bundle);
+    pt_fd_drop(&unpacking->pipe);
+}
+
+static bool open_source(struct unpacking *unpacking, struct pt_error *err)
+{
+    const char *path = unpacking->options->bundle;
+    bool is_input = pt_equal(path, "-");
+    unpacking->name = is_input ? "standard input" : path;
+    struct stat status;
+    if (is_input && isatty(STDIN_FILENO))
+        return pt_fail(err, PT_USAGE, "standard input is a terminal; pipe a bundle into it");
+    if (is_input || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))) {
+        unpacking->pipe =
+            is_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3) : open(path, O_RDONLY | O_CLOEXEC);
+        return unpacking->pipe >= 0 || pt_fail_errno(err, "%s", unpacking->name);
+    }
+    unpacking->bundle = pt_bundle_open(unpacking->arena, path, unpacking->options->trusted, err);
+    return unpacking->bundle != NULL;
+}
+
+static bool judge_host(const struct unpacking *unpacking, struct pt_manifest *manifest,
+                       struct pt_error *err)
+{
+    struct pt_policy policy = unpacking->options->policy;
+    policy.unpacking = true;
+    const struct pt_report *report = pt_judge_host(unpacking->arena, manifest, &policy);
+    bool ok = pt_verdict_ok(&report->verdict);
+    /* Damage outranks a refusal. */
+    if (!ok && unpacking->bundle && !pt_bundle_verify(unpacking->bundle, err))
+        return false;
+    pt_report_print(report, PT_REPORT_PROBLEMS, stderr);
+    return ok || pt_fail_quietly(err, PT_INCOMPATIBLE);
+}
+
+static bool read_start(struct unpacking *unpacking, struct pt_error *err)
+{
+    unpacking->reader = pt_reader_open(unpacking->arena, unpacking->bundle, unpacking->pipe, err);
+    if (!unpacking->reader)
+        return pt_wrap(err, "%s", unpacking->name);
+    unpacking->contents = pt_reader_contents(unpacking->reader);
+    const struct pt_header *header = &unpacking->contents->header;
+    if (header->is_delta)
+        unpacking->base = pt_base_open(unpacking->arena, header, unpacking->options->base, err);
+    else if (unpacking->options->base)
+        pt_note("%s is a full bundle, so --base is not used", unpacking->name);
+    return !header->is_delta || unpacking->base;
+}
+
+static bool prepare_destination(struct unpacking *unpacking, struct pt_error *err)
+{
+    const struct pt_unpack_options *options = unpacking->options;
+    const struct pt_header *header = &unpacking->contents->header;
+    struct pt_destination *destination = pt_destination_new(
+        unpacking->arena, options->destination ?: header->name, options->force, err);
+    unpacking->destination = destination;
+    if (!destination)
+        return false;
+    const char *source = pt_real_path(unpacking->arena, options->bundle);
+    if (destination->is_replaced && source && pt_path_below(source, destination->real_path))
+        return pt_fail(err, PT_FAILED, "%s lies in %s, and would be lost when that is replaced",
+                       options->bundle, destination->path);
+
+    bool is_seen_elsewhere = options->placement.prefix != NULL;
+    unpacking->placement = options->placement;
+    unpacking->placement.prefix = options->placement.prefix ?: destination->path;
+    if (header->placement.prefix && !is_seen_elsewhere &&
+        !pt_equal(header->placement.prefix, destination->path))
+        pt_note("it was packed for %s and is relocated for where it is unpacked; "
+                "--dest-prefix would keep it",
+                header->placement.prefix);
+    return pt_placement_check(&unpacking->placement, is_seen_elsewhere,
+                              &unpacking->contents->entries, err) &&
+           pt_destination_stage(destination, header, !is_seen_elsewhere, err);
+}
+
+static bool write_metadata(int tree, const struct pt_contents *contents, struct pt_error *err)
+{
+    const struct {
+        const char *path;
+        const void *bytes;
+        size_t size;
+    } files[] = {
+        { PT_HEADER_PATH, contents->header_text.bytes, contents->header_text.size },
+        { PT_LIST_PATH, contents->list_text.bytes, contents->list_text.size },
+        { PT_MANIFEST_PATH, contents->manifest_text.bytes, contents->manifest_text.size },
+        { PT_TRAILER_PATH, contents->trailer_bytes, PT_TRAILER_SIZE },
+    };
+    for (size_t i = 0; i < PT_COUNT(files); i++)
+        if (!pt_write_file(tree, files[i].path, files[i].bytes, files[i].size, 0644, err))
+            return false;
+    return true;
+}
+
+static bool fill_tree(const struct unpacking *unpacking, struct pt_error *err)
+{
+    const struct pt_unpack_options *options = unpacking->options;
+    struct pt_contents *contents = unpacking->contents;
+    const struct pt_placement *packed_for = &contents->header.placement;
+    const char *path = unpacking->destination->path;
+    int tree = unpacking->destination->tree;
+    pt_entries omitted = { 0 };
+    if (!pt_extract(unpacking->arena, unpacking->reader, options->trusted, tree, &omitted, err))
+        return err->status == PT_DAMAGED
+                   ? pt_wrap(err, "%s", unpacking->name)
+                   : pt_wrap(err, "unpacking %s in %s", unpacking->name, path);
+    if (!unpacking->bundle) {
+        pt_progress_end();
+        if (!judge_host(unpacking, &contents->manifest, err))
+            return false;
+    }
+    if (unpacking->base && !pt_base_copy(unpacking->base, &omitted, tree, err))
+        return false;
+    return (write_metadata(tree, contents, err) &&
+            pt_create_links(tree, &contents->entries, packed_for, err) &&
+            pt_settle(tree, &contents->entries, packed_for, &unpacking->placement, options->touch,
+                      err) &&
+            pt_finish_folders(tree, &contents->entries, !options->touch, err)) ||
+           pt_wrap(err, "unpacking %s in %s", unpacking->name, path);
+}
+
+bool pt_unpack(struct pt_arena *arena, const struct pt_unpack_options *options,
+               struct pt_unpacked *result, struct pt_error *err)
+{
+    pt_auto(unpacking) struct unpacking unpacking = { .arena = arena,
+                                                      .options = options,
+                                                      .pipe = -1 };
+    if (!open_source(&unpacking, err) ||
+        (unpacking.bundle && !judge_host(&unpacking, &unpacking.bundle->manifest, err)) ||
+        !read_start(&unpacking, err) || !prepare_destination(&unpacking, err))
+        return false;
+    pt_progress_begin("Unpacking", unpacking.contents->header.size);
+    bool ok = fill_tree(&unpacking, err) && pt_destination_publish(unpacking.destination, err);
+    pt_progress_end();
+    *result = (struct pt_unpacked){ unpacking.destination->path, unpacking.placement.prefix,
+                                    &unpacking.contents->manifest };
+    return ok;
+}
