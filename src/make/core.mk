@@ -62,3 +62,13 @@ endif
 
 check_PROGRAMS += tests/unit/util_test
 tests_unit_util_test_LDADD = $(UNIT_LDADD)
+
+CLI_TESTS += \
+	tests/cli/damage.bats \
+	tests/cli/delta.bats \
+	tests/cli/faults.bats \
+	tests/cli/outputs.bats \
+	tests/cli/pack.bats \
+	tests/cli/pytorch.bats \
+	tests/cli/signature.bats \
+	tests/cli/usage.bats

@@ -7,6 +7,7 @@ export FIXTURES=$SOURCE/fixtures
 PTPACK_BUILD=${PTPACK_BUILD:-$SOURCE/build}
 # The static unpacker, for nodes and for bundles. A sanitized build borrows a plain build's.
 export PTPACK_UNPACKER=${PTPACK_UNPACKER:-$PTPACK_BUILD/ptunpack}
+export STATIC_UNPACKER=$PTPACK_UNPACKER
 export PTPACK_TEST_CACHE=${PTPACK_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ptpack-tests}
 PATH=$PTPACK_BUILD:$PATH
 unset CONDA_PREFIX VIRTUAL_ENV LD_LIBRARY_PATH PYTHONPATH PYTHONHOME
@@ -36,7 +37,7 @@ on_node() {
     shift
     mkdir -p node
     "$HELPERS/node" "$glibc" --bind "$PWD/node" /work --chdir /work \
-        --ro-bind "$PTPACK_UNPACKER" /tools/ptunpack --setenv PATH /tools:/usr/bin:/bin "$@"
+        --ro-bind "$STATIC_UNPACKER" /tools/ptunpack --setenv PATH /tools:/usr/bin:/bin "$@"
 }
 
 # real_env NAME SPEC...: prints the path of a conda-forge env that is kept between runs.
@@ -107,4 +108,29 @@ conda_record() {
 # fingerprint FOLDER: one hash of every name, type, mode, link target and byte in it.
 fingerprint() {
     tar -C "$1" --sort=name --mtime=@0 --hard-dereference -cf - . | sha256sum
+}
+
+# tiny_unpacker: makes bundles of a few kilobytes, for tests that repeat many times.
+tiny_unpacker() {
+    echo 'not the real one' >"$BATS_TEST_TMPDIR/tiny-unpacker"
+    PTPACK_UNPACKER=$BATS_TEST_TMPDIR/tiny-unpacker
+}
+
+# as_user COMMAND...: without root's power over file modes.
+as_user() {
+    bwrap --unshare-user --uid 1000 --gid 1000 --cap-drop ALL --dev-bind / / -- "$@"
+}
+
+# on_tmpfs OPTIONS COMMAND...: with a file system of those mount options at ./disk.
+# Afterwards, disk.left lists what the command left on it.
+on_tmpfs() {
+    mkdir -p disk
+    # shellcheck disable=SC2016
+    unshare --map-root-user --mount sh -c 'mount -t tmpfs -o "$0" tmpfs disk || exit 99
+        "$@"; status=$?; ls -A disk >disk.left; exit $status' "$@"
+}
+
+# traced STRACE-OPTION... COMMAND...: logs to ./trace. LeakSanitizer cannot work under a tracer.
+traced() {
+    ASAN_OPTIONS=detect_leaks=0 strace -f -qq -o trace "$@"
 }
