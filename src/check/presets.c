@@ -173,6 +173,7 @@ struct pt_target *pt_preset_target(struct pt_arena *arena, const struct pt_prese
     *target = (struct pt_target){
         .label = preset->name,
         .glibc = preset->glibc,
+        .lenient_loader = pt_equal(preset->name, "el8"),
         .glibcxx = preset->glibcxx,
         .cxxabi = preset->cxxabi,
         .libgcc = preset->libgcc,

@@ -113,18 +113,31 @@ static pt_strings default_folders(struct pt_arena *arena, const struct pt_target
     return pt_split(arena, folders, ':');
 }
 
+/* The rest of the string that starts with `words` in a file, or NULL. */
+static const char *find_words(struct pt_arena *arena, const char *path, const char *words)
+{
+    pt_auto(buffer) struct pt_buffer file = { 0 };
+    struct pt_error ignored;
+    const char *at = pt_read_file(AT_FDCWD, path, 64 * PT_MIB, &file, &ignored) && file.size
+                         ? memmem(file.bytes, file.size, words, strlen(words))
+                         : NULL;
+    return at ? pt_strdup(arena, at + strlen(words)) : NULL;
+}
+
 /* From the banner, as some releases add no version name and backports add later ones. */
 static const char *glibc_release(struct pt_arena *arena, const struct pt_target_library *libc)
 {
-    static const char banner[] = "release version ";
-    pt_auto(buffer) struct pt_buffer file = { 0 };
-    struct pt_error ignored;
-    const char *at = pt_read_file(AT_FDCWD, libc->path, 64 * PT_MIB, &file, &ignored)
-                         ? memmem(file.bytes, file.size, banner, strlen(banner))
-                         : NULL;
-    if (!at || !pt_starts_with(at += strlen(banner), "2."))
+    const char *minor = find_words(arena, libc->path, "release version 2.");
+    if (!minor)
         return pt_highest_version(&libc->versions, "GLIBC_");
-    return pt_memdup(arena, at, 2 + strspn(at + 2, "0123456789"));
+    return pt_format(arena, "2.%.*s", (int)strspn(minor, "0123456789"), minor);
+}
+
+/* Only the strict loaders have this complaint. */
+static bool has_lenient_loader(struct pt_arena *arena, const char *arch)
+{
+    const char *loader = pt_standard_loader(arch);
+    return loader && pt_is_file(loader) && !find_words(arena, loader, "with link time reference");
 }
 
 static const char *highest_in(const struct pt_target *host, const char *soname, const char *family)
@@ -138,6 +151,7 @@ static void sum_up(struct pt_arena *arena, struct pt_target *host)
     struct pt_target_library *libc = pt_target_library_find(&host->libraries, "libc.so.6");
     if (libc)
         host->glibc = libc->release = glibc_release(arena, libc);
+    host->lenient_loader = libc && has_lenient_loader(arena, host->arch);
     host->is_musl =
         !host->glibc && pt_is_file(pt_format(arena, "/lib/ld-musl-%s.so.1", host->arch));
     host->glibcxx = highest_in(host, "libstdc++.so.6", "GLIBCXX_");

@@ -31,8 +31,9 @@ static const struct key {
     { "gpus", GPUS },        { "libraries", LIST },
     { "programs", LIST },    { "absent_programs", LIST },
     { "assumptions", LIST }, { "unverified", LIST },
-    { "probed", FLAG },      { "format", REMARK },
-    { "name", REMARK },      { "comment", REMARK },
+    { "probed", FLAG },      { "lenient_loader", FLAG },
+    { "format", REMARK },    { "name", REMARK },
+    { "comment", REMARK },
 };
 
 /* A JSON number has lost its trailing zeros: 2.3 may have been 2.30, and 550.12 550.120. */

@@ -53,6 +53,7 @@ static bool take_flags(struct pt_arena *arena, const struct pt_target_flags *fla
 static void override(struct pt_target *target, const struct pt_target *said)
 {
     if (said->glibc) {
+        target->lenient_loader &= pt_equal(target->glibc, said->glibc);
         target->glibc = said->glibc;
         target->is_musl = false;
         target->unverified &= ~(unsigned)PT_FIGURE_GLIBC;

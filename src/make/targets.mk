@@ -16,7 +16,11 @@ libptpack_a_SOURCES += \
 	src/check/targets.c \
 	src/cli/probe.c \
 	src/cli/targets.c \
+	src/elf/fatbin.c \
+	src/elf/fatbin_cuda.c \
+	src/elf/fatbin_hip.c \
 	src/elf/loader_cache.c \
+	src/elf/span.c \
 	src/model/cuda.c \
 	src/model/finding.c \
 	src/model/gcc_releases.c \

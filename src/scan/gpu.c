@@ -1,10 +1,152 @@
 #include "ptpack/scan/gpu.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+#include "ptpack/elf/fatbin.h"
+#include "ptpack/model/libraries.h"
+#include "ptpack/scan/outside.h"
 #include "ptpack/scan/torch.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+#include "ptpack/util/pool.h"
+
+struct reading {
+    struct pt_arena *arena;
+    PT_VEC(struct pt_file *) files;
+};
+
+/* "6.4" for ("libamdhip64.so.6.4.60401", "libamdhip64"), also under a wheel's "libNAME-HASH". */
+static const char *version_in_name(struct pt_arena *arena, const char *name, const char *library)
+{
+    const char *suffix = name && pt_starts_with(name, library) ? strstr(name, ".so.") : NULL;
+    if (!suffix || !strchr(".-", name[strlen(library)]))
+        return NULL;
+    pt_strings numbers = pt_split(arena, suffix + strlen(".so."), '.');
+    numbers.count = PT_MIN(numbers.count, 2);
+    return strtol(numbers.items[0], NULL, 10) > 0 ? pt_join(arena, &numbers, ".") : NULL;
+}
+
+/* The version of a runtime that the file is, or links to. */
+static const char *runtime_of(struct pt_arena *arena, const struct pt_file *file,
+                              const char *library)
+{
+    const char *version = version_in_name(arena, pt_path_name(file->entry.path), library);
+    pt_each(name, &file->elf->needed)
+        version = version ? version : version_in_name(arena, pt_path_name(*name), library);
+    /* Every CUDA 11 has the SONAME libcudart.so.11.0. */
+    return pt_equal(version, "11.0") ? "11" : version;
+}
+
+static bool imports_any(const struct pt_elf_facts *elf, const char *const *starts)
+{
+    pt_each(import, &elf->imports)
+        for (const char *const *start = starts; *start; start++)
+            if (pt_starts_with(import->name, *start))
+                return true;
+    return false;
+}
+
+static bool read_code(void *context, size_t index, struct pt_error *err)
+{
+    const struct reading *reading = context;
+    const struct pt_file *file = reading->files.items[index];
+    pt_auto(fd) int fd = open(file->source, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return pt_fail_errno(err, "reading %s", file->source);
+    struct pt_gpu_code code = { 0 };
+    pt_fatbin_read(reading->arena, fd, &code);
+    /* The runtime is what tests the driver; the images can only add its minor version. */
+    const char *runtime = runtime_of(reading->arena, file, "libcudart");
+    if (runtime && (!code.cuda || strtol(runtime, NULL, 10) != strtol(code.cuda, NULL, 10)))
+        code.cuda = runtime;
+    code.rocm = runtime_of(reading->arena, file, "libamdhip64");
+    static const char *const registrars[] = { "__cudaRegisterFatBinary", "__hipRegisterFatBinary",
+                                              NULL };
+    if ((code.cuda || code.rocm) && !code.units.count && !code.unread &&
+        imports_any(file->elf, registrars))
+        code.unread = "it registers kernels, but has no section that lists them";
+    file->elf->gpu = code;
+    return true;
+}
+
+static bool is_torch_library(const char *name)
+{
+    return pt_starts_with(name, "libc10") || pt_starts_with(name, "libtorch_") ||
+           pt_equal(name, "libtorch.so");
+}
+
+static enum pt_gpu_role role_of(const struct pt_file *file, const struct pt_torch *torch)
+{
+    static const char *const namespaces[] = { "_ZN3c10",   "_ZNK3c10",   "_ZN2at", "_ZNK2at",
+                                              "_ZN5torch", "_ZNK5torch", NULL };
+    if (is_torch_library(pt_path_name(file->entry.path)) ||
+        (file->package && file->package == torch->package))
+        return PT_GPU_LIBRARY;
+    bool uses_torch = imports_any(file->elf, namespaces);
+    pt_each(name, &file->elf->needed)
+        uses_torch |= is_torch_library(pt_path_name(*name));
+    if (uses_torch)
+        return PT_GPU_TORCH_EXTENSION;
+    return file->elf->is_python_extension ? PT_GPU_PYTHON_EXTENSION : PT_GPU_LIBRARY;
+}
+
+static bool searches_stubs(const struct reading *reading)
+{
+    pt_each(file, &reading->files) {
+        const struct pt_elf_facts *elf = (*file)->elf;
+        const char *path = elf->runpath.text ? elf->runpath.text : elf->rpath.text;
+        if (path && strstr(path, "/stubs"))
+            return true;
+    }
+    return false;
+}
+
+/* A stub is harmless in a folder of its own, unless it has the SONAME and some file looks there. */
+static bool could_shadow(const struct pt_file *file, const struct reading *reading)
+{
+    const char *path = file->entry.path, *name = pt_path_name(path);
+    if (!strstr(name, ".so") || !pt_is_driver_library(name))
+        return false;
+    bool is_among_stubs = strstr(path, "/stubs/") || pt_starts_with(path, "stubs/");
+    return !is_among_stubs || (strstr(name, ".so.") && searches_stubs(reading));
+}
+
+static void add_driver_parts(const struct pt_env *env, const struct reading *reading,
+                             struct pt_gpu_stack *stack)
+{
+    struct pt_table seen = { 0 };
+    pt_each(file, &env->files) {
+        if ((!(*file)->elf && !(*file)->entry.link) || !could_shadow(*file, reading))
+            continue;
+        const struct pt_file *real = pt_env_resolve(env, env->arena, (*file)->entry.path, NULL);
+        if (!real || !real->elf || pt_table_get(&seen, real->entry.path))
+            continue;
+        pt_table_put(env->arena, &seen, real->entry.path, real);
+        pt_push(env->arena, &stack->files,
+                (struct pt_gpu_file){ .path = (*file)->entry.path,
+                                      .package = (*file)->package,
+                                      .role = PT_GPU_DRIVER_PART });
+    }
+}
 
 bool pt_scan_gpu(struct pt_env *env, struct pt_gpu_stack *stack, struct pt_error *err)
 {
-    (void)err;
     *stack = (struct pt_gpu_stack){ .torch = pt_scan_torch(env) };
+    struct reading reading = { .arena = env->arena };
+    pt_each(file, &env->files)
+        if ((*file)->elf && (*file)->source && pt_scan_is_loadable(env, *file) &&
+            !pt_is_driver_library(pt_path_name((*file)->entry.path)))
+            pt_push(env->arena, &reading.files, *file);
+    if (!pt_parallel(reading.files.count, read_code, &reading, err))
+        return false;
+    pt_each(file, &reading.files) {
+        const struct pt_gpu_code *code = &(*file)->elf->gpu;
+        if (code->units.count || code->unread || code->cuda || code->rocm)
+            pt_push(env->arena, &stack->files,
+                    (struct pt_gpu_file){ (*file)->entry.path, (*file)->package,
+                                          role_of(*file, &stack->torch), *code });
+    }
+    add_driver_parts(env, &reading, stack);
     return true;
 }

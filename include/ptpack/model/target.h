@@ -43,6 +43,7 @@ struct pt_target {
     const char *arch;
     bool is_musl; /* and so without glibc */
     const char *glibc;
+    bool lenient_loader; /* it acts as glibc 2.30's does, whatever its number: EL 8's */
     const char *glibcxx;
     const char *cxxabi;
     const char *libgcc;

@@ -1,0 +1,31 @@
+/* Bytes in memory or in a file, of which a parser reads only the few that it asks for. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct pt_span {
+    const void *bytes; /* if NULL, they are in the file `fd` */
+    int fd;
+    uint64_t start;
+    uint64_t size;
+};
+
+/* These two are false unless all the bytes lie in the span. */
+bool pt_span_read(const struct pt_span *span, uint64_t at, void *bytes, size_t size);
+bool pt_span_part(const struct pt_span *span, uint64_t at, uint64_t size, struct pt_span *part);
+/* The place of the first byte from `at` on that is not zero, or the span's size. */
+uint64_t pt_span_skip_zeros(const struct pt_span *span, uint64_t at);
+
+enum pt_packing {
+    PT_PACKING_NONE,
+    PT_PACKING_ZLIB,
+    PT_PACKING_ZSTD,
+};
+
+/* Unpacks the first `size` bytes, or as many as it can, and gives their number. */
+size_t pt_span_head(const struct pt_span *span, enum pt_packing packing, void *bytes, size_t size);
+
+/* The little-endian number of `size` bytes, at most 8. */
+uint64_t pt_little_endian(const uint8_t *bytes, size_t size);

@@ -1,0 +1,177 @@
+/* A run of containers, one for each source file, each a run of entries: a header and an image. */
+#include <elf.h>
+#include <string.h>
+
+#include "ptpack/elf/fatbin.h"
+#include "ptpack/model/cuda.h"
+
+#define CONTAINER_MAGIC 0xba55ed50
+
+enum {
+    CONTAINER_HEADER_SIZE = 16,
+    ENTRY_HEADER_SIZE = 64, /* at least */
+    KIND_PTX = 1,
+    KIND_CUBIN = 2,
+    FLAG_LZ4 = 0x2000,
+    FLAG_ZSTD = 0x8000,
+    FLAG_SUFFIX_A = 0x100000,
+    FLAG_SUFFIX_F = 0x200000,
+    LARGEST_STUB = 2048, /* a stub has about 1,450 bytes, the least kernel over 3,000 */
+    CUBINS_TO_ASK = 4,
+};
+
+struct entry {
+    uint64_t kind;
+    unsigned major, minor, sm;
+    uint64_t flags;
+    uint64_t plain_size;
+    struct pt_span payload;
+};
+
+struct walk {
+    struct pt_arena *arena;
+    struct pt_arena *scratch;
+    struct pt_gpu_code *code;
+    size_t containers;
+    size_t cubins_asked;
+    const char *newest_ptx;
+    const char *cubin_cuda;
+};
+
+/* Reads the entry at *at, and moves on to the next. */
+static bool read_entry(const struct pt_span *container, uint64_t *at, struct entry *entry)
+{
+    uint8_t header[ENTRY_HEADER_SIZE];
+    if (!pt_span_read(container, *at, header, sizeof header))
+        return false;
+    uint64_t header_size = pt_little_endian(header + 4, 4), size = pt_little_endian(header + 8, 8);
+    *entry = (struct entry){
+        .kind = pt_little_endian(header, 2),
+        .minor = (unsigned)pt_little_endian(header + 24, 2),
+        .major = (unsigned)pt_little_endian(header + 26, 2),
+        .sm = (unsigned)pt_little_endian(header + 28, 4),
+        .flags = pt_little_endian(header + 40, 8),
+        .plain_size = PT_MAX(size, pt_little_endian(header + 56, 8)),
+    };
+    if (header_size < sizeof header ||
+        !pt_span_part(container, *at + header_size, size, &entry->payload))
+        return false;
+    *at += header_size + size;
+    bool is_image = entry->kind == KIND_PTX || entry->kind == KIND_CUBIN;
+    return !is_image || (entry->sm >= 10 && entry->sm < 1000);
+}
+
+struct cubin_facts {
+    const char *cuda;
+    bool is_from_linker;
+};
+
+/* A small cubin has, near its start, a note that names the tool that made it. */
+static struct cubin_facts ask_cubin(struct pt_arena *arena, const struct entry *cubin)
+{
+    static const char release[] = "Cuda compilation tools, release ";
+    char head[16384];
+    enum pt_packing packing = cubin->flags & FLAG_ZSTD ? PT_PACKING_ZSTD : PT_PACKING_NONE;
+    size_t size = pt_span_head(&cubin->payload, packing, head, sizeof head - 1);
+    head[size] = '\0';
+    struct cubin_facts facts = { .is_from_linker = memmem(head, size, "nvlink", sizeof "nvlink") };
+    const char *note = memmem(head, size, release, strlen(release));
+    size_t digits = note ? strspn(note + strlen(release), "0123456789.") : 0;
+    if (digits) {
+        facts.cuda = pt_memdup(arena, note + strlen(release), digits);
+    } else if (size >= sizeof(Elf64_Ehdr) && memcmp(head, ELFMAG, SELFMAG) == 0) {
+        /* Before there were such notes, e_version was 124 for CUDA 12.4. */
+        uint64_t version = pt_little_endian((uint8_t *)head + offsetof(Elf64_Ehdr, e_version), 4);
+        if (version >= 90 && version < 130)
+            facts.cuda = pt_format(arena, "%u.%u", (unsigned)version / 10, (unsigned)version % 10);
+    }
+    return facts;
+}
+
+/*
+ * Linking puts a container of empty cubins first, for the linker's own -arch: by default sm_75,
+ * or sm_52 before CUDA 13, whatever the real code is for.
+ */
+static bool is_link_stub(const struct walk *walk, const struct entry *entry, bool is_alone)
+{
+    if (walk->containers || entry->kind != KIND_CUBIN || entry->plain_size > LARGEST_STUB)
+        return false;
+    return (is_alone && (entry->sm == 75 || entry->sm == 52)) ||
+           ask_cubin(walk->scratch, entry).is_from_linker;
+}
+
+static const char *name_image(struct pt_arena *arena, const struct entry *entry)
+{
+    const char *suffix = entry->flags & FLAG_SUFFIX_A   ? "a"
+                         : entry->flags & FLAG_SUFFIX_F ? "f"
+                                                        : "";
+    if (entry->kind == KIND_CUBIN)
+        return pt_format(arena, "sm_%u%s", entry->sm, suffix);
+    return pt_format(arena, "compute_%u%s:%u.%u", entry->sm, suffix, entry->major, entry->minor);
+}
+
+static void note_toolkit(struct walk *walk, const struct entry *entry)
+{
+    if (entry->kind == KIND_PTX) {
+        const char *ptx = pt_format(walk->scratch, "%u.%u", entry->major, entry->minor);
+        if (!walk->newest_ptx || pt_version_compare(ptx, walk->newest_ptx) > 0)
+            walk->newest_ptx = ptx;
+    } else if (!walk->cubin_cuda && !(entry->flags & FLAG_LZ4) &&
+               walk->cubins_asked++ < CUBINS_TO_ASK) {
+        walk->cubin_cuda = ask_cubin(walk->arena, entry).cuda;
+    }
+}
+
+static bool walk_container(struct walk *walk, const struct pt_span *container)
+{
+    pt_strings images = { 0 };
+    for (uint64_t at = 0; at < container->size;) {
+        struct entry entry;
+        bool is_first = at == 0;
+        if (!read_entry(container, &at, &entry) || images.count > PT_FATBIN_MOST_IMAGES)
+            return false;
+        if (entry.kind != KIND_PTX && entry.kind != KIND_CUBIN)
+            continue;
+        note_toolkit(walk, &entry);
+        if (!is_link_stub(walk, &entry, is_first && at == container->size))
+            pt_strings_add(walk->scratch, &images, name_image(walk->scratch, &entry));
+    }
+    if (images.count)
+        pt_gpu_code_add(walk->arena, walk->code, &images);
+    walk->containers++;
+    return walk->code->units.count <= PT_FATBIN_MOST_UNITS;
+}
+
+static bool walk_section(struct walk *walk, const struct pt_span *section)
+{
+    for (uint64_t at = 0; (at = pt_span_skip_zeros(section, at)) < section->size;) {
+        uint8_t header[CONTAINER_HEADER_SIZE];
+        if (!pt_span_read(section, at, header, sizeof header) ||
+            pt_little_endian(header, 4) != CONTAINER_MAGIC || pt_little_endian(header + 4, 2) != 1)
+            return false;
+        uint64_t header_size = pt_little_endian(header + 6, 2);
+        struct pt_span container;
+        if (header_size < sizeof header ||
+            !pt_span_part(section, at + header_size, pt_little_endian(header + 8, 8), &container) ||
+            !walk_container(walk, &container))
+            return false;
+        at += header_size + container.size;
+    }
+    return true;
+}
+
+void pt_fatbin_parse_cuda(struct pt_arena *arena, const struct pt_span *section,
+                          struct pt_gpu_code *code)
+{
+    pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
+    struct walk walk = { .arena = arena, .scratch = scratch, .code = code };
+    if (!walk_section(&walk, section))
+        code->unread = "its fat binary is cut short or malformed";
+    else if (!code->units.count)
+        code->unread = "its fat binary holds at most a link stub, and any real code lies elsewhere";
+    const struct pt_cuda_release *release =
+        walk.newest_ptx ? pt_cuda_release_of_ptx(walk.newest_ptx, false) : NULL;
+    code->cuda = walk.cubin_cuda;
+    if (release && (!code->cuda || pt_version_compare(release->cuda, code->cuda) > 0))
+        code->cuda = release->cuda;
+}
