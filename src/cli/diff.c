@@ -42,6 +42,7 @@ static bool read_env(const struct pt_args *args, struct side *side, pt_entries *
     struct pt_arena *arena = args->arena;
     struct pt_inspect_options options = {
         .env = args->env,
+        .variables = args->variables,
         .relink = { args->vendor, args->vendor_globs, args->carry_glibc, &args->policy },
     };
     pt_each(operand, &args->operands)
@@ -188,8 +189,9 @@ bool pt_command_diff(const struct pt_args *args, struct pt_error *err)
     for (size_t i = 0; i < PT_COUNT(sides); i++)
         if (!read_side(args, args->operands.items[i], &sides[i], err))
             return false;
-    /* --env belongs to a packing, not to an env. */
-    for (size_t i = 0; i < PT_COUNT(sides) && !sides[0].is_env && !sides[1].is_env; i++)
+    /* Variables belong to a packing: an env has none to compare unless --env names them. */
+    bool with_variables = args->variables.count || (!sides[0].is_env && !sides[1].is_env);
+    for (size_t i = 0; with_variables && i < PT_COUNT(sides); i++)
         sides[i].contents.variables = sides[i].manifest.variables;
 
     const struct pt_difference difference =

@@ -35,8 +35,20 @@ check_PROGRAMS += tests/unit/describe_test
 tests_unit_describe_test_LDADD = $(UNIT_LDADD)
 CLI_TESTS += \
 	tests/cli/activation.bats \
+	tests/cli/completions.bats \
 	tests/cli/info.bats \
 	tests/cli/modulefile.bats \
 	tests/cli/run.bats
 EXTRA_DIST += tests/bench/run-start
 dist_doc_DATA += doc/activation.md doc/cluster.md
+
+# bash loads a completion by the command's name, so the one script goes in under both.
+bashcompletiondir = $(datadir)/bash-completion/completions
+bashcompletion_DATA = src/cli/bash/ptpack src/cli/bash/ptunpack
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = src/cli/completions/_ptpack
+EXTRA_DIST += src/cli/completions/ptpack.bash
+CLEANFILES += $(bashcompletion_DATA)
+
+$(bashcompletion_DATA): $(srcdir)/src/cli/completions/ptpack.bash
+	$(AM_V_GEN)$(MKDIR_P) src/cli/bash && cat $(srcdir)/src/cli/completions/ptpack.bash >$@

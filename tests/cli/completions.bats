@@ -1,0 +1,63 @@
+#!/usr/bin/env bats
+load ../helpers/common
+
+COMMANDS=('ptpack '{pack,check,info,diff,targets} 'ptunpack '{unpack,probe,check,relocate,verify,run})
+
+# bash_offers WORD...: the completions of the last word, sorted.
+bash_offers() {
+    # shellcheck disable=SC2016
+    bash -c '. "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+        _ptpack "$1" "${@: -1}" "${@: -2:1}"; printf "%s\n" "${COMPREPLY[@]}"' \
+        "$SOURCE/src/cli/completions/ptpack.bash" "$@" | sort
+}
+
+zsh_shows() {
+    HOME=$PWD timeout 60 "$HELPERS/zsh-complete" "$SOURCE/src/cli/completions" "$1"
+}
+
+# options_in_help PROGRAM COMMAND
+options_in_help() {
+    "$@" --help | cut -c-33 | grep -oE -- '^ +(-., )?--[a-z-]+' | grep -oE -- '--.*' | sort
+}
+
+@test "bash offers each command's options as --help lists them" {
+    local words
+    for command in "${COMMANDS[@]}"; do
+        read -ra words <<<"$command"
+        options_in_help "${words[@]}" >wanted
+        grep -qx -- --help wanted
+        diff wanted <(bash_offers "${words[@]}" --)
+    done
+}
+
+@test "bash offers commands, values and files" {
+    [[ $(bash_offers ptpack '' | xargs) == 'check diff info pack targets' ]]
+    [[ $(bash_offers ptunpack r | xargs) == 'relocate run' ]]
+    [[ $(bash_offers ptpack --target cen) == *centos7* ]]
+    [[ $(bash_offers ptpack --format = sq) == squashfs ]]
+    mkdir 'my folder'
+    touch 'my file'
+    [[ $(bash_offers ptunpack run --dir my) == 'my folder' ]]
+    [[ $(bash_offers ptpack -o my) == $'my file\nmy folder' ]]
+    [[ $(bash_offers ptpack info --json my) == $'my file\nmy folder' ]]
+    [[ -z $(bash_offers ptpack --allow my) ]]
+    [[ $(bash_offers ptunpack run env -- printen) == *printenv* ]]
+}
+
+@test "zsh offers each command's options as --help lists them" {
+    need zsh
+    local words
+    for command in "${COMMANDS[@]}"; do
+        read -ra words <<<"$command"
+        diff <(options_in_help "${words[@]}") \
+            <(zsh_shows "$command --" | tr -d '\r' | grep -oE -- '^--[a-z-]+' | sort -u)
+    done
+}
+
+@test "zsh offers commands and values" {
+    need zsh
+    [[ $(zsh_shows 'ptunpack rel') == *relocate* ]]
+    [[ $(zsh_shows 'ptpack --target cen') == *centos* ]]
+    [[ $(zsh_shows 'ptpack --format=sq') == *squashfs* ]]
+    [[ $(zsh_shows 'ptunpack run env -- printen') == *printenv* ]]
+}
