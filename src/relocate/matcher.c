@@ -144,7 +144,7 @@ bool pt_starts_path(const char *start, const char *at, bool is_top_level)
         word--;
     if (at - word == PT_MATCH_CONTEXT)
         return false;
-    char lead = word > start ? word[-1] : (char)'\n';
+    char lead = *(word > start ? word - 1 : "\n");
     if (word < end)
         return may_precede_path(lead, word, end, is_top_level);
     /* In file:///venv the path starts at the third slash; in http://venv there is none. */

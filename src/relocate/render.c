@@ -84,6 +84,6 @@ bool pt_record_is_at(const struct pt_record *record, const struct pt_placement *
     pt_render_bytes(record, placement, &expected);
     pt_auto(heap) char *found = pt_malloc(expected.size);
     struct pt_error ignored;
-    return pt_read_at(fd, found, expected.size, offset, &ignored) &&
+    return expected.size && pt_read_at(fd, found, expected.size, offset, &ignored) &&
            memcmp(found, expected.bytes, expected.size) == 0;
 }

@@ -50,6 +50,7 @@ static bool write_file(const struct pt_replacement *replacement, bool flush, str
     pt_auto(fd) int out = openat(tree, replacement->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                                  old.st_mode & 0777);
     if (out < 0)
+        // cppcheck-suppress resourceLeak ; pt_auto closes it
         return pt_fail_errno(err, "creating its new version");
     return pt_rewrite(entry, in, replacement->from, out, replacement->to, err) &&
            copy_attributes(out, &old, err) && (!flush || pt_flush(out, err)) && pt_close(&out, err);

@@ -39,6 +39,7 @@ static bool move_entry(void *context, size_t index, struct pt_error *err)
     if (entry->type == PT_ENTRY_FILE && pt_keeps_size(entry)) {
         pt_auto(fd) int fd = openat(settling->tree, entry->path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
         if (fd >= 0)
+            // cppcheck-suppress resourceLeak ; pt_auto closes it
             return patch_file(settling, entry, &fd, err);
     }
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();

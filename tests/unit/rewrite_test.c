@@ -75,7 +75,7 @@ static void scripts_come_out_alike_by_any_way(void **state)
         struct bytes packed =
             text_bytes(pt_format(*state, "#!%s/bin/python%s", a, rests[round % 4]));
         struct pt_entry entry = plan_entry(*state, a, packed, false);
-        assert_int_equal(entry.records.items[0].kind, PT_RECORD_SHEBANG);
+        assert_true(entry.records.count && entry.records.items[0].kind == PT_RECORD_SHEBANG);
         struct bytes at_c = moved(*state, &entry, moved(*state, &entry, packed, NULL, b), b, c);
         assert_same(at_c, moved(*state, &entry, packed, NULL, c));
         assert_same(moved(*state, &entry, at_c, c, NULL), packed);
