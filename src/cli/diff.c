@@ -4,9 +4,9 @@
 #include "ptpack/bundle/bundle.h"
 #include "ptpack/check/report.h"
 #include "ptpack/cli/commands.h"
+#include "ptpack/cli/source.h"
 #include "ptpack/model/difference.h"
 #include "ptpack/pack/activation.h"
-#include "ptpack/pack/inspect.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/stage.h"
@@ -40,11 +40,7 @@ static bool read_env(const struct pt_args *args, struct side *side, pt_entries *
                      struct pt_error *err)
 {
     struct pt_arena *arena = args->arena;
-    struct pt_inspect_options options = {
-        .env = args->env,
-        .variables = args->variables,
-        .relink = { args->vendor, args->vendor_globs, args->carry_glibc, &args->policy },
-    };
+    struct pt_inspect_options options = pt_source_options(args);
     pt_each(operand, &args->operands)
         if (pt_is_file(*operand))
             pt_push(arena, &options.env.skipped, pt_real_path(arena, *operand));
