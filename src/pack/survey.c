@@ -54,7 +54,7 @@ static bool read_files(struct pt_arena *work, struct pt_env *env, struct survey 
         size += (*file)->entry.size;
     }
     pt_sort(&survey->jobs, large_files_first);
-    pt_progress_begin("hashing", size);
+    pt_progress_begin("Hashing", size);
     bool ok = pt_parallel(survey->jobs.count, run_job, survey, err);
     pt_progress_end();
     return ok;

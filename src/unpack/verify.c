@@ -119,7 +119,7 @@ bool pt_verify_tree(const struct pt_tree *tree, struct pt_verification *result,
     pt_each(entry, &tree->entries)
         pt_push(tree->arena, &checking.results, (struct pt_damage){ .entry = *entry });
     pt_sort(&checking.results, large_files_first);
-    pt_progress_begin("verifying", pt_entries_size(&tree->entries));
+    pt_progress_begin("Verifying", pt_entries_size(&tree->entries));
     bool checked = pt_parallel(checking.results.count, check_entry, &checking, err);
     pt_progress_end();
     if (!checked)
