@@ -62,4 +62,5 @@ struct pt_elf_facts {
     struct pt_elf_gates gates;
     const char *minimum_kernel; /* from NT_GNU_ABI_TAG, or NULL */
     struct pt_gpu_code gpu;
+    bool is_foreign; /* set by the scan: it is not for the env's architecture */
 };

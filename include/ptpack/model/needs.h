@@ -123,11 +123,11 @@ struct pt_sysroot {
 };
 
 struct pt_needs {
-    const char *arch;           /* "x86_64", "aarch64"; NULL if the env has no ELF file */
-    const char *laptop_glibc;   /* NULL unless the laptop has the env's architecture */
-    const char *carried_glibc;  /* the version that travels in the bundle, or NULL */
-    const char *carried_kernel; /* the oldest kernel that it runs on */
-    uint64_t elf_count;         /* judged or not */
+    const char *arch;          /* "x86_64", "aarch64"; NULL if the env has no ELF file */
+    const char *laptop_glibc;  /* NULL unless the laptop has the env's architecture */
+    const char *carried_glibc; /* the version that travels in the bundle, or NULL */
+    const char *glibc_kernel;  /* the oldest kernel for that glibc, or else for the laptop's */
+    uint64_t elf_count;        /* judged or not */
     PT_VEC(struct pt_object *) objects;
     PT_VEC(struct pt_shebang) shebangs;
     struct pt_sysroot sysroot;

@@ -17,3 +17,5 @@ typedef PT_VEC(struct pt_outside_need) pt_outside_needs;
 bool pt_scan_outside(struct pt_env *env, pt_outside_needs *needs, struct pt_error *err);
 /* False for sysroots, stubs, debug files, objects and stray files of other architectures. */
 bool pt_scan_is_loadable(const struct pt_env *env, const struct pt_file *file);
+/* That of the env's Python, else of its packages or of most of its files; NULL if it has none. */
+const char *pt_scan_arch(const struct pt_env *env);

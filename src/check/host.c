@@ -1,0 +1,147 @@
+/* Which copy of a library the target's loader would take, and what that copy has. */
+#include <string.h>
+
+#include "ptpack/check/trial.h"
+#include "ptpack/model/libraries.h"
+#include "ptpack/util/path.h"
+
+bool pt_link_is_provided(const struct pt_trial *trial, const struct pt_link *link)
+{
+    return !link->provider && !pt_is_glibc_library(link->name) &&
+           pt_policy_provides(trial->policy, pt_path_name(link->name));
+}
+
+/* /lib64 is /usr/lib64 on nearly every system. */
+static const char *without_usr(const char *path)
+{
+    return pt_starts_with(path, "/usr/lib") ? path + strlen("/usr") : path;
+}
+
+/* Whether the target's system copy lies in a folder that the file's search path names. */
+static bool names_system_folder(const struct pt_trial *trial, const struct pt_link *link)
+{
+    if (!link->outside_folders.count)
+        return false;
+    const struct pt_target_library *copy =
+        pt_target_library_find(&trial->machine->libraries, link->name);
+    pt_each(folder, &link->outside_folders)
+        if (copy && copy->path &&
+            pt_equal(pt_path_below(without_usr(copy->path), without_usr(*folder)), link->name))
+            return true;
+    return false;
+}
+
+/* On a shared file system, or back on the laptop, a private folder is still there. */
+static bool private_copy_is_there(const struct pt_trial *trial, const struct pt_link *link)
+{
+    if (link->provider || pt_is_glibc_library(link->name) || names_system_folder(trial, link))
+        return false;
+    if (*link->name == '/')
+        return pt_target_has_program(trial->machine, link->name) == PT_YES;
+    pt_each(folder, &link->outside_folders)
+        if (pt_target_has_program(trial->machine,
+                                  pt_path_join(trial->arena, *folder, link->name)) == PT_YES)
+            return true;
+    return false;
+}
+
+bool pt_link_goes_to_host(const struct pt_trial *trial, const struct pt_link *link)
+{
+    if (link->provider)
+        return names_system_folder(trial, link);
+    return link->obstacle == PT_OBSTACLE_NONE || link->obstacle == PT_OBSTACLE_OTHER_ARCH;
+}
+
+const struct pt_target_library *pt_link_intruder(const struct pt_trial *trial,
+                                                 const struct pt_link *link)
+{
+    if (link->provider && link->search != PT_SEARCH_RUNPATH)
+        return NULL;
+    const struct pt_target_library *copy =
+        pt_target_library_find(&trial->machine->library_path, link->name);
+    bool rpath_comes_first =
+        copy && link->search == PT_SEARCH_RPATH &&
+        (private_copy_is_there(trial, link) || names_system_folder(trial, link));
+    return rpath_comes_first ? NULL : copy;
+}
+
+/* Only the system's own folders are the same from one machine to the next. */
+static enum pt_answer has_at_path(const struct pt_target *target, const char *path)
+{
+    const struct pt_target_library *copy =
+        pt_target_library_find(&target->libraries, pt_path_name(path));
+    if (copy && copy->path && pt_equal(without_usr(copy->path), without_usr(path)))
+        return PT_YES;
+    return pt_target_has_program(target, path);
+}
+
+enum pt_answer pt_host_has_library(const struct pt_trial *trial, const struct pt_object *object,
+                                   const struct pt_link *link)
+{
+    if (pt_link_intruder(trial, link) || private_copy_is_there(trial, link) ||
+        names_system_folder(trial, link))
+        return PT_YES;
+    if (strchr(link->name, '/'))
+        return has_at_path(trial->target, link->name);
+    /* The program that loads such a file has glibc's libraries already. */
+    if (object->skips_default_folders && !pt_is_glibc_library(link->name))
+        return PT_NO;
+    if (pt_is_driver_library(link->name) && trial->target->driver)
+        return PT_YES;
+    return pt_target_has_library(trial->target, link->name);
+}
+
+static enum pt_answer copy_has_version(const struct pt_target_library *copy, const char *version)
+{
+    /* The loader asks nothing of a library without versions, but some then stop at its symbols. */
+    if (!copy->versions.count)
+        return PT_UNKNOWN;
+    return pt_strings_contain(&copy->versions, version) ? PT_YES : PT_NO;
+}
+
+enum pt_answer pt_host_has_version(const struct pt_trial *trial, const struct pt_link *link,
+                                   const char *version)
+{
+    const struct pt_target_library *copy = pt_link_intruder(trial, link);
+    if (copy)
+        return copy_has_version(copy, version);
+    if (private_copy_is_there(trial, link)) {
+        pt_each(wanted, &link->versions)
+            if (wanted->is_absent && pt_equal(wanted->name, version))
+                return PT_NO;
+        return PT_YES;
+    }
+    const char *soname = pt_path_name(link->name);
+    copy = pt_target_library_find(&trial->target->libraries, soname);
+    if (copy && copy->is_read)
+        return copy_has_version(copy, version);
+    return pt_target_has_version(trial->target, soname, version);
+}
+
+/* Where a profile does not say, these hold for every build. */
+static const char *known_dependency(const char *soname)
+{
+    if (pt_equal(soname, "librt.so.1") || pt_equal(soname, "libanl.so.1") ||
+        pt_equal(soname, "libgomp.so.1"))
+        return "libpthread.so.0";
+    return pt_equal(soname, "libstdc++.so.6") ? "libm.so.6" : NULL;
+}
+
+pt_strings pt_host_scope(const struct pt_trial *trial, const pt_strings *scope)
+{
+    pt_strings names = { 0 };
+    pt_each(name, scope)
+        pt_push(trial->arena, &names, *name);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        const struct pt_target_library *copy =
+            pt_target_library_find(&trial->target->libraries, name);
+        if (copy && copy->is_read) {
+            pt_each(needed, &copy->needed)
+                pt_strings_add(trial->arena, &names, *needed);
+        } else if (known_dependency(name)) {
+            pt_strings_add(trial->arena, &names, known_dependency(name));
+        }
+    }
+    return names;
+}

@@ -1,0 +1,172 @@
+/* Libraries that are not found in the bundle. At most one of these rules speaks of a link. */
+#include "ptpack/check/trial.h"
+#include "ptpack/model/libraries.h"
+
+enum standing {
+    SUPPLIED,
+    PROVIDED,
+    UNUSABLE,
+    OFF_PATH,
+    PRIVATE,
+    SYSTEM,
+    NOWHERE,
+};
+
+static enum pt_answer presence(const struct pt_trial *trial, const struct pt_object *object,
+                               const struct pt_link *link)
+{
+    return trial->target ? pt_host_has_library(trial, object, link) : PT_UNKNOWN;
+}
+
+static enum standing standing_of(const struct pt_trial *trial, const struct pt_object *object,
+                                 const struct pt_link *link)
+{
+    if (link->provider)
+        return SUPPLIED;
+    if (!pt_link_goes_to_host(trial, link))
+        return UNUSABLE;
+    if (pt_link_is_provided(trial, link))
+        return PROVIDED;
+    bool is_basic = pt_is_glibc_library(link->name) || pt_is_compiler_runtime(link->name);
+    if (presence(trial, object, link) == PT_YES || (is_basic && !trial->target))
+        return SUPPLIED;
+    if (link->obstacle)
+        return UNUSABLE;
+    if (pt_link_relies_on_namesake(link) && !object->starts_python)
+        return OFF_PATH;
+    if (link->is_private && !is_basic && !pt_is_driver_library(link->name))
+        return PRIVATE;
+    /* This laptop's libraries say nothing about an env for another architecture. */
+    return link->laptop_path || is_basic || !trial->needs->laptop_glibc ? SYSTEM : NOWHERE;
+}
+
+static struct pt_finding finding_for(const struct pt_trial *trial, const struct pt_object *object,
+                                     const struct pt_link *link, enum pt_severity severity,
+                                     const char *clause)
+{
+    const char *message = pt_format(trial->arena, "needs %s%s", link->name, clause);
+    struct pt_finding finding = pt_finding_on(trial, object, severity, message);
+    finding.library = link->name;
+    return finding;
+}
+
+static const char *lack_of(enum pt_answer answer)
+{
+    return answer == PT_NO ? "the target lacks" : "the target is not known to have";
+}
+
+/* Taking the laptop's copy along works if the target's glibc can load it, or if ours goes too. */
+static unsigned ways_to_bring(const struct pt_trial *trial, const struct pt_object *object,
+                              const struct pt_link *link)
+{
+    if (!link->laptop_path || pt_is_driver_library(link->name))
+        return 0;
+    if (pt_is_glibc_library(link->name))
+        return pt_way_carry(trial, object);
+    if (!link->laptop_glibc || !pt_loader_is_before(trial, link->laptop_glibc))
+        return PT_WAY_VENDOR;
+    return pt_way_carry(trial, object) ? PT_WAY_VENDOR | PT_WAY_CARRY_GLIBC : 0;
+}
+
+void pt_rule_unusable_library(struct pt_trial *trial, const struct pt_object *object,
+                              const struct pt_link *link)
+{
+    if (standing_of(trial, object, link) != UNUSABLE)
+        return;
+    const char *clause = " for its versions, but does not link to it";
+    if (link->namesake)
+        clause = pt_format(trial->arena, ", but its search finds %s, which is %s", link->namesake,
+                           link->obstacle == PT_OBSTACLE_OTHER_ARCH ? "for another architecture"
+                                                                    : "no shared library");
+    /* The loader passes over a file for another architecture, and may yet find the system's. */
+    bool may_recover = link->obstacle == PT_OBSTACLE_OTHER_ARCH && link->laptop_path &&
+                       !pt_link_is_vital(object, link);
+    struct pt_finding finding = finding_for(
+        trial, object, link, may_recover ? PT_SEVERITY_WARNING : PT_SEVERITY_ERROR, clause);
+    pt_trial_add(trial, &finding);
+}
+
+void pt_rule_private_library(struct pt_trial *trial, const struct pt_object *object,
+                             const struct pt_link *link)
+{
+    if (!link->laptop_path || standing_of(trial, object, link) != PRIVATE)
+        return;
+    bool is_unpacking = trial->policy->unpacking;
+    struct pt_finding finding =
+        finding_for(trial, object, link, is_unpacking ? PT_SEVERITY_WARNING : PT_SEVERITY_ERROR,
+                    pt_format(trial->arena, " from outside the env: %s", link->laptop_path));
+    finding.ways_out |= PT_WAY_PROVIDED | ways_to_bring(trial, object, link);
+    if (is_unpacking)
+        finding.remedy = "Load the module that has it, or name its folder here with --map OLD=NEW.";
+    pt_trial_add(trial, &finding);
+}
+
+static enum pt_severity system_severity(const struct pt_trial *trial,
+                                        const struct pt_object *object, const struct pt_link *link)
+{
+    bool is_vital = pt_link_is_vital(object, link);
+    if (!trial->target)
+        return is_vital ? PT_SEVERITY_WARNING : PT_SEVERITY_NOTE;
+    /* libnsl is an optional package on newer systems; the rest of glibc goes by its release. */
+    bool is_basic = pt_is_compiler_runtime(link->name) ||
+                    (pt_is_glibc_library(link->name) && !pt_equal(link->name, "libnsl.so.1"));
+    if (is_basic)
+        is_vital = presence(trial, object, link) == PT_NO;
+    return is_vital ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING;
+}
+
+void pt_rule_system_library(struct pt_trial *trial, const struct pt_object *object,
+                            const struct pt_link *link)
+{
+    if (standing_of(trial, object, link) != SYSTEM)
+        return;
+    enum pt_severity severity = system_severity(trial, object, link);
+    const char *clause = trial->target ? pt_format(trial->arena, ", which %s",
+                                                   lack_of(presence(trial, object, link)))
+                                       : " from the system";
+    struct pt_finding finding = finding_for(trial, object, link, severity, clause);
+    if (link->namesake)
+        finding.detail =
+            pt_format(trial->arena, "The env has %s, but off its search path.", link->namesake);
+    if (severity == PT_SEVERITY_ERROR && pt_is_glibc_library(link->name))
+        finding.ways_out |= pt_ways_around_glibc(trial, object);
+    else if (severity == PT_SEVERITY_ERROR)
+        finding.ways_out |= PT_WAY_PROVIDED | ways_to_bring(trial, object, link);
+    pt_trial_add(trial, &finding);
+}
+
+void pt_rule_missing_library(struct pt_trial *trial, const struct pt_object *object,
+                             const struct pt_link *link)
+{
+    if (standing_of(trial, object, link) != NOWHERE)
+        return;
+    bool is_vital = pt_link_is_vital(object, link);
+    struct pt_finding finding =
+        finding_for(trial, object, link, is_vital ? PT_SEVERITY_ERROR : PT_SEVERITY_NOTE,
+                    ", which is missing on the machine that has the env too");
+    finding.ways_out |= is_vital ? PT_WAY_PROVIDED : 0;
+    pt_trial_add(trial, &finding);
+}
+
+void pt_rule_off_path_library(struct pt_trial *trial, const struct pt_object *object,
+                              const struct pt_link *link)
+{
+    if (standing_of(trial, object, link) != OFF_PATH)
+        return;
+    struct pt_finding finding = finding_for(trial, object, link, PT_SEVERITY_NOTE,
+                                            ", which is in the env but off its search path");
+    finding.detail = pt_format(trial->arena, "It loads only after %s has been.", link->namesake);
+    pt_trial_add(trial, &finding);
+}
+
+void pt_rule_provided_library(struct pt_trial *trial, const struct pt_object *object,
+                              const struct pt_link *link)
+{
+    if (standing_of(trial, object, link) != PROVIDED || presence(trial, object, link) == PT_YES)
+        return;
+    struct pt_finding finding =
+        finding_for(trial, object, link, PT_SEVERITY_NOTE, ", which the cluster is to provide");
+    if (trial->machine->is_this_host)
+        finding.remedy = "Load the module that has it, or name its folder here with --map OLD=NEW.";
+    pt_trial_add(trial, &finding);
+}

@@ -1,0 +1,136 @@
+#include "ptpack/check/trial.h"
+
+#include "ptpack/model/libraries.h"
+
+/* Real chains have a handful of files; a damaged bundle's may be a ring. */
+enum {
+    LONGEST_CHAIN = 16
+};
+
+static pt_strings chain_to(struct pt_arena *arena, const struct pt_object *object)
+{
+    const char *inward[LONGEST_CHAIN];
+    size_t count = 0;
+    for (const struct pt_object *at = object->parent; at && at != object && count < LONGEST_CHAIN;
+         at = at->parent)
+        inward[count++] = at->path;
+    pt_strings chain = { 0 };
+    while (count)
+        pt_push(arena, &chain, inward[--count]);
+    return chain;
+}
+
+static const char *standing_of(const struct pt_object *object)
+{
+    if (object->starts_python)
+        return "The env's Python cannot start without it.";
+    if (object->role == PT_ROLE_LIBRARY && !object->parent)
+        return "No other file links to it, though code may load it by name.";
+    return NULL;
+}
+
+struct pt_finding pt_finding_on(const struct pt_trial *trial, const struct pt_object *object,
+                                enum pt_severity severity, const char *message)
+{
+    return (struct pt_finding){
+        .severity = severity,
+        .file = object->path,
+        .package = object->package,
+        .message = message,
+        .detail = severity == PT_SEVERITY_ERROR ? standing_of(object) : NULL,
+        .chain = chain_to(trial->arena, object),
+        .ways_out = severity == PT_SEVERITY_ERROR && !object->starts_python ? PT_WAY_ALLOW : 0,
+    };
+}
+
+static void merge(struct pt_trial *trial, const char *key, struct pt_finding *kept,
+                  const struct pt_finding *finding)
+{
+    pt_each(symbol, &finding->symbols) {
+        const char *symbol_key = pt_format(trial->arena, "%s\n%s", key, *symbol);
+        if (pt_table_get(&trial->positions, symbol_key))
+            continue;
+        pt_table_put(trial->arena, &trial->positions, symbol_key, symbol_key);
+        pt_push(trial->arena, &kept->symbols, *symbol);
+    }
+    if (finding->severity > kept->severity) {
+        kept->severity = finding->severity;
+        kept->ways_out = finding->ways_out;
+    }
+}
+
+void pt_trial_add(struct pt_trial *trial, const struct pt_finding *finding)
+{
+    pt_findings *findings = &trial->verdict->findings;
+    const char *key =
+        pt_format(trial->arena, "%s %s", finding->file ? finding->file : "", finding->message);
+    size_t *position = pt_table_get(&trial->positions, key);
+    if (!position) {
+        position = pt_new(trial->arena, size_t);
+        *position = findings->count;
+        pt_table_put(trial->arena, &trial->positions, key, position);
+        struct pt_finding *added = pt_append(trial->arena, findings);
+        *added = *finding;
+        added->rule = trial->rule;
+        added->symbols = (pt_strings){ 0 };
+    }
+    merge(trial, pt_format(trial->arena, "%zu", *position), &findings->items[*position], finding);
+}
+
+enum pt_severity pt_error_if_sure(const struct pt_trial *trial, enum pt_figure figure)
+{
+    return trial->machine->unverified & figure ? PT_SEVERITY_WARNING : PT_SEVERITY_ERROR;
+}
+
+bool pt_loader_is_before(const struct pt_trial *trial, const char *release)
+{
+    return trial->loader && pt_version_compare(trial->loader, release) < 0;
+}
+
+bool pt_loader_is_from(const struct pt_trial *trial, const char *release)
+{
+    return trial->loader && pt_version_compare(trial->loader, release) >= 0;
+}
+
+bool pt_loader_is_strict(const struct pt_trial *trial)
+{
+    return pt_loader_is_before(trial, "2.30") &&
+           (trial->needs->carried_glibc || !trial->machine->lenient_loader);
+}
+
+static bool laptop_glibc_satisfies(const struct pt_object *object)
+{
+    pt_each(link, &object->links) {
+        if (!pt_is_glibc_library(link->name))
+            continue;
+        if (!link->provider && !link->laptop_path)
+            return false;
+        pt_each(wanted, &link->versions)
+            if (wanted->is_absent && !wanted->is_weak)
+                return false;
+    }
+    return true;
+}
+
+unsigned pt_way_carry(const struct pt_trial *trial, const struct pt_object *object)
+{
+    const struct pt_needs *needs = trial->needs;
+    const char *kernel = trial->machine->kernel;
+    if (!needs->laptop_glibc || needs->carried_glibc || object->is_static ||
+        (kernel && needs->glibc_kernel && pt_version_compare(kernel, needs->glibc_kernel) < 0))
+        return 0;
+    return laptop_glibc_satisfies(object) ? PT_WAY_CARRY_GLIBC : 0;
+}
+
+unsigned pt_ways_around_glibc(const struct pt_trial *trial, const struct pt_object *object)
+{
+    return pt_way_carry(trial, object) | PT_WAY_OLDER_BUILD;
+}
+
+bool pt_object_is_musl(const struct pt_object *object)
+{
+    pt_each(link, &object->links)
+        if (!link->provider && pt_is_musl(link->name))
+            return true;
+    return object->interpreter && pt_is_musl(object->interpreter);
+}

@@ -1,0 +1,176 @@
+/* Each version that a file asks of a library must be among that very library's, by name. */
+#include <string.h>
+
+#include "ptpack/check/trial.h"
+#include "ptpack/model/libraries.h"
+
+typedef PT_VEC(const struct pt_wanted *) wanted_list;
+
+static int newest_first(const void *a, const void *b)
+{
+    const char *first = (*(const struct pt_wanted *const *)a)->name;
+    const char *second = (*(const struct pt_wanted *const *)b)->name;
+    return strverscmp(second, first);
+}
+
+/* Whether the copy that the file would get on the target can be asked for its versions. */
+static bool is_hosts_to_answer(const struct pt_trial *trial, const struct pt_object *object,
+                               const struct pt_link *link)
+{
+    if (!trial->target || !pt_link_goes_to_host(trial, link))
+        return false;
+    /* A module will bring a provided library, in place of whatever the system has. */
+    if (pt_link_is_provided(trial, link))
+        return pt_link_intruder(trial, link);
+    return pt_host_has_library(trial, object, link) != PT_NO;
+}
+
+static wanted_list versions_answered(const struct pt_trial *trial, const struct pt_link *link,
+                                     enum pt_answer answer)
+{
+    wanted_list list = { 0 };
+    pt_each(wanted, &link->versions)
+        if (!wanted->is_weak && pt_host_has_version(trial, link, wanted->name) == answer)
+            pt_push(trial->arena, &list, wanted);
+    pt_sort(&list, newest_first);
+    return list;
+}
+
+static struct pt_finding finding_for(const struct pt_trial *trial, const struct pt_object *object,
+                                     const struct pt_link *link, const struct pt_wanted *wanted,
+                                     enum pt_severity severity, const char *library)
+{
+    const char *message = pt_format(trial->arena, "needs %s from %s", wanted->name, library);
+    struct pt_finding finding = pt_finding_on(trial, object, severity, message);
+    finding.library = link->name;
+    finding.version = wanted->name;
+    for (size_t binding = 0; binding < PT_BINDING_COUNT; binding++)
+        pt_each(symbol, &wanted->symbols[binding])
+            pt_push(trial->arena, &finding.symbols, *symbol);
+    return finding;
+}
+
+static void refuse_for_provider(struct pt_trial *trial, const struct pt_object *object,
+                                const struct pt_link *link, const struct pt_wanted *wanted)
+{
+    const struct pt_object *provider = link->provider;
+    bool is_carried = trial->needs->carried_glibc && pt_is_glibc_library(link->name);
+    const char *library = is_carried ? pt_format(trial->arena, "the carried %s", link->name)
+                                     : pt_format(trial->arena, "the env's %s", provider->path);
+    struct pt_finding finding =
+        finding_for(trial, object, link, wanted, PT_SEVERITY_ERROR, library);
+    if (is_carried)
+        finding.remedy = pt_format(
+            trial->arena, "The carried glibc is only %s: pack on a machine with a newer one.",
+            trial->needs->carried_glibc);
+    else if (provider->package)
+        finding.remedy = pt_format(trial->arena, "Update %s: its copy lacks that version.",
+                                   provider->package->name);
+    pt_trial_add(trial, &finding);
+}
+
+static void offer_laptop_copy(const struct pt_trial *trial, const struct pt_object *object,
+                              const struct pt_link *link, struct pt_finding *finding)
+{
+    if (link->laptop_glibc && pt_loader_is_before(trial, link->laptop_glibc))
+        finding->ways_out |= link->is_private ? 0 : pt_way_carry(trial, object);
+    else if (pt_link_is_vital(object, link))
+        finding->ways_out |= PT_WAY_VENDOR;
+    else /* A bare --vendor would leave it behind. */
+        finding->remedy = pt_format(trial->arena, "Bring the library along: pack with --vendor=%s",
+                                    pt_shell_quote(trial->arena, link->name));
+}
+
+static void offer_ways(const struct pt_trial *trial, const struct pt_object *object,
+                       const struct pt_link *link, const struct pt_wanted *wanted,
+                       struct pt_finding *finding)
+{
+    if (pt_is_glibc_library(link->name)) {
+        finding->ways_out |= pt_ways_around_glibc(trial, object);
+        return;
+    }
+    if (pt_is_compiler_runtime(link->name))
+        finding->ways_out |= PT_WAY_OLDER_BUILD;
+    if (!link->provider && link->laptop_path && !wanted->is_absent &&
+        !pt_is_driver_library(link->name))
+        offer_laptop_copy(trial, object, link, finding);
+}
+
+static void refuse_for_host(struct pt_trial *trial, const struct pt_object *object,
+                            const struct pt_link *link, const struct pt_wanted *wanted)
+{
+    const struct pt_target_library *intruder = pt_link_intruder(trial, link);
+    struct pt_finding finding =
+        finding_for(trial, object, link, wanted, PT_SEVERITY_ERROR, link->name);
+    const char *own_copy = link->provider ? link->provider->path : link->namesake;
+    offer_ways(trial, object, link, wanted, &finding);
+    if (intruder && intruder->path)
+        finding.detail = pt_format(trial->arena, "LD_LIBRARY_PATH gives it %s.", intruder->path);
+    else if (own_copy && !link->obstacle)
+        finding.detail = pt_format(
+            trial->arena, "The env has %s, but its search reaches the system's first.", own_copy);
+    pt_trial_add(trial, &finding);
+}
+
+void pt_rule_missing_version(struct pt_trial *trial, const struct pt_object *object,
+                             const struct pt_link *link)
+{
+    if (is_hosts_to_answer(trial, object, link)) {
+        /* Another module loads the env's copy first, so the system's does not count. */
+        if (pt_link_relies_on_namesake(link) && pt_host_has_library(trial, object, link) != PT_YES)
+            return;
+        wanted_list missing = versions_answered(trial, link, PT_NO);
+        pt_each(wanted, &missing)
+            refuse_for_host(trial, object, link, *wanted);
+    } else if (link->provider && !pt_link_intruder(trial, link)) {
+        pt_each(wanted, &link->versions)
+            if (wanted->is_absent && !wanted->is_weak)
+                refuse_for_provider(trial, object, link, wanted);
+    }
+}
+
+void pt_rule_unknown_version(struct pt_trial *trial, const struct pt_object *object,
+                             const struct pt_link *link)
+{
+    /* Of a library that may not be there at all, that is enough to say. */
+    if (!is_hosts_to_answer(trial, object, link) || pt_is_driver_library(link->name) ||
+        pt_host_has_library(trial, object, link) != PT_YES)
+        return;
+    wanted_list unknown = versions_answered(trial, link, PT_UNKNOWN);
+    if (!unknown.count)
+        return;
+    struct pt_finding finding = finding_for(
+        trial, object, link, unknown.items[0], PT_SEVERITY_WARNING,
+        pt_format(trial->arena, "%s, which the target is not known to have", link->name));
+    if (!trial->target->probed)
+        finding.remedy = "Check against a profile from `ptunpack probe`.";
+    pt_trial_add(trial, &finding);
+}
+
+void pt_rule_unversioned_library(struct pt_trial *trial, const struct pt_object *object,
+                                 const struct pt_link *link)
+{
+    if (!link->provider || !link->provider->lacks_version_table || !link->versions.count ||
+        pt_link_intruder(trial, link) || pt_loader_is_before(trial, "2.18") ||
+        pt_loader_is_from(trial, "2.41"))
+        return;
+    struct pt_finding finding = finding_for(
+        trial, object, link, &link->versions.items[0],
+        trial->loader ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
+        pt_format(trial->arena, "%s, which has no version tables", link->provider->path));
+    finding.detail = "Most loaders up to glibc 2.40 stop at a failed assertion on that.";
+    pt_trial_add(trial, &finding);
+}
+
+void pt_rule_glibc_private(struct pt_trial *trial, const struct pt_object *object,
+                           const struct pt_link *link)
+{
+    pt_each(wanted, &link->versions) {
+        if (link->provider || !pt_equal(wanted->name, "GLIBC_PRIVATE"))
+            continue;
+        struct pt_finding finding =
+            finding_for(trial, object, link, wanted, PT_SEVERITY_WARNING, link->name);
+        finding.detail = "That differs between builds of glibc: the file is a piece of one.";
+        pt_trial_add(trial, &finding);
+    }
+}
