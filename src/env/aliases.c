@@ -157,7 +157,7 @@ static const char *birthplace(struct pt_arena *arena, const char *venv)
 {
     static const char assignment[] = "VIRTUAL_ENV=";
     const char *text = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, venv, "bin/activate"));
-    for (const char *at = text; at && (at = strstr(at, assignment));) {
+    for (const char *at = text ? text : ""; (at = strstr(at, assignment));) {
         at += strlen(assignment);
         const char *path = path_at(arena, at, " \t\r\n;");
         if (path)

@@ -13,12 +13,11 @@ bool pt_is_conda_env(struct pt_arena *arena, const char *folder)
     return pt_is_folder(pt_path_join(arena, folder, "conda-meta"));
 }
 
-static pt_conda_records with_dependencies(struct pt_arena *arena, const pt_conda_records *all,
-                                          const char *package)
+static pt_conda_records needed_by_python(struct pt_arena *arena, const pt_conda_records *all)
 {
     pt_conda_records chosen = { 0 };
-    pt_strings names = { 0 };
-    pt_push(arena, &names, package);
+    /* Wheels find this libstdc++ through Python's RPATH, and it is newer than a cluster's. */
+    pt_strings names = pt_split(arena, "python libstdcxx libstdcxx-ng", ' ');
     for (size_t i = 0; i < names.count; i++) {
         pt_each(record, all) {
             if (!pt_equal(record->package.name, names.items[i]))
@@ -47,15 +46,15 @@ static void list_path(struct pt_arena *arena, const struct pt_root *root, const 
         list_path(arena, root, pt_path_join(arena, below, pt_path_name(path)), listed);
 }
 
-static struct pt_table listed_paths(struct pt_arena *arena, const struct pt_root *root,
+static const struct pt_table *listed_paths(struct pt_arena *arena, const struct pt_root *root,
                                     const pt_conda_records *records)
 {
-    struct pt_table listed = { 0 };
+    struct pt_table *listed = pt_new(arena, struct pt_table);
     pt_each(record, records) {
-        list_path(arena, root, record->path, &listed);
+        list_path(arena, root, record->path, listed);
         pt_each(file, &record->files)
             if (pt_path_is_plain(file->path))
-                list_path(arena, root, file->path, &listed);
+                list_path(arena, root, file->path, listed);
     }
     return listed;
 }
@@ -145,7 +144,7 @@ static const struct pt_package *add_package(struct pt_env *env, const struct pt_
 }
 
 bool pt_conda_take(struct pt_env *env, struct pt_filters *filters, struct pt_root *root,
-                   const char *package, struct pt_error *err)
+                   bool only_python, struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
     pt_conda_records records = { 0 };
@@ -153,11 +152,9 @@ bool pt_conda_take(struct pt_env *env, struct pt_filters *filters, struct pt_roo
         return false;
     leave_out_stores(env, filters, root, &records);
     struct pt_walk walk = { root, root->source, root->place, .filters = filters };
-    struct pt_table listed = { 0 };
-    if (package) {
-        records = with_dependencies(scratch, &records, package);
-        listed = listed_paths(scratch, root, &records);
-        walk.only = &listed;
+    if (only_python) {
+        records = needed_by_python(scratch, &records);
+        walk.only = listed_paths(scratch, root, &records);
     }
     if (!pt_walk(env, &walk, err))
         return false;

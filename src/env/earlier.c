@@ -78,7 +78,7 @@ static bool take_root(struct pt_env *env, struct pt_filters *filters, struct pt_
                       struct pt_error *err)
 {
     if (root->kind == PT_ROOT_BASE_PYTHON && pt_is_conda_env(env->arena, root->source))
-        return pt_conda_take(env, filters, root, NULL, err);
+        return pt_conda_take(env, filters, root, false, err);
     struct pt_walk walk = { root, root->source, root->place, .filters = filters };
     return pt_walk(env, &walk, err);
 }

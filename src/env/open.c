@@ -68,7 +68,7 @@ static bool take_own_files(struct pt_env *env, struct pt_filters *filters, struc
 {
     struct pt_walk walk = { env->top.root, env->prefix, "", .filters = filters };
     return pt_is_conda_env(env->arena, env->prefix)
-               ? pt_conda_take(env, filters, env->top.root, NULL, err)
+               ? pt_conda_take(env, filters, env->top.root, false, err)
                : pt_walk(env, &walk, err);
 }
 

@@ -65,7 +65,7 @@ static const char *path_of_url(struct pt_arena *arena, const char *url)
     for (; *at; at++) {
         bool is_escape =
             *at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
-        *end++ = is_escape ? (char)strtol((char[]){ at[1], at[2], '\0' }, NULL, 16) : *at;
+        *end++ = (char)(is_escape ? strtol((char[]){ at[1], at[2], '\0' }, NULL, 16) : *at);
         at += is_escape ? 2 : 0;
     }
     *end = '\0';
@@ -77,7 +77,8 @@ static void read_direct_url(struct finder *finder, const struct pt_dist *dist)
     struct pt_arena *arena = finder->env->arena;
     struct pt_file *file =
         pt_env_find(finder->env, pt_path_join(arena, dist->place, "direct_url.json"));
-    const char *text = file && dist->package ? pt_read_text(arena, AT_FDCWD, file->source) : NULL;
+    if (!file || !dist->package) return;
+const char *text = pt_read_text(arena, AT_FDCWD, file->source);
     struct pt_error ignored;
     pt_auto(json) json_t *json =
         text ? pt_json_parse(text, strlen(text), PT_FAILED, &ignored) : NULL;

@@ -44,18 +44,6 @@ static const char *module_text(struct pt_arena *arena, const struct pt_file *mod
                : NULL;
 }
 
-static void replace_module(struct pt_env *env, struct pt_file *module, const char *text)
-{
-    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    const char *path = module->entry.path, *name = pt_path_name(path);
-    const char *bytecode = pt_format(arena, "%s/__pycache__/%.*s", pt_path_parent(arena, path),
-                                     (int)(strlen(name) - strlen("py")), name);
-    pt_each(file, &env->files)
-        if (pt_starts_with((*file)->entry.path, bytecode))
-            pt_env_drop(env, *file);
-    pt_file_set_text(module, pt_strdup(env->arena, text));
-}
-
 static bool take_certificates(struct pt_env *env, struct pt_root *root, const char *stdlib,
                               struct pt_error *err)
 {
@@ -64,9 +52,9 @@ static bool take_certificates(struct pt_env *env, struct pt_root *root, const ch
     const char *text = module_text(arena, module);
     if (!text || !strstr(text, "def get_default_verify_paths") || strstr(text, CERTIFICATES_NAME))
         return true;
-    replace_module(env, module,
-                   pt_format(arena, "%s" CERTIFICATE_SEARCH, text, certificate_bundles[0],
-                             certificate_bundles[1], certificate_bundles[2]));
+    pt_file_set_text(module,
+                     pt_format(env->arena, "%s" CERTIFICATE_SEARCH, text, certificate_bundles[0],
+                               certificate_bundles[1], certificate_bundles[2]));
     for (size_t i = 0; i < PT_COUNT(certificate_bundles); i++)
         if (pt_is_file(certificate_bundles[i]))
             return pt_env_put_file(env, root, pt_path_join(arena, stdlib, CERTIFICATES_NAME),
@@ -117,7 +105,7 @@ static bool rewrite_build_settings(struct pt_env *env, const struct pt_root *roo
         text = pt_format(arena, "%.*s%s/%s%s%s", (int)(value - text), text, env->prefix, zones,
                          *value == '/' ? ":" : "", value);
     }
-    replace_module(env, module, text);
+    pt_file_set_text(module, pt_strdup(env->arena, text));
     return key != NULL;
 }
 

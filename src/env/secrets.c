@@ -42,6 +42,8 @@ static const char *cut_url(struct cutter *cutter, const char *host)
         cut(cutter, host, at_sign + 1);
     if (path == host)
         return path; /* file:///t/ is only a folder */
+    if (pt_starts_with(path - 1, "://"))
+        return path - 1;
     size_t size = strcspn(path, URL_ENDS "',]");
     const char *token = memmem(path, size, "/t/", 3);
     if (token)

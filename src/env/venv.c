@@ -154,10 +154,9 @@ static void rewrite_settings(struct pt_env *env, const struct pt_root *base,
 static bool stands_for(struct pt_file *file, struct pt_file *program)
 {
     const char *name = pt_path_name(file->entry.path);
-    if (!pt_starts_with(name, "python") && !pt_starts_with(name, "pypy"))
-        return false;
     if (file->entry.type == PT_ENTRY_SYMLINK)
-        return strchr(file->entry.link, '/') && !strchr(name, '-');
+        return strchr(file->entry.link, '/') &&
+               (pt_equal(name, "python") || (pt_glob_match("python[0-9]*", name) && !strchr(name, '-')));
     struct pt_error ignored;
     return file->entry.type == PT_ENTRY_FILE && file->entry.size == program->entry.size &&
            pt_file_hash(file, &ignored) && pt_file_hash(program, &ignored) &&

@@ -21,3 +21,9 @@ libptpack_a_SOURCES += \
 	src/env/user_site.c \
 	src/env/venv.c \
 	src/env/walk.c
+
+check_PROGRAMS += tests/unit/env_test
+tests_unit_env_test_LDADD = $(UNIT_LDADD)
+
+CLI_TESTS += tests/cli/conda_envs.bats tests/cli/editables.bats tests/cli/envs.bats tests/cli/venvs.bats
+dist_doc_DATA += doc/envs.md

@@ -1,0 +1,90 @@
+# Venvs, whose base Python travels as a root.
+load ../helpers/common
+load ../helpers/envs
+
+BASE=.ptpack/roots/python
+
+makers() {
+    real_env venv-makers python=3.14 uv virtualenv
+}
+
+# A Python in a folder of its own, as pyenv or `make install` leaves one.
+standalone_python() {
+    local program
+    program=$(realpath "$SYSTEM_PYTHON")
+    mkdir -p "$1"/{bin,lib,include}
+    cp "$program" "$1/bin/"
+    ln -s "${program##*/}" "$1/bin/python3"
+    tar -C /usr -cf - --exclude='config-*' --exclude=test {lib,include}/"${program##*/}" |
+        tar -C "$1" -xf -
+}
+
+@test "uv's venv of conda's Python 3.14 takes only what Python depends on" {
+    need_node
+    "$(makers)/bin/uv" venv --quiet --no-project --no-cache --python "$(makers)/bin/python" home/venv
+    pack home/venv
+    [[ $(whole_on_node) == whole ]]
+    [[ -e node/env/$BASE/share/terminfo && ! -e node/env/$BASE/bin/uv ]]
+}
+
+@test "a copying venv of a venv of Python 3.6 runs an egg-link, also after a second pack" {
+    need_node
+    base=$(real_env python3.6 python=3.6 pip setuptools)
+    "$base/bin/python" -m venv --without-pip home/outer
+    home/outer/bin/python -m venv --without-pip --copies --system-site-packages home/venv
+    put home/proj/old.py "print(__file__)"
+    put home/proj/setup.py "from setuptools import setup; setup(name='old', py_modules=['old'])"
+    (cd home/proj && LD_LIBRARY_PATH=$base/lib ../venv/bin/python setup.py --quiet develop)
+    pack home/venv
+    ptunpack --quiet bundle.tar.zst between
+    ptpack --force --quiet between -o bundle.tar.zst
+    [[ $(whole_on_node) == whole ]]
+    [[ $(on_node 2.17 -- env/bin/python -m old) == /work/env/.ptpack/roots/proj/old.py ]]
+}
+
+@test "the system's Python travels with its data and headers, and without the rest of /usr" {
+    need bwrap cc
+    "$SYSTEM_PYTHON" -m venv --without-pip home/venv
+    pack home/venv
+    arrive
+    [[ $(without_system_python new/bin/python "$FIXTURES/envs/self_check.py" "$HERE/new") == whole ]]
+    [[ $(echo "new/$BASE"/bin/* | wc -w) == 1 ]]
+    [[ -z $(find new -name dist-packages -o -xtype l -o -lname '/*') ]]
+    include=$(new/bin/python -c 'import sysconfig; print(sysconfig.get_config_var("INCLUDEPY"))')
+    without_system_python cc -shared -fPIC -I "$include" "$FIXTURES/envs/answer.c" -o answer.so
+    [[ $(without_system_python new/bin/python -c 'import answer; print(answer.value)') == 42 ]]
+}
+
+@test "virtualenv's venv of a standalone Python can be copied, packed, and then installed into" {
+    need bwrap micromamba
+    standalone_python home/python
+    put home/python/share/whole.txt
+    "$(makers)/bin/virtualenv" --quiet --app-data "$HERE/app-data" --no-periodic-update \
+        --python home/python/bin/python3 home/first
+    cp -a home/first home/venv
+    pack home/venv
+    arrive
+    [[ $(without_system_python new/bin/python "$FIXTURES/envs/self_check.py" "$HERE/new") == whole ]]
+    [[ -f new/$BASE/share/whole.txt ]]
+    run -1 grep -E "^(home|base-.*|executable) = $HERE/home" new/pyvenv.cfg
+    make_wheel extra 1
+    new/bin/pip install --quiet extra-1-*.whl
+    [[ $(new/bin/extra) == "extra 1" ]]
+    new/bin/pip uninstall --quiet --yes extra
+    [[ ! -e new/bin/extra ]]
+}
+
+@test "a venv whose base Python is gone, or is now another version, is named" {
+    put home/venv/pyvenv.cfg "home = $HERE/home/python/bin"
+    mkdir -p home/venv/{bin,lib/python3.9}
+    ln -s "$HERE/home/python/bin/python3" home/venv/bin/python
+    run -4 pack home/venv
+    [[ $output == *"base Python of $HERE/home/venv is gone: $HERE/home/python/bin"*"make the venv anew"* ]]
+    put home/python/bin/python3.10
+    put home/python/lib/python3.10/os.py
+    put home/python/lib/python3.9/os.py
+    ln -s python3.10 home/python/bin/python3
+    run -4 pack home/venv
+    [[ $output == *"has no python3.9"* ]]
+    [[ ! -e bundle.tar.zst ]]
+}
