@@ -15,7 +15,9 @@ static struct pt_manifest *read_manifest(const struct pt_args *args, const char 
 
 bool pt_command_check_host(const struct pt_args *args, struct pt_error *err)
 {
-    struct pt_manifest *manifest = read_manifest(args, args->operands.items[0], err);
+    const char *path = args->operands.items[0];
+    struct pt_manifest *manifest = read_manifest(args, path, err);
+    const char *tree = pt_is_folder(path) ? path : NULL;
     return manifest &&
-           pt_deliver_verdict(args, pt_judge_host(args->arena, manifest, &args->policy), err);
+           pt_deliver_verdict(args, pt_judge_host(args->arena, manifest, &args->policy, tree), err);
 }

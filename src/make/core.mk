@@ -71,4 +71,12 @@ CLI_TESTS += \
 	tests/cli/pack.bats \
 	tests/cli/pytorch.bats \
 	tests/cli/signature.bats \
+	tests/cli/threads.bats \
 	tests/cli/usage.bats
+
+dist_man_MANS += doc/ptpack.1 doc/ptunpack.1 doc/ptpack.5
+EXTRA_DIST += doc/quickstart tests/run tests/layering tests/dist.bats tests/bench/run
+
+# Built only by tests/fuzz/run, with clang.
+EXTRA_PROGRAMS = tests/fuzz/fuzz
+tests_fuzz_fuzz_LDFLAGS = -fsanitize=fuzzer

@@ -3,8 +3,11 @@
 #include "ptpack/check/probe.h"
 
 struct pt_report *pt_judge_host(struct pt_arena *arena, struct pt_manifest *manifest,
-                                const struct pt_policy *policy)
+                                const struct pt_policy *policy, const char *tree)
 {
     pt_manifest_add_policy(arena, manifest, policy);
-    return pt_report_new(arena, manifest, pt_probe_host(arena, &manifest->needs));
+    struct pt_target *host = pt_probe_host(arena, &manifest->needs);
+    if (tree)
+        pt_probe_ignore_tree(arena, host, tree);
+    return pt_report_new(arena, manifest, host);
 }

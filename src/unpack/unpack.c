@@ -59,7 +59,7 @@ static bool judge_host(const struct unpacking *unpacking, struct pt_manifest *ma
 {
     struct pt_policy policy = unpacking->options->policy;
     policy.unpacking = true;
-    const struct pt_report *report = pt_judge_host(unpacking->arena, manifest, &policy);
+    const struct pt_report *report = pt_judge_host(unpacking->arena, manifest, &policy, NULL);
     bool ok = pt_verdict_ok(&report->verdict);
     /* Damage outranks a refusal. */
     if (!ok && unpacking->bundle && !pt_bundle_verify(unpacking->bundle, err))

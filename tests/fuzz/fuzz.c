@@ -1,0 +1,129 @@
+/* libFuzzer targets for the parsers that read untrusted bytes. FUZZ_TARGET names the one to run. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "ptpack/bundle/trailer.h"
+#include "ptpack/check/profile.h"
+#include "ptpack/check/report.h"
+#include "ptpack/check/targets.h"
+#include "ptpack/elf/facts.h"
+#include "ptpack/elf/fatbin.h"
+#include "ptpack/elf/loader_cache.h"
+#include "ptpack/relocate/prefix.h"
+#include "ptpack/relocate/rewrite.h"
+#include "ptpack/util/file.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static struct pt_error err;
+
+static int as_file(const char *bytes, size_t size)
+{
+    int fd = memfd_create("input", 0);
+    if (fd < 0 || !pt_write_at(fd, bytes, size, 0, &err))
+        abort();
+    return fd;
+}
+
+static void fuzz_trailer(struct pt_arena *arena, const char *bytes, size_t size)
+{
+    uint8_t *trailer = pt_alloc(arena, PT_TRAILER_SIZE);
+    memcpy(trailer, bytes, PT_MIN(size, PT_TRAILER_SIZE));
+    /* No mutation would ever get past the checksum. */
+    const struct pt_digest checksum = pt_sha256(trailer, PT_TRAILER_SIZE - sizeof checksum);
+    memcpy(trailer + PT_TRAILER_SIZE - sizeof checksum, &checksum, sizeof checksum);
+    struct pt_trailer decoded;
+    if (pt_trailer_decode(trailer, NULL, &decoded, &err) && !pt_trailer_has_magic(trailer))
+        abort();
+}
+
+/* What is read is then judged and reported, as `check` would. */
+static void fuzz_manifest(struct pt_arena *arena, const char *bytes, size_t size)
+{
+    struct pt_manifest manifest;
+    if (!pt_manifest_read(arena, bytes, size, &manifest, &err))
+        return;
+    struct pt_target_flags flags = { .target = "centos7", .driver = "470.42.01" };
+    pt_push(arena, &flags.gpus, "v100");
+    struct pt_target *targets[] = { NULL, manifest.target };
+    if (!pt_target_choose(arena, &flags, NULL, &targets[0], &err))
+        abort();
+    for (size_t i = 0; i < PT_COUNT(targets); i++) {
+        const struct pt_report *report = pt_report_new(arena, &manifest, targets[i]);
+        pt_report_print(report, PT_REPORT_FULL, stdout);
+        json_decref(pt_report_to_json(report));
+    }
+}
+
+static void fuzz_records(struct pt_arena *arena, const char *bytes, size_t size)
+{
+    pt_entries entries;
+    struct pt_placement placement = { .prefix = "/a new/prefix" };
+    if (!pt_entries_read(arena, bytes, size, &entries, &err))
+        return;
+    if (!pt_placement_add_map(arena, &placement, "/opt=/cluster/modules", &err))
+        abort();
+    pt_placement_check(&placement, false, &entries, &err);
+    pt_each(entry, &entries) {
+        if ((*entry)->type == PT_ENTRY_SYMLINK)
+            pt_relocated_link(arena, *entry, &placement);
+        if ((*entry)->type != PT_ENTRY_FILE)
+            continue;
+        pt_relocated_size(*entry, &placement);
+        pt_auto(fd) int in = as_file(bytes, PT_MIN(size, (*entry)->size));
+        pt_rewrite(*entry, in, &(struct pt_placement){ 0 }, -1, &placement, &err);
+    }
+}
+
+static void fuzz_profile(struct pt_arena *arena, const char *bytes, size_t size)
+{
+    const struct pt_target *target = pt_profile_parse(arena, bytes, size, &err);
+    if (!target)
+        return;
+    pt_target_has_version(target, "libc.so.6", "GLIBC_2.27");
+    pt_target_has_symbol(target, "libc.so.6", "getrandom", NULL);
+    json_decref(pt_target_to_json(target));
+}
+
+static void ignore_export(void *context, const char *name, const char *version, bool is_default)
+{
+    *(size_t *)context += strlen(name) + (version ? strlen(version) : 0) + is_default;
+}
+
+static void fuzz_elf(struct pt_arena *arena, const char *bytes, size_t size)
+{
+    pt_auto(fd) int fd = as_file(bytes, size);
+    size_t total = 0;
+    pt_elf_read(arena, fd);
+    pt_elf_each_export(fd, ignore_export, &total);
+    pt_fatbin_read(arena, fd, &(struct pt_gpu_code){ 0 });
+    pt_loader_cache_parse(arena, bytes, size, "x86_64");
+}
+
+static void fuzz_gpu(struct pt_arena *arena, const char *bytes, size_t size)
+{
+    const struct pt_span section = { .bytes = bytes, .size = size };
+    pt_fatbin_parse_cuda(arena, &section, &(struct pt_gpu_code){ 0 });
+    pt_fatbin_parse_hip(arena, &section, &(struct pt_gpu_code){ 0 });
+}
+
+static const struct {
+    const char *name;
+    void (*run)(struct pt_arena *arena, const char *bytes, size_t size);
+} targets[] = {
+    { "trailer", fuzz_trailer }, { "manifest", fuzz_manifest }, { "records", fuzz_records },
+    { "profile", fuzz_profile }, { "elf", fuzz_elf },           { "gpu", fuzz_gpu },
+};
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    for (size_t i = 0; i < PT_COUNT(targets); i++) {
+        if (pt_equal(getenv("FUZZ_TARGET"), targets[i].name)) {
+            pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+            targets[i].run(arena, (const char *)data, size);
+            return 0;
+        }
+    }
+    abort();
+}
