@@ -140,14 +140,6 @@ static void judge_file(const struct trial *trial, const struct pt_gpu_file *file
                       trial->shown, coverage.covered, coverage.units));
 }
 
-static bool is_for_maker(const struct pt_gpu_code *code, const char *arch)
-{
-    pt_each(unit, &code->units)
-        if (pt_gpu_is_nvidia(unit->images.items[0]) == pt_gpu_is_nvidia(arch))
-            return true;
-    return false;
-}
-
 /* What PyTorch's version alone rules out. */
 static void judge_torch(const struct trial *trial, const struct pt_torch *torch)
 {
@@ -162,11 +154,11 @@ static void judge_torch(const struct trial *trial, const struct pt_torch *torch)
 static void judge_gpu(const struct trial *trial, const struct pt_gpu_stack *stack)
 {
     /* Packages ship variants for both makers, and load the one that suits. */
-    bool has_own_code = false;
+    bool has_own_code = false, is_nvidia = pt_gpu_is_nvidia(trial->gpu.arch);
     pt_each(file, &stack->files)
-        has_own_code |= is_for_maker(&file->code, trial->gpu.arch);
+        has_own_code |= pt_gpu_code_is_for(&file->code, is_nvidia);
     pt_each(file, &stack->files) {
-        bool is_foreign = has_own_code && !is_for_maker(&file->code, trial->gpu.arch);
+        bool is_foreign = has_own_code && !pt_gpu_code_is_for(&file->code, is_nvidia);
         if (file->code.unread || (file->code.units.count && !is_foreign))
             judge_file(trial, file);
     }

@@ -54,6 +54,14 @@ static const char *advise_older_cuda(struct pt_arena *arena, const char *driver,
                      release->cuda);
 }
 
+static void doubt_driver(struct pt_arena *arena, const struct pt_gpu_file *file,
+                         const struct pt_target *target, pt_findings *findings)
+{
+    if (!file->code.cuda && target->driver && pt_gpu_code_is_for(&file->code, true))
+        pt_gpu_finding(arena, findings, "gpu-unknown", PT_SEVERITY_WARNING, file)->message =
+            "does not show which CUDA built it, so the driver that it needs is unknown";
+}
+
 static void judge_driver(struct pt_arena *arena, const struct pt_gpu_file *file,
                          const struct pt_target *target, struct pt_floor *floor,
                          pt_findings *findings)
@@ -170,6 +178,8 @@ void pt_judge_gpu(struct pt_arena *arena, const struct pt_gpu_stack *stack,
         pt_push(arena, &verdict->floor, floor);
     if (!target)
         return;
+    pt_each(file, &stack->files)
+        doubt_driver(arena, file, target, &verdict->findings);
     judge_cpu_torch(arena, &stack->torch, target, &verdict->findings);
     pt_judge_gpu_images(arena, stack, target, &verdict->findings);
 }

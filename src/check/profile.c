@@ -112,17 +112,18 @@ static json_t *tidy_value(struct pt_arena *arena, const struct key *key, json_t 
 
 static const struct key *nearest_key(const char *name)
 {
-    const struct key *nearest = NULL;
+    const struct key *nearest = NULL, *within = NULL;
     size_t least = strlen(name) > 4 ? 3 : 2;
     for (size_t i = 0; i < PT_COUNT(keys); i++) {
         size_t distance = pt_edit_distance(name, keys[i].name);
-        /* "glibc_version" and "target-glibc" mean glibc too. */
-        if (distance > 2 && strcasestr(name, keys[i].name) && keys[i].kind == FIGURE)
-            distance = 2;
         if (distance < least && (!distance || keys[i].kind != REMARK))
             least = distance, nearest = &keys[i];
+        /* "glibc_version" and "target-glibc" mean glibc too. */
+        if (keys[i].kind == FIGURE && strcasestr(name, keys[i].name) &&
+            (!within || strlen(keys[i].name) > strlen(within->name)))
+            within = &keys[i];
     }
-    return nearest;
+    return nearest ? nearest : within;
 }
 
 /* A misspelt key is refused, since ignoring it could turn a refusal into a pass. */

@@ -33,3 +33,8 @@ libptpack_a_SOURCES += \
 	src/model/target_json.c \
 	src/scan/gpu.c \
 	src/scan/torch.c
+
+check_PROGRAMS += tests/unit/gpu_test tests/unit/report_test tests/unit/target_test
+tests_unit_gpu_test_LDADD = $(UNIT_LDADD)
+tests_unit_report_test_LDADD = $(UNIT_LDADD)
+tests_unit_target_test_LDADD = $(UNIT_LDADD)

@@ -1,5 +1,7 @@
 #include "ptpack/model/gpu.h"
 
+#include "ptpack/model/gpu_image.h"
+
 static const char *const role_names[] = {
     [PT_GPU_LIBRARY] = "library",
     [PT_GPU_PYTHON_EXTENSION] = "python-extension",
@@ -27,6 +29,14 @@ void pt_gpu_code_add(struct pt_arena *arena, struct pt_gpu_code *code, const pt_
     unit->count = 1;
     pt_each(image, images)
         pt_push(arena, &unit->images, pt_strdup(arena, *image));
+}
+
+bool pt_gpu_code_is_for(const struct pt_gpu_code *code, bool nvidia)
+{
+    pt_each(unit, &code->units)
+        if (pt_gpu_is_nvidia(unit->images.items[0]) == nvidia)
+            return true;
+    return false;
 }
 
 static void set_package(json_t *json, const struct pt_package *package)

@@ -53,6 +53,9 @@ struct pt_gpu_stack {
 /* Counts one more source file with these images. */
 void pt_gpu_code_add(struct pt_arena *arena, struct pt_gpu_code *code, const pt_strings *images);
 
+/* Whether it has images for NVIDIA's GPUs, or else for AMD's. */
+bool pt_gpu_code_is_for(const struct pt_gpu_code *code, bool nvidia);
+
 json_t *pt_gpu_stack_to_json(const struct pt_gpu_stack *stack);
 bool pt_gpu_stack_from_json(struct pt_arena *arena, const json_t *json, struct pt_gpu_stack *stack,
                             struct pt_error *err);

@@ -1,0 +1,296 @@
+/* GPU names, fat binaries, and the rules over them. */
+#include "../helpers/unit.h"
+
+#include <string.h>
+
+#include "ptpack/check/gpu_rules.h"
+#include "ptpack/check/probe.h"
+#include "ptpack/elf/fatbin.h"
+#include "ptpack/model/cuda.h"
+#include "ptpack/model/gpu_image.h"
+#include "ptpack/model/gpu_models.h"
+#include "ptpack/scan/torch.h"
+
+static void gpus_are_known_by_many_names(void **state)
+{
+    static const char *const cases[][2] = {
+        { "V100", "sm_70" },
+        { "Tesla V100-SXM2-32GB", "sm_70" },
+        { "NVIDIA A100-PCIE-40GB", "sm_80" },
+        { "a10", "sm_86" },
+        { "NVIDIA RTX A4000", "sm_86" },
+        { "rtxa6000", "sm_86" },
+        { "Quadro RTX 4000", "sm_75" },
+        { "NVIDIA RTX 4000 Ada Generation", "sm_89" },
+        { "NVIDIA GeForce RTX 4090 D", "sm_89" },
+        { "rtx2080ti", "sm_75" },
+        { "NVIDIA H100 80GB HBM3", "sm_90" },
+        { "MI250X", "gfx90a" },
+        { "SM_90a", "sm_90" },
+        { "sm120", "sm_120" },
+        { "7.0", "sm_70" },
+        { "10.3", "sm_103" },
+        { "GFX906", "gfx906" },
+        { "gfx90a:xnack-", "gfx90a:xnack-" },
+    };
+    for (size_t i = 0; i < PT_COUNT(cases); i++) {
+        const char *arch = pt_gpu_identify(*state, cases[i][0]).arch;
+        assert_string_equal(arch ? arch : cases[i][0], cases[i][1]);
+    }
+    static const char *const unknown[] = { "", "v1000", "sm_7", "sm_", "7", "7.55", "gfx", "3.10" };
+    for (size_t i = 0; i < PT_COUNT(unknown); i++)
+        assert_null(pt_gpu_identify(*state, unknown[i]).arch);
+}
+
+static void images_run_where_the_vendors_say(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *image, *gpu;
+        enum pt_gpu_fit fit;
+    } cases[] = {
+        { "sm_86", "sm_89", PT_FIT_NATIVE },
+        { "sm_86", "sm_80", PT_FIT_NONE },
+        { "sm_86", "sm_90", PT_FIT_NONE },
+        { "sm_100", "sm_120", PT_FIT_NONE },
+        { "compute_80:8.4", "sm_120", PT_FIT_PTX },
+        { "compute_80:8.4", "sm_75", PT_FIT_NONE },
+        { "sm_100a", "sm_100", PT_FIT_NATIVE },
+        { "sm_100a", "sm_103", PT_FIT_NONE },
+        { "compute_90a:8.4", "sm_100", PT_FIT_NONE },
+        { "compute_100f:9.0", "sm_103", PT_FIT_PTX },
+        { "compute_100f:9.0", "sm_120", PT_FIT_NONE },
+        { "sm_90", "gfx90a", PT_FIT_NONE },
+        { "gfx90a:xnack-", "gfx90a", PT_FIT_NATIVE },
+        { "gfx90a", "gfx90a:xnack+", PT_FIT_NATIVE },
+        { "gfx90a:xnack-", "gfx90a:sramecc+:xnack+", PT_FIT_NONE },
+        { "gfx906", "gfx908", PT_FIT_NONE },
+        { "gfx9-generic", "gfx906", PT_FIT_UNKNOWN },
+        { "gfx9-generic", "gfx1100", PT_FIT_NONE },
+        { "amdgcnspirv", "gfx942", PT_FIT_UNKNOWN },
+    };
+    for (size_t i = 0; i < PT_COUNT(cases); i++)
+        if (pt_gpu_image_fit(cases[i].image, cases[i].gpu) != cases[i].fit)
+            fail_msg("%s on %s", cases[i].image, cases[i].gpu);
+}
+
+static void one_driver_serves_a_major_version_from_cuda_11_on(void **state)
+{
+    (void)state;
+    assert_string_equal(pt_cuda_lowest_driver("10.2"), "440.33");
+    assert_string_equal(pt_cuda_lowest_driver("11"), "450.80.02");
+    assert_string_equal(pt_cuda_lowest_driver("11.8"), "450.80.02");
+    assert_string_equal(pt_cuda_lowest_driver("12.9"), "525.60.13");
+    assert_string_equal(pt_cuda_lowest_driver("13.2"), "580.65.06");
+    assert_true(pt_driver_reaches("525", "525.60.13"));
+    assert_true(pt_driver_reaches("525.105.17", "525.60.13"));
+    assert_false(pt_driver_reaches("450.51.06", "450.80.02"));
+}
+
+static void the_driver_is_read_from_either_banner(void **state)
+{
+    assert_string_equal(
+        pt_driver_version(*state, "NVRM version: NVIDIA UNIX x86_64 Kernel Module  550.135  Wed\n"),
+        "550.135");
+    assert_string_equal(pt_driver_version(*state, "NVRM version: NVIDIA UNIX Open Kernel Module "
+                                                  "for x86_64  580.82.07  Release Build\n"),
+                        "580.82.07");
+    assert_null(pt_driver_version(*state, "NVRM version: none\nGCC version:  gcc version 4.8.5\n"));
+}
+
+static void torch_versions_are_read_with_or_without_annotations(void **state)
+{
+    struct pt_torch torch = pt_torch_parse(
+        *state, "__all__ = ['cuda']\r\n__version__ = '2.4.0+cu121'\r\ncuda_x = '1'\r\n"
+                "cuda: Optional[str] = \"12.1\"\r\nhip: Optional[str] = None\r\n");
+    assert_string_equal(torch.version, "2.4.0+cu121");
+    assert_string_equal(torch.cuda, "12.1");
+    assert_null(torch.rocm);
+    torch = pt_torch_parse(*state, "__version__ = '2.5.1'\ncuda = None\nhip = '6.2.41133-dd7'\n");
+    assert_null(torch.cuda);
+    assert_string_equal(torch.rocm, "6.2");
+}
+
+struct image {
+    uint16_t kind; /* 1 for PTX, 2 for a cubin */
+    uint32_t sm;
+    uint64_t size;
+};
+
+static void append_container(struct pt_buffer *section, const struct image *images, size_t count)
+{
+    uint64_t header[2] = { 0x00100001ba55ed50, 0 };
+    for (size_t i = 0; i < count; i++)
+        header[1] += 64 + images[i].size;
+    pt_buffer_append(section, header, sizeof header);
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t entry[8] = {
+            [0] = images[i].kind | 0x0101u << 16 | (uint64_t)64 << 32,
+            [1] = images[i].size,
+            [3] = 4 | 8 << 16 | (uint64_t)images[i].sm << 32,
+        };
+        pt_buffer_append(section, entry, sizeof entry);
+        for (size_t byte = 0; byte < images[i].size; byte++)
+            pt_buffer_append(section, "x", 1);
+    }
+}
+
+typedef void parser(struct pt_arena *, const struct pt_span *, struct pt_gpu_code *);
+
+static struct pt_gpu_code parse(struct pt_arena *arena, parser *parse_section, const char *bytes,
+                                size_t size)
+{
+    /* A copy of the exact size lets the address sanitizer see any overrun. */
+    pt_auto(heap) char *copy = memcpy(pt_malloc(size), bytes, size);
+    struct pt_gpu_code code = { 0 };
+    parse_section(arena, &(struct pt_span){ .bytes = copy, .size = size }, &code);
+    return code;
+}
+
+static const char *architectures(struct pt_arena *arena, const struct pt_gpu_code *code)
+{
+    const pt_strings names = pt_gpu_architectures(arena, code);
+    return pt_join(arena, &names, " ");
+}
+
+static void the_link_stub_proves_nothing(void **state)
+{
+    pt_auto(buffer) struct pt_buffer section = { 0 };
+    append_container(&section, (struct image[]){ { 2, 75, 1448 } }, 1);
+    assert_non_null(parse(*state, pt_fatbin_parse_cuda, section.bytes, section.size).unread);
+    pt_buffer_append(&section, (char[8]){ 0 }, 8);
+    append_container(&section,
+                     (struct image[]){ { 1, 90, 80 }, { 8, 70, 8 }, { 2, 100, 80 }, { 2, 86, 80 } },
+                     4);
+    const struct pt_gpu_code code =
+        parse(*state, pt_fatbin_parse_cuda, section.bytes, section.size);
+    assert_null(code.unread);
+    assert_string_equal(architectures(*state, &code), "sm_86 sm_100 compute_90");
+    assert_string_equal(code.cuda, "12.4");
+}
+
+static void append_bundle(struct pt_buffer *section)
+{
+    static const char *const ids[] = { "host-x86_64-unknown-linux",
+                                       "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-",
+                                       "hip-amdgcn-amd-amdhsa-gfx906" };
+    pt_buffer_printf(section, "__CLANG_OFFLOAD_BUNDLE__");
+    pt_buffer_append(section, &(uint64_t){ PT_COUNT(ids) }, 8);
+    for (size_t i = 0; i < PT_COUNT(ids); i++) {
+        pt_buffer_append(section, (uint64_t[]){ 256, i ? 8 : 0, strlen(ids[i]) }, 24);
+        pt_buffer_printf(section, "%s", ids[i]);
+    }
+    while (section->size < 264)
+        pt_buffer_append(section, "x", 1);
+}
+
+static void assert_damage_is_unknown(struct pt_arena *arena, parser *parse_section,
+                                     const struct pt_buffer *section)
+{
+    for (size_t size = 1; size < section->size; size++)
+        assert_non_null(parse(arena, parse_section, section->bytes, size).unread);
+    uint64_t seed = 6;
+    for (size_t round = 0; round < 2000; round++) {
+        char *bytes = pt_memdup(arena, section->bytes, section->size);
+        for (size_t i = 0; i < 3; i++)
+            bytes[unit_random(&seed, section->size)] = (char)unit_random(&seed, 256);
+        const struct pt_gpu_code code = parse(arena, parse_section, bytes, section->size);
+        assert_true(code.unread || code.units.count);
+    }
+}
+
+static void a_cut_or_scrambled_fat_binary_is_never_a_silent_pass(void **state)
+{
+    pt_auto(buffer) struct pt_buffer cuda = { 0 };
+    append_container(&cuda, (struct image[]){ { 2, 80, 40 }, { 1, 80, 40 } }, 2);
+    assert_null(parse(*state, pt_fatbin_parse_cuda, cuda.bytes, cuda.size).unread);
+    assert_damage_is_unknown(*state, pt_fatbin_parse_cuda, &cuda);
+
+    pt_auto(buffer) struct pt_buffer hip = { 0 };
+    append_bundle(&hip);
+    const struct pt_gpu_code code = parse(*state, pt_fatbin_parse_hip, hip.bytes, hip.size);
+    assert_null(code.unread);
+    assert_string_equal(architectures(*state, &code), "gfx906 gfx90a:xnack-");
+    assert_damage_is_unknown(*state, pt_fatbin_parse_hip, &hip);
+}
+
+struct scene {
+    const char *images; /* units apart by `|`, images by spaces */
+    const char *cuda;
+    const char *torch_cuda;
+    const char *gpu;
+    const char *driver;
+    const char *findings; /* "rule:severity", apart by spaces */
+};
+
+static const char *judge(struct pt_arena *arena, const struct scene *scene)
+{
+    struct pt_gpu_file file = { "a.so", NULL, PT_GPU_TORCH_EXTENSION, { .cuda = scene->cuda } };
+    pt_strings units = pt_split(arena, scene->images, '|'), found = { 0 };
+    pt_each(unit, &units) {
+        pt_strings images = pt_split(arena, *unit, ' ');
+        pt_gpu_code_add(arena, &file.code, &images);
+    }
+    struct pt_gpu_stack stack = { .files = { &file, 1, 1 } }, stored;
+    if (scene->torch_cuda)
+        stack.torch =
+            (struct pt_torch){ .version = "2", .file = "v.py", .cuda = scene->torch_cuda };
+    struct pt_error err;
+    pt_auto(json) json_t *json = pt_gpu_stack_to_json(&stack);
+    assert_true(pt_gpu_stack_from_json(arena, json, &stored, &err));
+    struct pt_target target = { .driver = scene->driver };
+    if (scene->gpu)
+        pt_push(arena, &target.gpus, scene->gpu);
+    struct pt_verdict verdict = { 0 };
+    pt_judge_gpu(arena, &stored, &target, &verdict);
+    pt_each(finding, &verdict.findings)
+        pt_push(arena, &found,
+                pt_format(arena, "%s:%s", finding->rule, pt_severity_name(finding->severity)));
+    return pt_join(arena, &found, " ");
+}
+
+static void each_rule_has_its_severity(void **state)
+{
+    static const struct scene scenes[] = {
+        { "sm_80", "12.4", NULL, "a100", "525.60.13", "" },
+        { "sm_80", "12.4", NULL, NULL, NULL, "" },
+        { "sm_80", "12.4", NULL, "v100", NULL, "gpu-no-image:error" },
+        { "sm_80", "12.4", NULL, "gfx906", NULL, "gpu-no-image:error" },
+        { "sm_80", "12.4", NULL, "k80", NULL, "gpu-no-image:warning" },
+        { "sm_80", "12.4", NULL, "Future GPU", NULL, "gpu-unknown:warning" },
+        { "sm_80|sm_90", "12.4", NULL, "a100", NULL, "gpu-partial:note" },
+        { "sm_80", "12.4", NULL, NULL, "470.82.01", "gpu-driver:error" },
+        { "sm_80", NULL, NULL, NULL, "470.82.01", "gpu-unknown:warning" },
+        { "sm_80 compute_80:8.4", "12.4", NULL, "a100", "535", "" },
+        { "sm_80 compute_80:8.4", "12.4", NULL, "h100", "535", "gpu-ptx:error" },
+        { "sm_80 compute_80:8.4", "12.4", NULL, "h100", "550.54.14", "gpu-ptx:note" },
+        { "compute_80:8.8", "12.9", NULL, "h100", "570.26", "gpu-ptx:warning" },
+        { "compute_80:8.8", "12.9", NULL, "h100", "560", "gpu-ptx:error" },
+        { "sm_80", "11.8", "12.1", NULL, NULL, "gpu-mismatch:error" },
+        { "gfx906", NULL, "12.1", "v100", NULL, "gpu-no-image:error" },
+        { "sm_80", "12.4", "12.1", NULL, NULL, "gpu-mismatch:warning" },
+        { "sm_80", "12", "12.1", NULL, NULL, "" },
+        { "sm_80", "12.5", "12.6", NULL, NULL, "" },
+        { "sm_70", NULL, "13.0", "v100", NULL, "gpu-no-image:error" },
+    };
+    for (size_t i = 0; i < PT_COUNT(scenes); i++) {
+        const char *findings = judge(*state, &scenes[i]);
+        if (!pt_equal(findings, scenes[i].findings))
+            fail_msg("scene %zu gave \"%s\"", i, findings);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        arena_test(gpus_are_known_by_many_names),
+        arena_test(images_run_where_the_vendors_say),
+        arena_test(one_driver_serves_a_major_version_from_cuda_11_on),
+        arena_test(the_driver_is_read_from_either_banner),
+        arena_test(torch_versions_are_read_with_or_without_annotations),
+        arena_test(the_link_stub_proves_nothing),
+        arena_test(a_cut_or_scrambled_fat_binary_is_never_a_silent_pass),
+        arena_test(each_rule_has_its_severity),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
