@@ -1,6 +1,8 @@
 /* --carry-glibc: the laptop's loader and glibc as a root, and every program started through it. */
 #include <string.h>
 
+#include "ptpack/elf/facts.h"
+#include "ptpack/env/content.h"
 #include "ptpack/model/libraries.h"
 #include "ptpack/pack/glibc_shim.h"
 #include "ptpack/pack/locales.h"
@@ -64,12 +66,16 @@ static void add_lib64(struct pt_arena *arena, struct pt_buffer *loader, const ch
         memcpy(memset(at, '/', first_size), lib64, sizeof lib64 - 1);
 }
 
-static struct pt_file *put_bytes(struct pt_relink *relink, const char *name, const char *bytes,
-                                 size_t size)
+static struct pt_file *put_elf(struct pt_relink *relink, const char *name, const char *bytes,
+                               size_t size, struct pt_error *err)
 {
     const char *path = pt_path_join(relink->arena, relink->glibc->place, name);
     struct pt_file *file = pt_env_put_content(relink->env, path, bytes, size, 0755);
     file->root = relink->glibc;
+    pt_auto(fd) int fd = pt_file_open(file, err);
+    if (fd < 0)
+        return NULL;
+    file->elf = pt_elf_read(relink->arena, fd);
     return file;
 }
 
@@ -82,15 +88,13 @@ static bool put_loader(struct pt_relink *relink, const char *standard_path, stru
                       &loader, err))
         return false;
     add_lib64(relink->arena, &loader, relink->glibc->source);
-    put_bytes(relink, name, loader.bytes, loader.size);
-    return true;
+    return put_elf(relink, name, loader.bytes, loader.size, err);
 }
 
 static bool put_shim(struct pt_relink *relink, struct pt_error *err)
 {
-    struct pt_file *shim = put_bytes(relink, SHIM_NAME, pt_glibc_shim, pt_glibc_shim_size);
-    pt_env_settle(relink->env);
-    if (!pt_scan_read(relink->env, err))
+    struct pt_file *shim = put_elf(relink, SHIM_NAME, pt_glibc_shim, pt_glibc_shim_size, err);
+    if (!shim)
         return false;
     pt_strings names = { 0 };
     for (size_t i = 0; i < PT_COUNT(siblings); i++) {
@@ -187,7 +191,6 @@ bool pt_plan_glibc(struct pt_relink *relink, const pt_outside_needs *needs, stru
             !put_unwinder(relink, err))
             return pt_wrap(err, "carrying glibc");
     }
-    pt_env_settle(env);
     if (!pt_scan_read(env, err))
         return false;
     pt_each(file, &env->files) {

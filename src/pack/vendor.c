@@ -182,7 +182,6 @@ static void warn_of_idle_patterns(const struct pt_relink *relink)
 
 static bool meet_needs(struct pt_relink *relink, pt_outside_needs *needs, struct pt_error *err)
 {
-    pt_env_settle(relink->env);
     *needs = (pt_outside_needs){ 0 };
     if (!pt_scan_read(relink->env, err) || !pt_scan_outside(relink->env, needs, err))
         return false;
