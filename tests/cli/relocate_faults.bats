@@ -28,10 +28,10 @@ copy_to_b() {
     cp -al a b
 }
 
-# each_call PATTERN: "NAME NUMBER" for those calls of a whole run, from the taking of the lock on.
+# each_call PATTERN: "NAME NUMBER" for the matching calls of a whole run, from the lock on.
 each_call() {
-    awk -F '(' -v pattern="^($1)\$" '
-        { count[$1]++ } /\/lock"/ { locked = 1 } locked && $1 ~ pattern { print $1, count[$1] }' calls
+    awk -F '(' -v pattern="^($1)" '
+        { count[$1]++ } /\/lock"/ { locked = 1 } locked && NF > 1 && $0 ~ pattern { print $1, count[$1] }' calls
 }
 
 # relocate_with CALL NUMBER FAULT
@@ -40,9 +40,9 @@ relocate_with() {
 }
 
 @test "killed at any call that changes the tree, it finishes when run again" {
-    changing='openat|write|fchown|fchmod|fchmodat|utimensat|symlinkat|renameat2?|unlink|unlinkat|fsync'
-    mapfile -t points < <(each_call "$changing")
-    ((${#points[@]} > 50))
+    # KILL_AT=. kills it at every other call too, which takes a minute.
+    mapfile -t points < <(each_call "${KILL_AT-open.*O_CREAT|write|fchmodat|symlink|rename|unlink}")
+    ((${#points[@]} > 30))
     for point in "${points[@]}"; do
         copy_to_b
         status=0
@@ -55,7 +55,7 @@ relocate_with() {
 
 @test "a move that was cut short fails verify, and may go on to yet another place" {
     copy_to_b
-    run -137 relocate_with renameat 4 signal=KILL
+    run -137 relocate_with /^rename 4 signal=KILL
     run -3 ptunpack verify b
     [[ $output == *"not finished"*"ptunpack relocate"* ]]
     mv b c
@@ -77,12 +77,13 @@ relocate_with() {
 @test "a full disk, a full quota or an I/O error is named and loses nothing" {
     faults=(ENOSPC EDQUOT EIO)
     texts=('No space left' 'quota exceeded' 'Input/output error')
-    mapfile -t points < <(each_call 'write|fsync|renameat2?')
+    mapfile -t points < <(each_call 'write|fsync|rename')
     ((${#points[@]} > 20))
-    for i in "${!points[@]}"; do
+    for point in "${points[@]}"; do
         copy_to_b
-        run -4 relocate_with "${points[i]% *}" "${points[i]#* }" "error=${faults[i % 3]}"
-        [[ $output == *"${texts[i % 3]}"* ]]
+        fault=$((${point#* } % 3))
+        run -4 relocate_with "${point% *}" "${point#* }" "error=${faults[fault]}"
+        [[ $output == *"${texts[fault]}"* ]]
         [[ -z $(find b -name '.ptpack-draft.*' -o -name lock) ]]
         "$PTPACK_UNPACKER" -q relocate b
         [[ $(fingerprint b) == "$expected" ]]

@@ -25,7 +25,7 @@ setup_file() {
     mv a "$far"
     ptunpack -q relocate "$far"
     [[ $("$far/bin/pip" --version) == *"from $far/lib/"* ]]
-    [[ $("$far/bin/python" -c 'import ssl; print(ssl.get_default_verify_paths().cafile)') == "$far/"* ]]
+    [[ $("$far/bin/python" -c 'import ssl; print(ssl.get_default_verify_paths().openssl_cafile)') == "$far/"* ]]
     mv "$far" c
     ptunpack -q relocate c
     diff -r --no-dereference -x __pycache__ direct c

@@ -194,8 +194,8 @@ round_trip() {
     ptunpack -q env.tar.zst env --map "$PWD/outside=$PWD/module"
     rm -r outside
     [[ $(env/bin/where) == "$PWD/env/share/hello.txt" ]]
-    ptpack -q env -o again.tar.zst --vendor='libanswer*'
-    rm -r module
-    ptunpack -q again.tar.zst "$(long_path 255)"
+    ptpack -q env -o again.tar.zst
+    mv module newer-module
+    ptunpack -q again.tar.zst "$(long_path 255)" --map "$PWD/module=$PWD/newer-module"
     [[ $("$(long_path 255)/bin/where") == "$(long_path 255)/share/hello.txt" ]]
 }
