@@ -30,7 +30,7 @@ in_shell() {
             echo $- >options
             deactivate
             /usr/bin/env -0 >after
-            if command -v deactivate; then exit 1; fi'
+            [ "$(command -v deactivate)" != deactivate ]'
         check_environment during "$TREE"
         run ! grep -z ^PYTHONHOME= during
         same_environment before after
@@ -160,8 +160,8 @@ in_shell() {
 }
 
 @test "a variable in --dest-prefix is expanded on activation" {
-    ptunpack -q "$BUNDLE" env --dest-prefix '$SITE/env'
-    SITE=$PWD run -0 sh -c '. ./env/bin/activate; echo "$CONDA_PREFIX"'
+    ptunpack -q "$BUNDLE" env --dest-prefix "$PWD/\$SITE"
+    SITE=env run -0 sh -c '. ./env/bin/activate; echo "$CONDA_PREFIX"'
     [[ $output == "$PWD/env" ]]
 }
 

@@ -50,7 +50,7 @@ options_in_help() {
     for command in "${COMMANDS[@]}"; do
         read -ra words <<<"$command"
         diff <(options_in_help "${words[@]}") \
-            <(zsh_shows "$command --" | tr -d '\r' | grep -oE -- '^--[a-z-]+' | sort -u)
+            <(zsh_shows "$command --" | sed 's| -- .*||' | grep -oE -- '--[a-z][a-z-]*' | sort -u)
     done
 }
 

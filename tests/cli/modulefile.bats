@@ -12,7 +12,8 @@ load_and_unload() {
     HOME=$PWD LANG=C.UTF-8 bash -c '. "$1"; module use "$2/.ptpack/modulefiles"
         module load demo && env -0 >during
         module unload demo && echo "$PATH ${CONDA_PREFIX-} ${DATA_DIR-} ${OWN-}" >after' - "$@"
-    check_environment during "$2"
+    check_environment during "$2" sh ''
+    [[ ! -e two ]]
     [[ $(<after) == "$PATH   " ]]
 }
 

@@ -22,7 +22,7 @@ count_unpacks() {
 @test "run activates, and the command gets its arguments, input and output untouched" {
     ptunpack run "$BUNDLE" --dir cache -- env -0 >during
     check_environment during "$(ptunpack run "$BUNDLE" --dir cache -- hello)"
-    local words=("$AWKWARD" '' '*' -- --dir '$(touch made)')
+    local words=("$AWKWARD" "$TWO_LINES" '' '*' -- --dir '$(touch made)')
     HOOKS_TALK=1 ptunpack run "$BUNDLE" --dir cache -- printf '%s\0' "${words[@]}" >seen 2>printed
     cmp seen <(printf '%s\0' "${words[@]}")
     [[ $(<printed) == 'a hook talks' ]]

@@ -1,7 +1,8 @@
 # An env with hooks and variables, for the tests of activation, modules and `run`.
 
-# A value that each shell would like to interpret.
-export AWKWARD=$'it\'s "$HOME" `id` \\ !x [y] {z} %s\nand more'
+# Values that each shell would like to interpret.
+export AWKWARD=$'it\'s "$HOME" `id` \\ !x [y] {z} %s'
+export TWO_LINES=$'one\ntouch two'
 
 # hooked_env PREFIX
 hooked_env() {
@@ -26,18 +27,17 @@ pack_hooked_env() {
     export BUNDLE=$BATS_FILE_TMPDIR/demo.tar.zst
     hooked_env "$BATS_FILE_TMPDIR/demo"
     ptpack -q "$BATS_FILE_TMPDIR/demo" -o "$BUNDLE" --env 'OWN={prefix}/a:{prefix}/b' \
-        --env "LITERAL=$AWKWARD"
+        --env "LITERAL=$AWKWARD" --env "MULTILINE=$TWO_LINES"
     rm -r "$BATS_FILE_TMPDIR/demo"
 }
 
-# check_environment FILE PREFIX [TWIN]: the output of `env -0` is that of the activated env.
+# check_environment FILE PREFIX [TWIN] [MULTILINE]: the output of `env -0` is that of the activated env.
 check_environment() {
     local -A seen
     local pair
     while IFS= read -r -d '' pair; do
         seen[${pair%%=*}]=${pair#*=}
     done <"$1"
-    tr '\0' '\n' <"$1"
     [[ ${seen[PATH]} == "$2/bin:"* ]]
     [[ ${seen[PATH]#*:} != *"$2/bin"* ]]
     [[ ${seen[CONDA_PREFIX]} == "$2" ]]
@@ -50,6 +50,7 @@ check_environment() {
     [[ ${seen[FROM_STATE]} == "$2/share" ]]
     [[ ${seen[OWN]} == "$2/a:$2/b" ]]
     [[ ${seen[LITERAL]} == "$AWKWARD" ]]
+    [[ ${seen[MULTILINE]-} == "${4-$TWO_LINES}" ]]
     [[ ! -v seen[GONE] && ! -v seen[LD_LIBRARY_PATH] ]]
 }
 

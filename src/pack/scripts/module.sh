@@ -18,6 +18,11 @@ exec /usr/bin/env -i PATH=$system_path HOME="${HOME-}" USER="${USER-}" \
             value = ENVIRON[name]
             if (name ~ /^(_|_?PTPACK_.*|HOME|USER|SHLVL|PWD|OLDPWD|AWKPATH|AWKLIBPATH)$/)
                 continue
+            # Both module systems would run the second line as a command.
+            if (value ~ /\n/) {
+                print "warning: a module cannot set " name ", which holds a newline" | "cat >&2"
+                continue
+            }
             if (name == "PATH")
                 sub(system_path, "", value)
             if (name ~ search_paths)
