@@ -26,7 +26,8 @@ static struct addition split_argument(struct pt_arena *arena, const char *argume
                            : argument;
     const char *sign = access(text, F_OK) == 0 ? NULL : strrchr(text, '=');
     const char *path = sign ? pt_memdup(arena, text, (size_t)(sign - text)) : text;
-    struct addition addition = { .argument = argument, .path = *path ? pt_absolute_path(arena, path) : "" };
+    struct addition addition = { .argument = argument,
+                                 .path = *path ? pt_absolute_path(arena, path) : "" };
     addition.place = sign ? pt_path_fold(arena, sign + 1)
                           : pt_path_join(arena, "opt", pt_path_name(addition.path));
     return addition;

@@ -114,8 +114,7 @@ static bool take_own_folder(const struct taker *taker, struct pt_error *err)
             pt_add_alias(env, root, named);
     }
     if (pt_is_conda_env(env->arena, root->source))
-        return pt_conda_take(env, taker->filters, root, !taker->with_packages,
-                             err);
+        return pt_conda_take(env, taker->filters, root, !taker->with_packages, err);
     struct pt_walk walk = { root, root->source, root->place, taker->filters, .leaves_envs = true };
     return pt_walk(env, &walk, err);
 }

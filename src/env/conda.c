@@ -47,7 +47,7 @@ static void list_path(struct pt_arena *arena, const struct pt_root *root, const 
 }
 
 static const struct pt_table *listed_paths(struct pt_arena *arena, const struct pt_root *root,
-                                    const pt_conda_records *records)
+                                           const pt_conda_records *records)
 {
     struct pt_table *listed = pt_new(arena, struct pt_table);
     pt_each(record, records) {

@@ -77,8 +77,9 @@ static void read_direct_url(struct finder *finder, const struct pt_dist *dist)
     struct pt_arena *arena = finder->env->arena;
     struct pt_file *file =
         pt_env_find(finder->env, pt_path_join(arena, dist->place, "direct_url.json"));
-    if (!file || !dist->package) return;
-const char *text = pt_read_text(arena, AT_FDCWD, file->source);
+    if (!file || !dist->package)
+        return;
+    const char *text = pt_read_text(arena, AT_FDCWD, file->source);
     struct pt_error ignored;
     pt_auto(json) json_t *json =
         text ? pt_json_parse(text, strlen(text), PT_FAILED, &ignored) : NULL;

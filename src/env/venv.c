@@ -156,7 +156,8 @@ static bool stands_for(struct pt_file *file, struct pt_file *program)
     const char *name = pt_path_name(file->entry.path);
     if (file->entry.type == PT_ENTRY_SYMLINK)
         return strchr(file->entry.link, '/') &&
-               (pt_equal(name, "python") || (pt_glob_match("python[0-9]*", name) && !strchr(name, '-')));
+               (pt_equal(name, "python") ||
+                (pt_glob_match("python[0-9]*", name) && !strchr(name, '-')));
     struct pt_error ignored;
     return file->entry.type == PT_ENTRY_FILE && file->entry.size == program->entry.size &&
            pt_file_hash(file, &ignored) && pt_file_hash(program, &ignored) &&

@@ -84,6 +84,17 @@ setup(name='${2##*/}', version='1.0', packages=['${2##*/}'], package_dir={'${2##
     [[ $(files_in $ROOTS/proj) == "pkg/__init__.py runs/best.ckpt setup.py" ]]
 }
 
+@test "a bundle written into the project does not travel in the next" {
+    project home/proj pkg
+    put "home/env/$SITE/proj.pth" "$HERE/home/proj"
+    env -C home/proj ptpack --quiet ../env
+    cp home/proj/env.tar.zst bundle.tar.zst
+    env -C home/proj ptpack --quiet --force ../env
+    cmp home/proj/env.tar.zst bundle.tar.zst
+    arrive
+    [[ $(files_in $ROOTS/proj) == "pkg/__init__.py setup.py" ]]
+}
+
 @test "--include .git brings a tree's history after all" {
     project home/proj pkg
     put "home/env/$SITE/proj.pth" "$HERE/home/proj"

@@ -71,13 +71,6 @@ load ../helpers/envs
     [[ $(files_in new/data) == "a.log a.txt sub/keep/c.txt" ]]
 }
 
-@test "a bundle written into its own env does not travel in the next" {
-    ptpack -q home/env -o home/env/self.tar.zst
-    ptpack -q -f home/env -o home/env/self.tar.zst
-    ptunpack -q home/env/self.tar.zst new
-    [[ $(ls new) != *self* ]]
-}
-
 @test "--add brings folders and files, and what names them follows" {
     put home/models/big/weights 1
     put home/models/notes.tmp
