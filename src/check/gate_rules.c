@@ -50,7 +50,7 @@ void pt_rule_broken_elf(struct pt_trial *trial, const struct pt_object *object)
                             strstr(pt_path_name(object->path), ".so");
     if (object->defect)
         add(trial, object, is_meant_to_load ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
-            pt_format(trial->arena, "is a broken ELF file: %s", object->defect), 0, remedy);
+            pt_format(trial->arena, "is a broken ELF file, as %s", object->defect), 0, remedy);
     else if (object->gates.lacks_tail)
         add(trial, object, PT_SEVERITY_WARNING,
             "is truncated, though all that the loader reads is there", 0, remedy);

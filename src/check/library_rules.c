@@ -32,9 +32,9 @@ static enum standing standing_of(const struct pt_trial *trial, const struct pt_o
         return SUPPLIED;
     if (link->obstacle)
         return UNUSABLE;
-    if (pt_link_relies_on_namesake(link) && !object->starts_python)
+    if (pt_link_relies_on_namesake(link) && object->load != PT_ROLE_PYTHON)
         return OFF_PATH;
-    if (link->is_private && !is_basic && !pt_is_driver_library(link->name))
+    if (link->is_private && !is_basic && pt_link_is_vital(object, link))
         return PRIVATE;
     /* This laptop's libraries say nothing about an env for another architecture. */
     return link->laptop_path || is_basic || !trial->needs->laptop_glibc ? SYSTEM : NOWHERE;

@@ -22,7 +22,7 @@ static pt_strings chain_to(struct pt_arena *arena, const struct pt_object *objec
 
 static const char *standing_of(const struct pt_object *object)
 {
-    if (object->starts_python)
+    if (object->load == PT_ROLE_PYTHON)
         return "The env's Python cannot start without it.";
     if (object->role == PT_ROLE_LIBRARY && !object->parent)
         return "No other file links to it, though code may load it by name.";
@@ -39,7 +39,8 @@ struct pt_finding pt_finding_on(const struct pt_trial *trial, const struct pt_ob
         .message = message,
         .detail = severity == PT_SEVERITY_ERROR ? standing_of(object) : NULL,
         .chain = chain_to(trial->arena, object),
-        .ways_out = severity == PT_SEVERITY_ERROR && !object->starts_python ? PT_WAY_ALLOW : 0,
+        .ways_out =
+            severity == PT_SEVERITY_ERROR && object->load != PT_ROLE_PYTHON ? PT_WAY_ALLOW : 0,
     };
 }
 

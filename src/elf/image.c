@@ -86,7 +86,7 @@ static bool load_segments(struct pt_elf_image *image)
     pt_each(segment, &image->segments)
         if (segment->p_type == PT_LOAD && segment->p_filesz &&
             !lies_in_file(image, segment->p_offset, segment->p_filesz))
-            return pt_elf_image_fail(image, "it is truncated: a segment lies past its end");
+            return pt_elf_image_fail(image, "it is truncated within a segment");
     return true;
 }
 

@@ -16,7 +16,7 @@
     FIELD(type, member, PT_FIELD_RECORDS, NULL, fields, sizeof(item))
 
 static const char *const roles[] = { "library", "program", "extension", "python", NULL };
-static const char *const searches[] = { "default", "path", "rpath", "runpath", NULL };
+static const char *const searches[] = { "default", "path", "rpath", "runpath", "variable", NULL };
 static const char *const obstacles[] = { "none", "not-library", "other-arch", "unlinked", NULL };
 
 static const struct pt_field wanted_fields[] = {
@@ -82,6 +82,7 @@ const struct pt_field pt_object_fields[] = {
     PLAIN(pt_object, path, PT_FIELD_REQUIRED_TEXT),
     PLAIN(pt_object, package, PT_FIELD_PACKAGE),
     FIELD(pt_object, role, PT_FIELD_CHOICE, roles, NULL, 0),
+    FIELD(pt_object, load, PT_FIELD_CHOICE, roles, NULL, 0),
     PLAIN(pt_object, parent, PT_FIELD_OBJECT),
     PLAIN(pt_object, defect, PT_FIELD_TEXT),
     PLAIN(pt_object, other_arch, PT_FIELD_TEXT),
@@ -90,7 +91,7 @@ const struct pt_field pt_object_fields[] = {
     FIELD(pt_object, gates, PT_FIELD_RECORD, NULL, gate_fields, 0),
     KEYED("static", pt_object, is_static, PT_FIELD_FLAG),
     KEYED("built_here", pt_object, is_built_here, PT_FIELD_FLAG),
-    PLAIN(pt_object, starts_python, PT_FIELD_FLAG),
+
     KEYED("dlopened", pt_object, is_dlopened, PT_FIELD_FLAG),
     PLAIN(pt_object, binds_now, PT_FIELD_FLAG),
     PLAIN(pt_object, skips_default_folders, PT_FIELD_FLAG),

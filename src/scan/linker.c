@@ -44,7 +44,7 @@ static void note_load(struct pt_linker *linker, struct pt_module *start, const c
         if (!node->module->is_bound && node->parent)
             object->parent = node->parent->module->object;
         node->module->is_bound = true;
-        object->starts_python |= load.role == PT_ROLE_PYTHON;
+        object->load = PT_MAX(object->load, load.role);
         object->is_dlopened |= load.start > 0;
         add_scope(linker->env->arena, object, &scope);
         pt_note_links(linker, &load, node);

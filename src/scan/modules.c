@@ -89,6 +89,7 @@ static struct pt_object *object_for(struct pt_linker *linker, const struct pt_fi
     } else if (facts->defect && file->entry.mode & 0111 && !strstr(object->path, ".so")) {
         object->role = PT_ROLE_PROGRAM;
     }
+    object->load = object->role;
     return object;
 }
 

@@ -11,6 +11,7 @@ static bool is_command(const struct pt_file *file)
 {
     const char *path = file->entry.path;
     return pt_entry_has_content(&file->entry) && file->entry.mode & 0111 && !file->elf &&
+           *pt_path_name(path) != '.' &&
            (pt_starts_with(path, "bin/") || pt_starts_with(path, "sbin/") ||
             pt_starts_with(path, "libexec/"));
 }

@@ -121,18 +121,19 @@ static bool try_inherited_rpaths(const struct search *search, const struct pt_lo
 }
 
 /* The target has neither the laptop's variable nor its cache, so they never find the env's copy. */
-static void try_laptop_path(const struct search *search, const char *path)
+static void try_laptop_path(const struct search *search, const char *path, enum pt_search step)
 {
     const struct pt_module *module = candidate_at(search->linker, path)->module;
     if (!search->found->module && module && !module->file)
-        try_path(search, path, PT_SEARCH_DEFAULT);
+        try_path(search, path, step);
 }
 
-static void try_laptop_folders(const struct search *search, const pt_strings *folders)
+static void try_laptop_folders(const struct search *search, const pt_strings *folders,
+                               enum pt_search step)
 {
     pt_each(folder, folders)
         if (!search->found->module)
-            try_laptop_path(search, pt_path_join(search->arena, *folder, search->name));
+            try_laptop_path(search, pt_path_join(search->arena, *folder, search->name), step);
 }
 
 static void search_by_name(const struct search *search, const struct pt_load *load,
@@ -147,11 +148,11 @@ static void search_by_name(const struct search *search, const struct pt_load *lo
     if (runpath ? try_search_path(search, asker, runpath, PT_SEARCH_RUNPATH)
                 : try_inherited_rpaths(search, load, asker))
         return;
-    try_laptop_folders(search, &linker->laptop_library_path);
+    try_laptop_folders(search, &linker->laptop_library_path, PT_SEARCH_VARIABLE);
     const char *cached = pt_table_get(&linker->laptop_cache, search->name);
     if (cached)
-        try_laptop_path(search, cached);
-    try_laptop_folders(search, &linker->laptop_folders);
+        try_laptop_path(search, cached, PT_SEARCH_DEFAULT);
+    try_laptop_folders(search, &linker->laptop_folders, PT_SEARCH_DEFAULT);
 }
 
 static void search_by_path(const struct search *search, const struct pt_node *asker)

@@ -30,6 +30,7 @@ enum pt_search {
     PT_SEARCH_PATH,    /* the name has a slash, or is the carried glibc's */
     PT_SEARCH_RPATH,
     PT_SEARCH_RUNPATH,
+    PT_SEARCH_VARIABLE, /* the laptop's LD_LIBRARY_PATH */
 };
 
 /* Why a search gave nothing that can be loaded. */
@@ -88,6 +89,7 @@ struct pt_object {
     const char *path;
     const struct pt_package *package; /* may be NULL */
     enum pt_role role;
+    enum pt_role load;              /* the most certain of those that hold it */
     const struct pt_object *parent; /* the first file seen to link to it, or NULL */
     const char *defect;
     const char *other_arch;  /* NULL if it is the env's */
@@ -96,7 +98,7 @@ struct pt_object {
     struct pt_elf_gates gates;
     bool is_static;
     bool is_built_here; /* no conda package, manylinux wheel or base Python owns it */
-    bool starts_python; /* the env's Python cannot start without it */
+
     bool is_dlopened;
     bool binds_now;
     bool skips_default_folders;
