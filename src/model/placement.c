@@ -83,8 +83,9 @@ bool pt_placement_from_json(struct pt_arena *arena, const json_t *json,
                             struct pt_placement *placement, struct pt_error *err)
 {
     *placement = (struct pt_placement){ .prefix = pt_json_get_text(arena, json, "prefix") };
-    if (!json_is_object(json) ||
-        !(json_is_null(json_object_get(json, "prefix")) || is_absolute(placement->prefix)))
+    const char *prefix = placement->prefix;
+    if (!json_is_null(json_object_get(json, "prefix")) && !is_absolute(prefix) &&
+        !(prefix && *prefix == '$'))
         return pt_fail(err, PT_DAMAGED, "the placement lacks an absolute prefix");
     const json_t *maps = json_object_get(json, "maps"), *item;
     size_t i;

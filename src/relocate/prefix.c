@@ -64,7 +64,7 @@ static const char *forbidden_in(const char *path, bool may_hold_dollar)
 static bool check_prefix(const char *prefix, bool is_dest_prefix, const pt_entries *entries,
                          struct pt_error *err)
 {
-    if (*prefix != '/')
+    if (*prefix != '/' && *prefix != '$')
         return pt_fail(err, PT_USAGE, "the prefix must be an absolute path, not '%s'", prefix);
     const char *culprit = forbidden_in(prefix, is_dest_prefix), *tightest = "the system";
     if (culprit) {
@@ -154,14 +154,18 @@ static void warn_of_scripts(const char *prefix, const pt_entries *entries)
             pt_push(arena, &scripts, (*entry)->path);
     }
     if (scripts.count)
-        pt_warn("the shebang of %zu script%s has a space or over %d bytes at this prefix; start "
-                "such a script through its interpreter: %s",
-                scripts.count, pt_plural(scripts.count), PT_SHEBANG_LIMIT,
-                pt_name_some(arena, &scripts));
+        pt_warn(
+            "the shebang of %zu script%s cannot work at this prefix (over %d bytes, a space or a "
+            "variable); start such a script through its interpreter: %s",
+            scripts.count, pt_plural(scripts.count), PT_SHEBANG_LIMIT,
+            pt_name_some(arena, &scripts));
 }
 
 static void warn_of_characters(const char *prefix)
 {
+    if (strchr(prefix, '$'))
+        pt_warn("the prefix holds a variable: shells will expand it, but binaries and data files "
+                "take it as it is written");
     const char *kind = NULL;
     if (strpbrk(prefix, " \t\v\f"))
         kind = "whitespace";

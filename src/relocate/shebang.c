@@ -41,16 +41,17 @@ static bool is_python(const char *interpreter)
     return pt_starts_with(name, "python") || pt_starts_with(name, "pypy");
 }
 
+/* A dollar sign starts a variable, which only a shell expands. */
 static bool kernel_takes(const struct start *start)
 {
-    return !strpbrk(start->interpreter, " \t") &&
+    return !strpbrk(start->interpreter, " \t$") &&
            strlen(start->before) + strlen(start->interpreter) + strlen(start->after) <=
                PT_SHEBANG_LIMIT;
 }
 
 static bool trampoline_takes(const struct start *start)
 {
-    return is_python(start->interpreter) && !strchr(start->interpreter, '\'') &&
+    return is_python(start->interpreter) && !strpbrk(start->interpreter, "\"`\\") &&
            !strchr(start->after, '\'');
 }
 
@@ -62,7 +63,7 @@ void pt_shebang_render(const struct pt_record *record, const char *prefix, struc
     if (!is_shell_word && !kernel_takes(&start) && trampoline_takes(&start)) {
         /* The kernel passes all that follows as one argument. A coding line must stay second. */
         const char *argument = pt_trim(arena, start.after);
-        pt_buffer_printf(text, SH_LINE "%s" OUR_EXEC "'%s'%s" SCRIPT_ARGUMENTS "\n",
+        pt_buffer_printf(text, SH_LINE "%s" OUR_EXEC "\"%s\"%s" SCRIPT_ARGUMENTS "\n",
                          *start.rest ? start.rest + 1 : "", start.interpreter,
                          *argument ? pt_format(arena, " '%s'", argument) : "");
     } else if (!kernel_takes(&start) && pt_starts_with(record->packed, ENV_START)) {
@@ -125,7 +126,7 @@ static const char *take_our_trampoline(struct pt_arena *arena, const char **at)
     if (!skip(at, SH_LINE))
         return NULL;
     const char *coding = take_coding_line(arena, at);
-    const char *interpreter = skip(at, OUR_EXEC) ? take_quoted(arena, at, '\'') : NULL;
+    const char *interpreter = skip(at, OUR_EXEC) ? take_quoted(arena, at, '"') : NULL;
     const char *argument =
         pt_starts_with(*at, " '") && skip(at, " ") ? take_quoted(arena, at, '\'') : NULL;
     if (!interpreter || !skip(at, SCRIPT_ARGUMENTS "\n"))
@@ -136,7 +137,7 @@ static const char *take_our_trampoline(struct pt_arena *arena, const char **at)
 
 static const char *take_installer_trampoline(struct pt_arena *arena, const char **at)
 {
-    if (!skip(at, INSTALLER_EXEC) || !strchr("'\"", **at) || !**at)
+    if (!skip(at, INSTALLER_EXEC) || (**at != '"' && **at != '\''))
         return NULL;
     const char *interpreter = take_quoted(arena, at, **at);
     if (!interpreter || !is_python(interpreter) || !skip(at, SCRIPT_ARGUMENTS) ||

@@ -106,6 +106,8 @@ const struct pt_placement *pt_state_placement(const struct pt_state *state, size
 
 void pt_state_add_real_name(struct pt_arena *arena, struct pt_state *state, const char *prefix)
 {
+    if (*prefix != '/')
+        return;
     const char *real = pt_real_path(arena, prefix);
     const char *parent = real ? NULL : pt_real_path(arena, pt_path_parent(arena, prefix));
     if (parent)

@@ -54,9 +54,12 @@ round_trip() {
     done
 }
 
-@test "--dest-prefix must be absolute, and may hold a dollar sign" {
-    round_trip env --dest-prefix "/mnt/\$job/"
-    [[ $(env/bin/where) == "/mnt/\$job/share/hello.txt" ]]
+@test "--dest-prefix must be absolute, or start with a variable that scripts expand" {
+    cp source/bin/hello source/bin/python
+    round_trip env --dest-prefix "\$PWD/env/"
+    [[ $(env/bin/where) == "\$PWD/env/share/hello.txt" ]]
+    [[ $(env/bin/tool) == "$PWD/env" ]]
+    ptunpack verify env
     run -2 ptunpack env.tar.zst other --dest-prefix mnt
 }
 

@@ -16,7 +16,7 @@ static void a_line_of_127_bytes_stays_and_one_of_128_does_not(void **state)
                         pt_format(*state, "#!%s/bin/python\nx\n", fits));
     assert_string_equal(
         moved_text(*state, script, "/e/a", too_long),
-        pt_format(*state, "#!/bin/sh\n" EXEC "'%s/bin/python' \"$0\" \"$@\"\nx\n", too_long));
+        pt_format(*state, "#!/bin/sh\n" EXEC "\"%s/bin/python\" \"$0\" \"$@\"\nx\n", too_long));
 }
 
 static void a_trampoline_keeps_the_argument_and_the_coding_line(void **state)
@@ -24,7 +24,7 @@ static void a_trampoline_keeps_the_argument_and_the_coding_line(void **state)
     const char *script = "#! /e/a/bin/python3 -W ignore\n# coding: latin-1\nx = '/e/a'\n";
     assert_string_equal(moved_text(*state, script, "/e/a", "/a b"),
                         "#!/bin/sh\n# coding: latin-1\n" EXEC
-                        "'/a b/bin/python3' '-W ignore' \"$0\" \"$@\"\nx = '/a b'\n");
+                        "\"/a b/bin/python3\" '-W ignore' \"$0\" \"$@\"\nx = '/a b'\n");
 }
 
 static void trampolines_become_plain_lines_where_those_fit(void **state)
@@ -32,7 +32,7 @@ static void trampolines_become_plain_lines_where_those_fit(void **state)
     static const char *const scripts[] = {
         "#!/bin/sh\n'''exec' \"/a b/bin/python\" \"$0\" \"$@\" #'''\n# coding: utf-8\nx\n",
         "#!/bin/sh\n'''exec' '/a b/bin/python' \"$0\" \"$@\"\n' '''\n# coding: utf-8\nx\n",
-        "#!/bin/sh\n# coding: utf-8\n" EXEC "'/a b/bin/python' \"$0\" \"$@\"\nx\n",
+        "#!/bin/sh\n# coding: utf-8\n" EXEC "\"/a b/bin/python\" \"$0\" \"$@\"\nx\n",
     };
     for (size_t i = 0; i < PT_COUNT(scripts); i++)
         assert_string_equal(moved_text(*state, scripts[i], "/a b", "/new"),
