@@ -60,22 +60,22 @@ static struct pt_finding *add(const struct trial *trial, const char *rule,
     return finding;
 }
 
-/* The major version that dropped the GPU, if the code is built with that one or a later. */
-static unsigned cuda_that_dropped(const struct pt_gpu_code *code, const char *arch)
+/* The last CUDA that supports the GPU, if the code is built with a later major version. */
+static const char *outgrown_cuda(const struct pt_gpu_code *code, const char *arch)
 {
-    unsigned sm = pt_gpu_sm(arch), major = sm < 50 ? 12 : 13;
-    bool is_dropped = sm && sm < 75 && code->cuda &&
-                      pt_version_compare(code->cuda, major == 12 ? "12" : "13") >= 0;
-    return is_dropped ? major : 0;
+    unsigned sm = pt_gpu_sm(arch);
+    if (!sm || sm >= 75 || !code->cuda || pt_version_compare(code->cuda, sm < 50 ? "12" : "13") < 0)
+        return NULL;
+    return sm < 50 ? "11.8" : "12.9";
 }
 
-static const char *advise_build(const struct trial *trial, const struct pt_gpu_code *code)
+static const char *advise_build(const struct trial *trial, const struct pt_gpu_file *file)
 {
-    const char *arch = trial->gpu.arch;
-    unsigned sm = pt_gpu_sm(arch), dropped = cuda_that_dropped(code, arch);
-    if (dropped)
-        return pt_format(trial->arena, "Install builds for CUDA %u, as CUDA %u dropped %s.",
-                         dropped - 1, dropped, arch);
+    const char *arch = trial->gpu.arch, *last = outgrown_cuda(&file->code, arch);
+    unsigned sm = pt_gpu_sm(arch);
+    if (last)
+        return pt_format(trial->arena, "CUDA %s was the last for %s. %s", last, arch,
+                         pt_advise_cuda(trial->arena, last, file->package));
     return pt_format(
         trial->arena, "Install a build for %s, or rebuild with %s", arch,
         sm ? pt_format(trial->arena, "TORCH_CUDA_ARCH_LIST=%u.%u", sm / 10, sm % 10)
@@ -90,7 +90,7 @@ static void refuse(const struct trial *trial, const struct pt_gpu_file *file, co
     if (!finding->detail)
         finding->detail = "It would fail with \"no kernel image is available for execution on the "
                           "device\".";
-    finding->remedy = advise_build(trial, &file->code);
+    finding->remedy = advise_build(trial, file);
 }
 
 static void judge_ptx(const struct trial *trial, const struct pt_gpu_file *file, const char *ptx)
@@ -116,7 +116,7 @@ static void judge_ptx(const struct trial *trial, const struct pt_gpu_file *file,
     if (!finding->detail)
         finding->detail =
             "It would fail with \"the provided PTX was compiled with an unsupported toolchain\".";
-    finding->remedy = advise_build(trial, &file->code);
+    finding->remedy = advise_build(trial, file);
 }
 
 static void judge_file(const struct trial *trial, const struct pt_gpu_file *file)
@@ -145,7 +145,7 @@ static void judge_torch(const struct trial *trial, const struct pt_torch *torch)
 {
     const struct pt_gpu_file file = pt_torch_as_file(torch);
     bool is_nvidia = pt_gpu_is_nvidia(trial->gpu.arch);
-    if (torch->cuda && (!is_nvidia || cuda_that_dropped(&file.code, trial->gpu.arch)))
+    if (torch->cuda && (!is_nvidia || outgrown_cuda(&file.code, trial->gpu.arch)))
         refuse(trial, &file, pt_format(trial->arena, "torch is built with CUDA %s", torch->cuda));
     else if (torch->rocm && is_nvidia)
         refuse(trial, &file, pt_format(trial->arena, "torch is built with ROCm %s", torch->rocm));

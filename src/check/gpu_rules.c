@@ -39,19 +39,20 @@ static void raise_floor(struct pt_arena *arena, struct pt_floor *floor, const ch
         pt_strings_add(arena, &floor->set_by, file->package ? file->package->name : file->path);
 }
 
-static const char *advise_older_cuda(struct pt_arena *arena, const char *driver,
-                                     const struct pt_package *package)
+static bool is_from_conda(const struct pt_package *package)
 {
-    const struct pt_cuda_release *release = pt_cuda_release_of_driver(driver);
-    if (!release)
-        return "Ask for a newer driver on the cluster.";
-    if (package && package->kind == PT_PACKAGE_CONDA)
-        return pt_format(arena,
-                         "Install builds for that driver, with the env active: "
-                         "CONDA_OVERRIDE_CUDA=%s conda install 'cuda-version<=%s'",
-                         release->cuda, release->cuda);
-    return pt_format(arena, "Install builds for CUDA %s or older, or ask for a newer driver.",
-                     release->cuda);
+    return package && package->kind == PT_PACKAGE_CONDA;
+}
+
+const char *pt_advise_cuda(struct pt_arena *arena, const char *cuda,
+                           const struct pt_package *package)
+{
+    if (!is_from_conda(package))
+        return pt_format(arena, "Install builds for CUDA %s or older.", cuda);
+    return pt_format(arena,
+                     "Install builds for CUDA %s, with the env active: "
+                     "CONDA_OVERRIDE_CUDA=%s conda install 'cuda-version<=%s'",
+                     cuda, cuda, cuda);
 }
 
 static void doubt_driver(struct pt_arena *arena, const struct pt_gpu_file *file,
@@ -82,7 +83,9 @@ static void judge_driver(struct pt_arena *arena, const struct pt_gpu_file *file,
                                  file->code.cuda, lowest, target->driver);
     finding->detail =
         "It would fail with \"CUDA driver version is insufficient for CUDA runtime version\".";
-    finding->remedy = advise_older_cuda(arena, target->driver, file->package);
+    const struct pt_cuda_release *release = pt_cuda_release_of_driver(target->driver);
+    finding->remedy = release ? pt_advise_cuda(arena, release->cuda, file->package)
+                              : "Ask for a newer driver on the cluster.";
 }
 
 static bool same_major(const char *a, const char *b)
@@ -147,17 +150,22 @@ static void judge_driver_part(struct pt_arena *arena, const struct pt_gpu_file *
 static void judge_cpu_torch(struct pt_arena *arena, const struct pt_torch *torch,
                             const struct pt_target *target, pt_findings *findings)
 {
-    if (!torch->version || torch->cuda || torch->rocm || (!target->gpus.count && !target->driver) ||
-        (!target->gpus.count && target->probed))
+    /* A driver that was named implies a GPU; one that a probe found may be a login node's. */
+    bool has_gpu = target->gpus.count || (target->driver && !target->probed);
+    if (!has_gpu || !torch->version || torch->cuda || torch->rocm)
         return;
     const struct pt_gpu_file file = pt_torch_as_file(torch);
     struct pt_finding *finding =
         pt_gpu_finding(arena, findings, "gpu-cpu-only", PT_SEVERITY_WARNING, &file);
     finding->message =
         pt_format(arena, "shows a CPU-only torch %s, which will not use the GPU", torch->version);
-    finding->remedy = torch->package && torch->package->kind == PT_PACKAGE_CONDA
-                          ? "To use the GPU, with the env active and the cluster's CUDA version: "
-                            "CONDA_OVERRIDE_CUDA=12.6 conda install pytorch-gpu"
+    const struct pt_cuda_release *release =
+        target->driver ? pt_cuda_release_of_driver(target->driver) : NULL;
+    finding->remedy = release && is_from_conda(torch->package)
+                          ? pt_format(arena,
+                                      "To use the GPU, with the env active: CONDA_OVERRIDE_CUDA=%s "
+                                      "conda install pytorch-gpu",
+                                      release->cuda)
                           : "To use the GPU, install a CUDA or ROCm build of PyTorch.";
 }
 

@@ -7,7 +7,6 @@
 enum {
     MOST_SYMBOLS = 6,
     SAMPLED_PACKAGES = 8,
-    SAMPLED_FINDINGS = 3,
 };
 
 struct group {
@@ -80,14 +79,14 @@ static groups group_by_package(struct pt_arena *arena, const pt_finding_list *fi
 }
 
 /* A finding of each rule, then one of each message, as far as there is room. */
-static pt_finding_list sample(struct pt_arena *arena, const pt_finding_list *findings)
+static pt_finding_list sample(struct pt_arena *arena, const pt_finding_list *findings, size_t most)
 {
     pt_finding_list chosen = { 0 };
     pt_strings rules = { 0 }, messages = { 0 };
     for (int pass = 0; pass < 2; pass++) {
         pt_each(finding, findings) {
-            bool is_wanted = pass ? chosen.count < SAMPLED_FINDINGS
-                                  : !pt_strings_contain(&rules, (*finding)->rule);
+            bool is_wanted =
+                pass ? chosen.count < most : !pt_strings_contain(&rules, (*finding)->rule);
             if (!is_wanted || pt_strings_contain(&messages, (*finding)->message))
                 continue;
             pt_strings_add(arena, &rules, (*finding)->rule);
@@ -104,7 +103,11 @@ static const char *cause_of(struct pt_arena *arena, const struct pt_finding *fin
                                       : finding->message;
     if (!finding->symbols.count)
         return cause;
-    return pt_format(arena, "%s: %s", cause, pt_first_few(arena, &finding->symbols, MOST_SYMBOLS));
+    /* No count of the rest, as a rule may have kept only the first few. */
+    pt_strings shown = finding->symbols;
+    shown.count = PT_MIN(shown.count, MOST_SYMBOLS);
+    return pt_format(arena, "%s: %s%s", cause, pt_join(arena, &shown, ", "),
+                     shown.count < finding->symbols.count ? ", ..." : "");
 }
 
 static void say_once(const struct pt_page *page, pt_strings *said, const char *text)
@@ -119,7 +122,8 @@ static void list_group(const struct pt_page *page, const struct group *group,
                        const struct pt_listing *listing, bool is_sampled)
 {
     struct pt_arena *arena = page->arena;
-    const pt_finding_list shown = is_sampled ? sample(arena, &group->findings) : group->findings;
+    const pt_finding_list shown =
+        is_sampled ? sample(arena, &group->findings, listing->sampled) : group->findings;
     pt_strings said = { 0 };
     fputc('\n', page->stream);
     pt_page_line(page, 2, listing->style, group->title);

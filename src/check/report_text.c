@@ -91,7 +91,7 @@ static void print_headline(const struct pt_page *page, const struct pt_report *r
 }
 
 static void print_section(const struct pt_page *page, const char *heading,
-                          const pt_finding_list *findings, struct pt_listing listing)
+                          const pt_finding_list *findings, const struct pt_listing *listing)
 {
     if (!findings->count)
         return;
@@ -99,7 +99,7 @@ static void print_section(const struct pt_page *page, const char *heading,
         fputc('\n', page->stream);
         pt_page_line(page, 0, PT_STYLE_BOLD, heading);
     }
-    pt_list_findings(page, findings, &listing);
+    pt_list_findings(page, findings, listing);
 }
 
 static void print_row(const struct pt_page *page, const char *label, const char *text)
@@ -195,14 +195,17 @@ void pt_report_print(const struct pt_report *report, enum pt_report_length lengt
     print_headline(&page, report, &sorted);
     if (!is_terse && !fails)
         print_floor(&page, report);
-    print_section(&page, NULL, &sorted.errors, (struct pt_listing){ PT_STYLE_RED, 24, false });
-    print_section(&page, "Warnings", &sorted.warnings,
-                  (struct pt_listing){ PT_STYLE_YELLOW, 12, fails });
+    const struct pt_listing errors = { .style = PT_STYLE_RED, .room = 24, .sampled = 3 };
+    const struct pt_listing warnings = {
+        .style = PT_STYLE_YELLOW, .room = 12, .sampled = 2, .shows_advice = fails
+    };
+    const struct pt_listing others = { .style = PT_STYLE_BOLD, .room = 8, .sampled = 1 };
+    print_section(&page, NULL, &sorted.errors, &errors);
+    print_section(&page, "Warnings", &sorted.warnings, &warnings);
     if (!is_terse)
-        print_section(&page, "Waived", &sorted.waived,
-                      (struct pt_listing){ PT_STYLE_BOLD, 12, false });
+        print_section(&page, "Waived", &sorted.waived, &others);
     if (length == PT_REPORT_FULL)
-        print_section(&page, "Notes", &sorted.notes, (struct pt_listing){ PT_STYLE_BOLD, 8, true });
+        print_section(&page, "Notes", &sorted.notes, &others);
     print_caveats(&page, report, length == PT_REPORT_BRIEF ? sorted.notes.count : 0);
     print_remedies(&page, report, fails ? &sorted.errors : &sorted.warnings);
 }

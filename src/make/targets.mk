@@ -38,3 +38,7 @@ check_PROGRAMS += tests/unit/gpu_test tests/unit/report_test tests/unit/target_t
 tests_unit_gpu_test_LDADD = $(UNIT_LDADD)
 tests_unit_report_test_LDADD = $(UNIT_LDADD)
 tests_unit_target_test_LDADD = $(UNIT_LDADD)
+
+CLI_TESTS += tests/cli/gpu.bats tests/cli/targets.bats
+EXTRA_DIST += tests/bench/gpu-headers
+dist_doc_DATA += doc/gpu.md doc/targets.md

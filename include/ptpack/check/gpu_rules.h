@@ -14,6 +14,9 @@ void pt_judge_gpu_images(struct pt_arena *arena, const struct pt_gpu_stack *stac
 /* Adds a finding that --allow can waive, for the caller to complete. */
 struct pt_finding *pt_gpu_finding(struct pt_arena *arena, pt_findings *findings, const char *rule,
                                   enum pt_severity severity, const struct pt_gpu_file *file);
+/* How to get builds for a CUDA version. The package may be NULL. */
+const char *pt_advise_cuda(struct pt_arena *arena, const char *cuda,
+                           const struct pt_package *package);
 /* PyTorch as a file without images, for the rules that go by its CUDA or ROCm version. */
 struct pt_gpu_file pt_torch_as_file(const struct pt_torch *torch);
 

@@ -25,6 +25,7 @@ const char *pt_first_few(struct pt_arena *arena, const pt_strings *texts, size_t
 struct pt_listing {
     enum pt_style style; /* of the packages' names */
     size_t room;         /* up to this many findings are all shown; of more, a sample */
+    size_t sampled;      /* of each package, unless it breaks more rules than that */
     bool shows_advice;   /* the rules' own, where no remedies follow */
 };
 

@@ -17,6 +17,6 @@ void pt_fatbin_parse_hip(struct pt_arena *arena, const struct pt_span *section,
 /* Finds those sections in an ELF file and parses them. Threads may call it at once. */
 void pt_fatbin_read(struct pt_arena *arena, int fd, struct pt_gpu_code *code);
 
-/* Far above what real libraries have: cuBLASLt has about 100 kinds of unit. */
+/* Far above what real libraries have: cuBLASLt has 30 kinds of unit. */
 #define PT_FATBIN_MOST_IMAGES 256
 #define PT_FATBIN_MOST_UNITS 4096
