@@ -106,7 +106,7 @@ static void print_packages(struct pt_arena *arena, const struct pt_difference *d
     }
 }
 
-/* Without --files, only those that no changed package accounts for. */
+/* Without --files, only those that do not follow from other changes. */
 static void print_paths(const struct pt_args *args, const struct pt_difference *difference)
 {
     struct pt_table changed_packages = { 0 };
@@ -115,8 +115,10 @@ static void print_paths(const struct pt_args *args, const struct pt_difference *
     size_t shown = 0;
     pt_each(change, &difference->files) {
         const struct pt_entry *entry = pt_latest(change);
-        bool explained = entry->package && pt_table_get(&changed_packages, entry->package);
-        if (!args->files && (explained || pt_entry_is_bytecode(entry) || shown == FILES_SHOWN))
+        bool follows = (entry->package && pt_table_get(&changed_packages, entry->package)) ||
+                       (difference->packages.count && pt_path_below(entry->path, "conda-meta")) ||
+                       pt_entry_is_bytecode(entry);
+        if (!args->files && (follows || shown == FILES_SHOWN))
             continue;
         printf("  %c %s\n", marks[pt_change_of(change)], pt_printable(args->arena, entry->path));
         shown++;

@@ -140,6 +140,12 @@ count_unpacks() {
     run -126 on_node 2.17 -- ptunpack run env.tar.zst -- /etc/passwd
 }
 
+@test "a .run file runs commands in its own env" {
+    small_env source
+    ptpack -q source -o env.run
+    [[ $(./env.run run --dir cache -- hello) == "$PWD/cache/"* ]]
+}
+
 @test "a cache folder that others can write, or that another user owns, is refused" {
     mkdir cache
     for mode in 770 707 1777; do
