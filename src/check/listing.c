@@ -6,6 +6,7 @@
 
 enum {
     MOST_SYMBOLS = 6,
+    SYMBOLS_WIDTH = 72, /* one C++ name can fill a line */
     SAMPLED_PACKAGES = 8,
 };
 
@@ -105,7 +106,10 @@ static const char *cause_of(struct pt_arena *arena, const struct pt_finding *fin
         return cause;
     /* No count of the rest, as a rule may have kept only the first few. */
     pt_strings shown = finding->symbols;
-    shown.count = PT_MIN(shown.count, MOST_SYMBOLS);
+    size_t width = 0;
+    for (shown.count = 0;
+         shown.count < PT_MIN(finding->symbols.count, MOST_SYMBOLS) && width < SYMBOLS_WIDTH;)
+        width += strlen(shown.items[shown.count++]);
     return pt_format(arena, "%s: %s%s", cause, pt_join(arena, &shown, ", "),
                      shown.count < finding->symbols.count ? ", ..." : "");
 }

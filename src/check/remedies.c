@@ -7,7 +7,7 @@
 
 enum {
     MOST_ADVICE = 6,
-    MOST_PINS = 5,    /* past this many packages, the solver should choose */
+    MOST_PINS = 5,    /* past this many packages, pins are unlikely to solve */
     MOST_ALLOWED = 12 /* past this many, waiving is no remedy */
 };
 
@@ -50,16 +50,24 @@ static const char *conda_program(const struct advisor *advisor)
     return mamba && *mamba ? pt_shell_quote(advisor->arena, pt_path_name(mamba)) : "conda";
 }
 
+/* Solvers keep what is installed, whatever the glibc, unless a pin or a new env makes them choose.
+ */
 static const char *conda_command(const struct advisor *advisor, const pt_strings *pins)
 {
     struct pt_arena *arena = advisor->arena;
     bool is_venv = advisor->manifest->env_kind == PT_ENV_VENV;
     const char *prefix = source_of(advisor, is_venv ? PT_ROOT_BASE_PYTHON : PT_ROOT_ENV);
-    bool is_few = pins->count <= MOST_PINS;
-    return pt_format(arena, "CONDA_OVERRIDE_GLIBC=%s %s %s -p %s %s",
-                     pt_shell_quote(arena, advisor->target->glibc), conda_program(advisor),
-                     is_few ? "install" : "update", pt_shell_quote(arena, prefix),
-                     is_few ? words(arena, "", pins) : "--all");
+    const char *glibc = advisor->target->glibc, *conda = conda_program(advisor);
+    const char *solver =
+        pt_format(arena, "CONDA_OVERRIDE_GLIBC=%s %s", pt_shell_quote(arena, glibc), conda);
+    if (pins->count <= MOST_PINS)
+        return pt_format(arena, "%s install -p %s %s", solver, pt_shell_quote(arena, prefix),
+                         words(arena, "", pins));
+    return pt_format(arena,
+                     "specs=$(mktemp -d)/env.yml && %s env export --from-history -p %s >\"$specs\" "
+                     "&& %s env create -f \"$specs\" -p %s",
+                     conda, pt_shell_quote(arena, prefix), solver,
+                     pt_shell_quote(arena, pt_format(arena, "%s-glibc%s", prefix, glibc)));
 }
 
 /* pip takes a platform tag literally, so the older ones that wheels carry are named too. */
@@ -97,17 +105,24 @@ static const char *pip_command(const struct advisor *advisor, const pt_strings *
     const char *arch = advisor->manifest->needs.arch ? advisor->manifest->needs.arch : "x86_64";
     const char *python =
         pt_shell_quote(arena, pt_path_join(arena, source_of(advisor, PT_ROOT_ENV), "bin/python"));
-    const char *list = words(arena, "", names);
+    const char *setup = has_pip(advisor) ? "" : pt_format(arena, "%s -m ensurepip && ", python);
     pt_strings platforms = wheel_platforms(advisor, arch);
-    const char *folder = pt_format(arena, "wheels-%s", advisor->target->glibc);
-    folder = pt_shell_quote(arena, folder);
     /* pip installs for another platform only into a folder, hence the two steps. */
     return pt_format(arena,
-                     "%s%s%s -m pip download --only-binary=:all: --no-deps %s -d %s %s && "
-                     "%s -m pip install --force-reinstall --no-deps --no-index -f %s %s",
-                     has_pip(advisor) ? "" : python, has_pip(advisor) ? "" : " -m ensurepip && ",
-                     python, words(arena, "--platform ", &platforms), folder, list, python, folder,
-                     list);
+                     "%swheels=$(mktemp -d) && %s -m pip download --only-binary=:all: --no-deps %s "
+                     "-d \"$wheels\" %s && "
+                     "%s -m pip install --force-reinstall --no-deps \"$wheels\"/*.whl",
+                     setup, python, words(arena, "--platform ", &platforms),
+                     words(arena, "", names), python);
+}
+
+static void offer_rebuild(struct advisor *advisor)
+{
+    const struct pt_target *target = advisor->target;
+    offer(advisor, "Build it for the target",
+          pt_format(advisor->arena, "compile against glibc %s%s%s, as a manylinux container does",
+                    target->glibc, target->glibcxx ? " and GLIBCXX_" : "",
+                    target->glibcxx ? target->glibcxx : ""));
 }
 
 static void offer_older_builds(struct advisor *advisor)
@@ -129,15 +144,16 @@ static void offer_older_builds(struct advisor *advisor)
     }
     const char *where = advisor->on_cluster ? " on the laptop" : "";
     if (pins.count)
-        offer(advisor, pt_format(arena, "Install an older build%s", where),
+        offer(advisor,
+              pt_format(arena, "%s%s",
+                        pins.count <= MOST_PINS ? "Install an older build" : "Make the env anew",
+                        where),
               conda_command(advisor, &pins));
     if (wheels.count)
         offer(advisor, pt_format(arena, "Install an older wheel%s", where),
               pip_command(advisor, &wheels));
     if (is_own_build)
-        offer(advisor, "Build it for the target",
-              pt_format(arena, "compile against glibc %s or older, as in a manylinux container",
-                        advisor->target->glibc));
+        offer_rebuild(advisor);
 }
 
 static const char *with_pack_flags(const struct advisor *advisor, const char *flags)

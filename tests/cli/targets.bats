@@ -132,3 +132,18 @@ setup() {
     run -1 env -u NO_COLOR TERM=xterm ptpack check 'my env' --target centos7
     [[ $output != *$'\033'* ]]
 }
+
+@test "the remedy for a wheel works when pasted" {
+    need micromamba
+    create_env "$PWD/wheel env" python=3.12 pip
+    local python="$PWD/wheel env/bin/python"
+    mkdir index
+    cc -shared -x c /dev/null -o plain.so
+    "$python" "$FIXTURES/targets/wheel.py" index 1.0 manylinux2014_x86_64 plain.so
+    "$python" "$FIXTURES/targets/wheel.py" index 2.0 manylinux_2_28_x86_64 'my env/lib/libdice.so'
+    export PIP_NO_INDEX=1 PIP_FIND_LINKS=$PWD/index TMPDIR=$PWD
+    "$python" -m pip install cards
+    run -1 ptpack check 'wheel env' --target centos7
+    sh -c "$(sed -n 's/^  Install an older wheel: *//p' <<<"$output")"
+    ptpack check 'wheel env' --target centos7
+}

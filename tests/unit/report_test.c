@@ -173,7 +173,7 @@ static void hundreds_of_errors_fit_on_a_page_that_names_every_package(void **sta
     for (size_t i = 0; i < 50; i++)
         assert_non_null(strstr(text, pt_format(*state, "pkg%02zu", i)));
     assert_true(strstr(text, "pkg49") < strstr(text, "pkg00")); /* nothing starts without it */
-    assert_non_null(strstr(text, "conda update -p '/my envs/torch' --all"));
+    assert_non_null(strstr(text, "env create -f \"$specs\" -p '/my envs/torch-glibc2.17'"));
 }
 
 static void notes_are_listed_only_in_full(void **state)
