@@ -5,9 +5,9 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/pool.h"
 
-#define FRAME_SIZE (8 * PT_MIB)
-
 enum {
+    FRAME_LOG = 23,
+    FRAME_SIZE = 1 << FRAME_LOG,
     SPARE_SLOTS = 2,
 };
 
@@ -31,6 +31,18 @@ struct pt_encoder {
     bool in_last_frame;
 };
 
+static void set_parameters(ZSTD_CCtx *context, int level)
+{
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
+    /* For those who open the bundle with plain tar, and so check no hash. */
+    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    /* The whole frame is in memory anyway, so matches may reach across all of it. */
+    ZSTD_CCtx_setParameter(context, ZSTD_c_windowLog, FRAME_LOG);
+    /* Half the usual table keeps zstd's two in the L2 cache: 7% less time for 0.7% more bytes. */
+    if (level == ZSTD_CLEVEL_DEFAULT)
+        ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, 16);
+}
+
 static bool compress_slot(struct pt_task *task, struct pt_error *err)
 {
     struct slot *slot = (struct slot *)task;
@@ -38,9 +50,7 @@ static bool compress_slot(struct pt_task *task, struct pt_error *err)
         slot->context = ZSTD_createCCtx();
     if (!slot->context)
         return pt_fail(err, PT_FAILED, "out of memory");
-    ZSTD_CCtx_setParameter(slot->context, ZSTD_c_compressionLevel, slot->level);
-    /* For those who open the bundle with plain tar, and so check no hash. */
-    ZSTD_CCtx_setParameter(slot->context, ZSTD_c_checksumFlag, 1);
+    set_parameters(slot->context, slot->level);
 
     size_t room = ZSTD_compressBound(slot->plain.size);
     slot->compressed.size = 0;

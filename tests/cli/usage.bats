@@ -10,7 +10,7 @@ load ../helpers/common
         [[ $output =~ ^$program\ [0-9]+\.[0-9]+ ]]
     done
     run -0 ptpack info --help
-    [[ $output == *--sbom* && $output != *--carry-glibc* ]]
+    [[ $output == *--sbom* && $output != *--compress-level* ]]
 }
 
 @test "every option in --help is in the man page, which formats without warnings" {
