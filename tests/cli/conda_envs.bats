@@ -137,6 +137,7 @@ edit_record() {
 
 @test "a soft-linked install that pip has changed runs on glibc 2.17, and is still an env" {
     need_node
+    need cc
     create_env "$HERE/home/soft" --always-softlink python=3.12 pip wheel
     make_wheel wheel 99
     make_wheel extra 1
@@ -146,6 +147,8 @@ edit_record() {
     pack home/soft
     [[ $(find -L home/soft -type f -printf '%p %s %T@\n' | sha256sum) == "$before" ]]
     [[ $(whole_on_node) == whole ]]
+    cc -shared -fPIC -I node/env/include/python3.12 "$FIXTURES/envs/answer.c" -o "node/env/$SITE/answer.so"
+    [[ $(on_node 2.17 -- env/bin/python -c 'import answer; print(answer.value)') == 42 ]]
     cp extra-1-*.whl node/
     run -0 on_node 2.17 -- sh -ec 'env/bin/wheel
         env/bin/pip install --quiet --no-index extra-1-*.whl
