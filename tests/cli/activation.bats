@@ -160,8 +160,10 @@ in_shell() {
 }
 
 @test "a variable in --dest-prefix is expanded on activation" {
-    ptunpack -q "$BUNDLE" env --dest-prefix "$PWD/\$SITE"
-    SITE=env run -0 sh -c '. ./env/bin/activate; echo "$CONDA_PREFIX"'
+    ptunpack -q "$BUNDLE" env --dest-prefix '$SITE/env'
+    export SITE=$PWD
+    [[ $(ptunpack run env -- hello) == "$PWD/env" ]]
+    run -0 sh -c '. ./env/bin/activate; echo "$CONDA_PREFIX"'
     [[ $output == "$PWD/env" ]]
 }
 
