@@ -40,7 +40,7 @@ CLI_TESTS += \
 	tests/cli/modulefile.bats \
 	tests/cli/run.bats
 EXTRA_DIST += tests/bench/run-start
-dist_doc_DATA += doc/activation.md doc/cluster.md
+dist_doc_DATA += doc/activation.md doc/cluster.md doc/inspecting.md
 
 # bash loads a completion by the command's name, so the one script goes in under both.
 bashcompletiondir = $(datadir)/bash-completion/completions

@@ -89,30 +89,20 @@ in_shell() {
     [[ ${lines[-1]} == run ]]
 }
 
-@test "fish activates, with its own hooks and those of sh, and deactivates" {
-    need fish
-    FROM_STATE=earlier PYTHONHOME=/elsewhere LANG=C.UTF-8 in_shell fish '
-        /usr/bin/env -0 >before
-        source $TREE/bin/activate.fish
-        source $TREE/bin/activate.fish
-        /usr/bin/env -0 >during
-        deactivate
-        /usr/bin/env -0 >after'
-    check_environment during "$TREE" fish
-    same_environment before after
-}
-
-@test "csh activates, with its own hooks and those of sh, and deactivates" {
-    need tcsh
-    FROM_STATE=earlier PYTHONHOME=/elsewhere LANG=C.UTF-8 in_shell 'tcsh -f' '
-        /usr/bin/env -0 >before
-        source "$TREE/bin/activate.csh"
-        source "$TREE/bin/activate.csh"
-        /usr/bin/env -0 >during
-        deactivate
-        /usr/bin/env -0 >after'
-    check_environment during "$TREE" csh
-    same_environment before after
+@test "fish and csh activate, with their own hooks and those of sh, and deactivate" {
+    need fish tcsh
+    for shell in fish tcsh; do
+        SYNTAX=${shell#t} FROM_STATE=earlier PYTHONHOME=/elsewhere LANG=C.UTF-8 in_shell "$shell" '
+            /usr/bin/env -0 >before
+            source "$TREE/bin/activate.$SYNTAX"
+            source "$TREE/bin/activate.$SYNTAX"
+            /usr/bin/env -0 >during
+            deactivate
+            /usr/bin/env -0 >after'
+        check_environment during "$TREE" "${shell#t}"
+        same_environment before after
+        rm before during after
+    done
 }
 
 @test "after a plain tar -x, activate and conda-unpack leave a working env in bash and zsh" {
