@@ -14,11 +14,9 @@ main_job() {
 @test "make distcheck passes, and from its tarball the main job runs" {
     need_node
     mkdir build
-    cd build
-    "$SOURCE/configure" -q
-    make -s -j"$(nproc)" distcheck DISTCHECK_CONFIGURE_FLAGS='-q CFLAGS=-O0' \
+    (cd build && "$SOURCE/configure" -q)
+    make -C build -s -j"$(nproc)" distcheck DISTCHECK_CONFIGURE_FLAGS='-q CFLAGS=-O0' \
         TESTS='tests/unit/util_test tests/cli/usage.bats tests/cli/format1.bats'
-    cd ..
     tar -xf build/ptpack-*.tar.gz
     (cd ptpack-*/ && ./configure -q --prefix "$BATS_TEST_TMPDIR/installed" CFLAGS=-O0 &&
         make -s -j"$(nproc)" install)

@@ -10,7 +10,7 @@
 struct __attribute__((packed)) wire {
     uint32_t frame_magic;
     uint32_t frame_size;
-    char magic[8] __attribute__((nonstring));
+    char magic[8];
     uint32_t version;
     uint64_t bundle_size;
     uint64_t last_frame_size;
@@ -33,7 +33,7 @@ static struct wire blank_wire(void)
     return (struct wire){
         .frame_magic = htole32(ZSTD_MAGIC_SKIPPABLE_START),
         .frame_size = htole32(PT_TRAILER_SIZE - FRAME_HEADER_SIZE),
-        .magic = "ptpack\r\n",
+        .magic = { 'p', 't', 'p', 'a', 'c', 'k', '\r', '\n' },
         .version = htole32(PT_FORMAT_VERSION),
     };
 }

@@ -120,7 +120,7 @@ bool pt_read_file(int dir, const char *path, size_t limit, struct pt_buffer *con
 char *pt_read_text(struct pt_arena *arena, int dir, const char *path)
 {
     pt_auto(buffer) struct pt_buffer content = { 0 };
-    struct pt_error ignored;
+    struct pt_error ignored = { 0 };
     if (!pt_read_file(dir, path, 16 * PT_MIB, &content, &ignored))
         return NULL;
     return pt_memdup(arena, content.bytes, content.size);

@@ -17,7 +17,7 @@ static bool is_escape(const unsigned char *at)
 
 static bool holds_escape(const char *text)
 {
-    for (const char *at = text; (at = strchr(at, '\xee')); at++)
+    for (const char *at = text; (at = strchr(at, 0xee)); at++)
         if (is_escape((const unsigned char *)at))
             return true;
     return false;

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Whatever the system does, the old state stays or the whole new one comes.
+# shellcheck disable=SC2030,SC2031 # the helpers set $status within their own test
 load ../helpers/common
 
 setup() {
