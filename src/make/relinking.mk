@@ -20,3 +20,8 @@ libptpack-glibc.so: $(srcdir)/src/carried/glibc_shim.c
 		-Wl,-soname,$@ -o $@ $(srcdir)/src/carried/glibc_shim.c -ldl
 
 src/pack/glibc_shim_bytes.$(OBJEXT): libptpack-glibc.so
+
+check_PROGRAMS += tests/unit/relink_test
+tests_unit_relink_test_LDADD = $(UNIT_LDADD)
+CLI_TESTS += tests/cli/carry_glibc.bats tests/cli/search_paths.bats tests/cli/vendor.bats
+dist_doc_DATA += doc/ways-out.md

@@ -5,7 +5,8 @@
 #include "ptpack/elf/symbols.h"
 
 enum {
-    SMALLEST_PAGE = 4096
+    SMALLEST_PAGE = 4096,
+    SMALLEST_PAYLOAD = 4096, /* less is some tool's leftover, or a signature */
 };
 
 static const GElf_Phdr *load_at(const struct pt_elf_image *image, uint64_t address)
@@ -193,6 +194,28 @@ static bool check_symbols(const struct pt_elf_image *original, const struct pt_e
     return true;
 }
 
+/* Self-extracting programs and the like look for their payload at the end of their own file. */
+static bool keeps_payload(const struct pt_elf_image *original, const struct pt_elf_image *copy)
+{
+    const GElf_Ehdr *header = &original->header;
+    uint64_t end = header->e_shoff + (uint64_t)header->e_shnum * header->e_shentsize;
+    pt_each(segment, &original->segments)
+        end = PT_MAX(end, segment->p_offset + segment->p_filesz);
+    GElf_Shdr section;
+    for (Elf_Scn *at = NULL; (at = elf_nextscn(original->elf, at));) {
+        if (gelf_getshdr(at, &section) && section.sh_type != SHT_NOBITS)
+            end = PT_MAX(end, section.sh_offset + section.sh_size);
+    }
+    while (end < original->size && original->bytes[end] == '\0')
+        end++;
+    if (end >= original->size || original->size - end < SMALLEST_PAYLOAD ||
+        !pt_elf_segment(original, PT_INTERP))
+        return true;
+    size_t size = original->size - end;
+    return copy->size >= size &&
+           memcmp(original->bytes + end, copy->bytes + copy->size - size, size) == 0;
+}
+
 bool pt_elf_compare(const struct pt_elf_image *original, const struct pt_elf_image *copy,
                     struct pt_error *err)
 {
@@ -201,6 +224,8 @@ bool pt_elf_compare(const struct pt_elf_image *original, const struct pt_elf_ima
     if (copy->header.e_entry != original->header.e_entry ||
         copy->header.e_type != original->header.e_type)
         return pt_fail(err, PT_FAILED, "its type or entry point has changed");
+    if (!keeps_payload(original, copy))
+        return pt_fail(err, PT_FAILED, "the data appended to the program is no longer at its end");
     return check_loads(original, copy, err) && check_other_segments(original, copy, err) &&
            check_sections(original, copy, err) && check_symbols(original, copy, err);
 }

@@ -137,8 +137,7 @@ static const char *place_of(const struct pt_relink *relink, const char *laptop_p
                : NULL;
 }
 
-/* The laptop's folder behind an entry that leaves the file's root by way of $ORIGIN, if it is used.
- */
+/* The laptop's folder behind an entry in use that leaves the file's root by way of $ORIGIN. */
 static const char *escaped_folder(const struct pt_relink *relink, const struct pt_file *file,
                                   const char *entry)
 {
@@ -146,10 +145,8 @@ static const char *escaped_folder(const struct pt_relink *relink, const struct p
     const char *rest = after_origin(entry);
     if (!rest || !*rest || !file->root || !file->source)
         return NULL;
-    if (file->root->kind == PT_ROOT_VENDORED) {
-        const char *folder = pt_real_path(arena, pt_path_join(arena, file->root->source, rest));
-        return pt_equal(folder, file->root->source) ? NULL : folder;
-    }
+    if (file->root->kind == PT_ROOT_VENDORED)
+        return pt_real_path(arena, pt_path_join(arena, file->root->source, rest));
     const char *inside = file->entry.path + strlen(file->root->place);
     const char *from_top = pt_format(arena, "%s/../%s", inside + (*inside == '/'), rest);
     if (!pt_path_below(pt_path_fold(arena, from_top), ".."))

@@ -31,10 +31,9 @@ static bool is_wanted(const struct pt_relink *relink, const struct pt_outside_ne
         return false;
     if (is_named(relink, soname) || (relink->options.carry_glibc && !need->is_private))
         return true;
-    /* Every cluster has these two, and the laptop's would bring its glibc's needs along. */
-    if (!need->is_private && pt_is_compiler_runtime(soname))
-        return false;
-    return relink->options.vendor && (need->is_vital || needer_travels);
+    /* Every cluster has a compiler runtime, and the laptop's would need the laptop's glibc. */
+    return relink->options.vendor &&
+           (need->is_vital || (needer_travels && !pt_is_compiler_runtime(soname)));
 }
 
 static struct pt_taken_library *as_taken(const struct pt_relink *relink, const struct pt_file *file)
