@@ -44,10 +44,9 @@ static const char *noarch_python_folder(struct pt_arena *arena, const json_t *js
     if (!json_is_string(json_object_get(json, "noarch")) &&
         !json_is_object(json_object_get(json, "noarch")))
         return NULL;
-    const json_t *name;
-    size_t i;
-    json_array_foreach(json_object_get(json, "files"), i, name) {
-        const char *path = json_string_value(name);
+    const json_t *names = json_object_get(json, "files");
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *path = json_string_value(json_array_get(names, i));
         const char *end = path ? strstr(path, "/site-packages/") : NULL;
         if (end)
             return pt_memdup(arena, path, (size_t)(end - path));

@@ -150,7 +150,6 @@ static bool read_folder(void *context, size_t index, struct pt_error *err)
     pt_auto(listing) DIR *listing = opendir(source);
     if (!listing)
         return folder->self.fate == SEARCHED || cannot_read(source, err);
-    // cppcheck-suppress readdirCalled ; each thread has a stream of its own
     for (const struct dirent *item; errno = 0, (item = readdir(listing));)
         if (pt_path_is_plain(item->d_name) &&
             !read_child(walker, folder, dirfd(listing), item->d_name, err))
