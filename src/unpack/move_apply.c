@@ -64,7 +64,13 @@ static bool remove_bytecode(const struct move *move, struct pt_error *err)
 static bool write_draft(void *context, size_t index, struct pt_error *err)
 {
     const struct move *move = context;
-    return pt_replacement_write(&move->plan->replacements.items[index], true, err);
+    const struct pt_replacement *replacement = &move->plan->replacements.items[index];
+    if (pt_replacement_write(replacement, true, err))
+        return true;
+    /* Its hash was right when the move was planned. */
+    return err->status == PT_DAMAGED &&
+           pt_fail(err, PT_FAILED, "%s changed while it was being relocated",
+                   replacement->entry->path);
 }
 
 static bool rename_draft(void *context, size_t index, struct pt_error *err)
