@@ -151,18 +151,37 @@ static void judge_torch(const struct trial *trial, const struct pt_torch *torch)
         refuse(trial, &file, pt_format(trial->arena, "torch is built with ROCm %s", torch->rocm));
 }
 
+static bool has_code_for(const struct pt_gpu_stack *stack, bool nvidia)
+{
+    pt_each(file, &stack->files)
+        if (pt_gpu_code_is_for(&file->code, nvidia))
+            return true;
+    return (nvidia ? stack->torch.cuda : stack->torch.rocm) != NULL;
+}
+
 static void judge_gpu(const struct trial *trial, const struct pt_gpu_stack *stack)
 {
     /* Packages ship variants for both makers, and load the one that suits. */
-    bool has_own_code = false, is_nvidia = pt_gpu_is_nvidia(trial->gpu.arch);
-    pt_each(file, &stack->files)
-        has_own_code |= pt_gpu_code_is_for(&file->code, is_nvidia);
+    bool is_nvidia = pt_gpu_is_nvidia(trial->gpu.arch),
+         has_own_code = has_code_for(stack, is_nvidia);
     pt_each(file, &stack->files) {
         bool is_foreign = has_own_code && !pt_gpu_code_is_for(&file->code, is_nvidia);
         if (file->code.unread || (file->code.units.count && !is_foreign))
             judge_file(trial, file);
     }
     judge_torch(trial, &stack->torch);
+}
+
+/* A probe also finds the graphics built into a CPU, beside the GPU that the env is meant for. */
+static bool is_bystander(const struct trial *trial, const struct pt_gpu_stack *stack)
+{
+    bool is_nvidia = pt_gpu_is_nvidia(trial->gpu.arch);
+    if (!trial->target->probed || has_code_for(stack, is_nvidia))
+        return false;
+    pt_each(name, &trial->target->gpus)
+        if (pt_starts_with(*name, "gfx") == is_nvidia)
+            return true;
+    return false;
 }
 
 void pt_judge_gpu_images(struct pt_arena *arena, const struct pt_gpu_stack *stack,
@@ -176,7 +195,7 @@ void pt_judge_gpu_images(struct pt_arena *arena, const struct pt_gpu_stack *stac
             add(&trial, "gpu-unknown", PT_SEVERITY_WARNING, &(struct pt_gpu_file){ 0 },
                 pt_format(arena, "The architecture of the GPU \"%s\" is unknown", *name))
                 ->remedy = "Name it when you check on the laptop, as in --target-gpu sm_80.";
-        if (!arch || pt_strings_contain(&judged, arch))
+        if (!arch || pt_strings_contain(&judged, arch) || is_bystander(&trial, stack))
             continue;
         if (!trial.gpu.unverified)
             pt_push(arena, &judged, arch);

@@ -57,8 +57,8 @@ static void probe_machine(struct pt_arena *arena, struct pt_target *host)
 static void look_for(struct pt_arena *arena, struct pt_target *host, const char *program,
                      const char *search_path)
 {
-    bool present = *program == '/' && pt_is_file(program);
-    pt_strings folders = *program == '/' ? (pt_strings){ 0 } : pt_split(arena, search_path, ':');
+    bool present = false;
+    pt_strings folders = pt_split(arena, *program == '/' ? "" : search_path, ':');
     pt_each(folder, &folders)
         present = present || pt_is_file(pt_path_join(arena, *folder, program));
     pt_push(arena, &host->programs, (struct pt_target_program){ program, present });

@@ -60,7 +60,7 @@ static enum pt_answer reaches(const struct pt_target *target, enum pt_figure fig
         return PT_UNKNOWN;
     if (pt_version_compare(number, highest) <= 0)
         return PT_YES;
-    return target->unverified & figure ? PT_UNKNOWN : PT_NO;
+    return (target->unverified & figure) ? PT_UNKNOWN : PT_NO;
 }
 
 static enum pt_answer libstdcxx_has(const struct pt_target *target, const char *version)

@@ -256,7 +256,7 @@ static void each_rule_has_its_severity(void **state)
         { "sm_80", "12.4", NULL, NULL, NULL, "" },
         { "sm_80", "12.4", NULL, "v100", NULL, "gpu-no-image:error" },
         { "sm_80", "12.4", NULL, "gfx906", NULL, "gpu-no-image:error" },
-        { "sm_80", "12.4", NULL, "k80", NULL, "gpu-no-image:warning" },
+        { "sm_80", "12.4", NULL, "m60", NULL, "gpu-no-image:warning" },
         { "sm_80", "12.4", NULL, "Future GPU", NULL, "gpu-unknown:warning" },
         { "sm_80|sm_90", "12.4", NULL, "a100", NULL, "gpu-partial:note" },
         { "sm_80", "12.4", NULL, NULL, "470.82.01", "gpu-driver:error" },
@@ -267,7 +267,7 @@ static void each_rule_has_its_severity(void **state)
         { "compute_80:8.8", "12.9", NULL, "h100", "570.26", "gpu-ptx:warning" },
         { "compute_80:8.8", "12.9", NULL, "h100", "560", "gpu-ptx:error" },
         { "sm_80", "11.8", "12.1", NULL, NULL, "gpu-mismatch:error" },
-        { "gfx906", NULL, "12.1", "v100", NULL, "gpu-no-image:error" },
+        { "gfx906", NULL, "12.1", "v100", NULL, "" },
         { "sm_80", "12.4", "12.1", NULL, NULL, "gpu-mismatch:warning" },
         { "sm_80", "12", "12.1", NULL, NULL, "" },
         { "sm_80", "12.5", "12.6", NULL, NULL, "" },
@@ -278,6 +278,20 @@ static void each_rule_has_its_severity(void **state)
         if (!pt_equal(findings, scenes[i].findings))
             fail_msg("scene %zu gave \"%s\"", i, findings);
     }
+}
+
+static void built_in_graphics_beside_a_suitable_gpu_refuse_nothing(void **state)
+{
+    const struct pt_gpu_stack stack = { .torch = {
+                                            .version = "2", .file = "v.py", .cuda = "12.1" } };
+    struct pt_target target = { .probed = true,
+                                .gpus = pt_split(*state, "gfx1036,NVIDIA A40", ',') };
+    pt_findings findings = { 0 };
+    pt_judge_gpu_images(*state, &stack, &target, &findings);
+    assert_int_equal(findings.count, 0);
+    target.gpus.count = 1;
+    pt_judge_gpu_images(*state, &stack, &target, &findings);
+    assert_int_equal(findings.count, 1);
 }
 
 int main(void)
@@ -291,6 +305,7 @@ int main(void)
         arena_test(the_link_stub_proves_nothing),
         arena_test(a_cut_or_scrambled_fat_binary_is_never_a_silent_pass),
         arena_test(each_rule_has_its_severity),
+        arena_test(built_in_graphics_beside_a_suitable_gpu_refuse_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

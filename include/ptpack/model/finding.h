@@ -22,7 +22,8 @@ enum pt_way_out {
 struct pt_finding {
     const char *rule;
     enum pt_severity severity;
-    const char *file; /* relative to the env */
+    unsigned ways_out; /* of enum pt_way_out */
+    const char *file;  /* relative to the env */
     const struct pt_package *package;
     const char *library;
     const char *version;
@@ -30,8 +31,7 @@ struct pt_finding {
     const char *message; /* follows the file's name: "needs GLIBC_2.27 from libm.so.6" */
     const char *detail;  /* a further sentence */
     pt_strings chain;    /* the files that lead to `file`, outermost first */
-    unsigned ways_out;   /* of enum pt_way_out */
-    const char *remedy;  /* the rule's own advice, offered before those ways */
+    const char *remedy;  /* the rule's own advice, offered before the ways out */
     bool waived;         /* it was an error */
 };
 

@@ -39,23 +39,23 @@ enum pt_figure {
 /* NULL, 0 and empty mean unknown. */
 struct pt_target {
     const char *label; /* for messages: "centos7", "glibc 2.17", "this host" */
-    bool probed;       /* it lists every system library, so one that is not listed is absent */
     const char *arch;
-    bool is_musl; /* and so without glibc */
     const char *glibc;
-    bool lenient_loader; /* it acts as glibc 2.30's does, whatever its number: EL 8's */
     const char *glibcxx;
     const char *cxxabi;
     const char *libgcc;
     const char *kernel;
-    unsigned cpu_level; /* x86-64-vN */
-    uint64_t page_size;
     const char *driver;
     pt_strings gpus;
     pt_strings assumptions; /* sentences that the report must show */
-    unsigned unverified;    /* of enum pt_figure */
     pt_target_libraries libraries;
     PT_VEC(struct pt_target_program) programs;
+    uint64_t page_size;
+    unsigned cpu_level;  /* x86-64-vN */
+    unsigned unverified; /* of enum pt_figure */
+    bool probed;         /* it lists every system library, so one that is not listed is absent */
+    bool is_musl;        /* and so without glibc */
+    bool lenient_loader; /* it acts as glibc 2.30's does, whatever its number: EL 8's */
 
     /* The circumstances of this process, on the host itself; never part of a profile. */
     bool is_this_host;
