@@ -36,7 +36,7 @@ load_and_unload() {
     small_env source
     ptpack -q source -o env.tar.zst --env 'PYTHONPATH={prefix}/code'
     run -0 ptunpack env.tar.zst 环境
-    [[ $output == *"module use $PWD/环境/.ptpack/modulefiles"* ]]
+    [[ $output == *"module use '$PWD/环境/.ptpack/modulefiles'"*'module load source'* ]]
     mkdir -p modules/mine
     cp 环境/.ptpack/modulefiles/source.lua modules/mine/1.0.lua
     # shellcheck disable=SC2016
