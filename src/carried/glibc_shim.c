@@ -94,14 +94,18 @@ __attribute__((constructor)) static void start_once(void)
     pthread_once(&once, start);
 }
 
-/* Whether "" stands for a UTF-8 locale. If we do not carry that one, C.UTF-8 is the nearest. */
-static bool users_locale_is_utf8(void)
+/*
+ * Whether this is the user's own locale, and a UTF-8 one: if we do not carry it, C.UTF-8 is the
+ * nearest. libstdc++ reads the variables itself, and asks by name.
+ */
+static bool is_users_utf8(const char *locale)
 {
     static const char *const variables[] = { "LC_ALL", "LC_CTYPE", "LANG" };
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
         const char *name = getenv(variables[i]);
         if (name && *name)
-            return strcasestr(name, "utf-8") || strcasestr(name, "utf8");
+            return (!*locale || strstr(locale, name)) &&
+                   (strcasestr(name, "utf-8") || strcasestr(name, "utf8"));
     }
     return false;
 }
@@ -113,7 +117,7 @@ char *setlocale(int category, const char *locale)
         return glibc_setlocale(category, NULL);
     lend(locale_variable);
     char *result = glibc_setlocale(category, locale);
-    if (!result && !*locale && users_locale_is_utf8())
+    if (!result && is_users_utf8(locale))
         result = glibc_setlocale(category, "C.UTF-8");
     take_back(locale_variable);
     return result;
@@ -127,7 +131,7 @@ locale_t newlocale(int category_mask, const char *locale, locale_t base)
         return glibc_newlocale(category_mask, locale, base);
     lend(locale_variable);
     locale_t result = glibc_newlocale(category_mask, locale, base);
-    if (!result && !*locale && users_locale_is_utf8())
+    if (!result && is_users_utf8(locale))
         result = glibc_newlocale(category_mask, "C.UTF-8", base);
     take_back(locale_variable);
     return result;

@@ -166,8 +166,8 @@ static bool check_sections(const struct pt_elf_image *original, const struct pt_
         const char *was = name ? mapped(original, header.sh_addr, header.sh_size, 0) : NULL;
         if (!was || is_rewritten(name, header.sh_type))
             continue;
-        uint32_t rights =
-            (header.sh_flags & SHF_WRITE ? PF_W : 0) | (header.sh_flags & SHF_EXECINSTR ? PF_X : 0);
+        uint32_t rights = ((header.sh_flags & SHF_WRITE) ? PF_W : 0) |
+                          ((header.sh_flags & SHF_EXECINSTR) ? PF_X : 0);
         const char *now = mapped(copy, new_address(original, copy, header.sh_addr), header.sh_size,
                                  rights & load_at(original, header.sh_addr)->p_flags);
         if (!now || memcmp(was, now, header.sh_size) != 0)

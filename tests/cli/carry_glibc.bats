@@ -169,4 +169,7 @@ print(sys.prefix, (torch.ones(64, 64) @ torch.ones(64, 64)).sum().item())'
     on_node 2.17 -- ptunpack -q env.tar.zst there
     [[ $(on_node 2.17 -- there/bin/codeset mi_NZ.UTF-8) == "mi_NZ.UTF-8 UTF-8" ]]
     run -1 on_node 2.17 -- there/bin/codeset de_DE.UTF-8
+    # As libstdc++ asks for the user's own.
+    run -0 on_node 2.17 --setenv LANG de_DE.UTF-8 -- there/bin/codeset de_DE.UTF-8
+    [[ $output == "C.UTF-8 UTF-8" ]]
 }

@@ -23,13 +23,12 @@ outgrow_the_runpath() {
     program env/bin/solve program.c mpi/lib/libmpi.so.12 "$(runpath "$PWD/mpi/lib")" "$@"
 }
 
-# fake_patchelf COMMANDS: a patchelf that runs the real one, then COMMANDS on the $file.
+# fake_patchelf COMMANDS: tools/patchelf runs the real one, then COMMANDS on the $file.
 fake_patchelf() {
     mkdir -p tools
     printf '#!/bin/bash\n%q "$@" || exit\nfile=${*: -1}\n%s\n' "$(command -v patchelf)" "$1" \
         >tools/patchelf
     chmod +x tools/patchelf
-    PATH=$PWD/tools:$PATH
 }
 
 @test "an absolute RPATH or RUNPATH into the env becomes relative, keeps its kind, and needs no patchelf" {
@@ -135,22 +134,21 @@ fake_patchelf() {
 
 @test "a copy that patchelf has damaged is refused" {
     outgrow_the_runpath
-    local damage real_path=$PATH
+    local damage complaint
     while IFS='|' read -r damage complaint; do
-        PATH=$real_path
         fake_patchelf "$damage"
-        run -4 ptpack pack env -o env.tar.zst --provided 'libmpi*'
+        run -4 env PATH="$PWD/tools:$PATH" ptpack pack env -o env.tar.zst --provided 'libmpi*'
         [[ $output == *"bin/solve"*"patchelf made a broken copy: "*"$complaint"* ]]
         [[ ! -e env.tar.zst ]]
     done <<'END'
-truncate --size=-600 "$file"; truncate --size=9000 "$file"|truncated
+truncate --size=9000 "$file"|truncated
 sed -i s/mpi_maker/mpi_faker/g "$file"|symbol mpi_maker is lost
 sed -i s/libmpi.so.12/libmpi.so.13/g "$file"|other libraries
 cp env/bin/solve "$file"|no room
 END
 }
 
-@test "each release of patchelf gives a program that runs on an old loader, or is caught" {
+@test "each release of patchelf gives a program that runs on an old loader" {
     outgrow_the_runpath -no-pie
     library env/lib/tail.so tail.c mpi/lib/libmpi.so.12 "$(runpath "$PWD/mpi/lib")"
     program env/bin/open open.c
