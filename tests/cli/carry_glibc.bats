@@ -7,9 +7,8 @@ load ../helpers/relink
 
 # The tests share one venv of the system's Python, unpacked on a node at /work/venv.
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    need cc readelf patchelf jq /usr/bin/python3
-    need_node
+    enter_with_tools "$BATS_FILE_TMPDIR"
+    need /usr/bin/python3
     /usr/bin/python3 -m venv --without-pip venv
     cp -r "$(python_env)"/lib/python3.12/site-packages/pip venv/lib/python3*/site-packages/
     # With a RUNPATH, it inherits no search path from the program.

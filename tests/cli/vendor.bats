@@ -6,9 +6,7 @@ load ../helpers/common
 load ../helpers/relink
 
 setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-    need cc readelf patchelf jq
-    need_node
+    enter_with_tools "$BATS_TEST_TMPDIR"
     small_env env
     MPI=$(realpath -m mpich/lib)
 }

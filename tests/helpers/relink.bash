@@ -1,5 +1,11 @@
 # Small libraries and programs that find one another by paths of the laptop.
 
+enter_with_tools() {
+    cd "$1" || return
+    need cc readelf patchelf jq
+    need_node
+}
+
 # library FILE SOURCE [CC OPTION]...: a shared library whose SONAME is its name.
 library() {
     mkdir -p "${1%/*}"
