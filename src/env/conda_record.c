@@ -71,15 +71,14 @@ static void read_row(struct pt_arena *arena, const json_t *row, const char *pyth
 
 static void read_files(struct pt_arena *arena, const json_t *json, struct pt_conda_record *record)
 {
-    const json_t *rows = json_object_get(json_object_get(json, "paths_data"), "paths"), *row;
+    const json_t *rows = json_object_get(json_object_get(json, "paths_data"), "paths");
     const char *python_folder = noarch_python_folder(arena, json);
-    size_t i;
-    json_array_foreach(rows, i, row)
-        read_row(arena, row, python_folder, record);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        read_row(arena, json_array_get(rows, i), python_folder, record);
     const json_t *names = json_object_get(json, "files");
     if (json_array_size(names) > json_array_size(rows))
-        json_array_foreach(names, i, row)
-            read_row(arena, row, NULL, record);
+        for (size_t i = 0; i < json_array_size(names); i++)
+            read_row(arena, json_array_get(names, i), NULL, record);
 }
 
 static bool read_record(struct pt_arena *arena, const json_t *json, struct pt_conda_record *record,
