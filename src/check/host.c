@@ -127,20 +127,20 @@ static const char *known_dependency(const char *soname)
     return pt_equal(soname, "libstdc++.so.6") ? "libm.so.6" : NULL;
 }
 
-pt_strings pt_host_scope(const struct pt_trial *trial, const pt_strings *scope)
+pt_strings pt_host_scope(struct pt_arena *arena, const struct pt_target *target,
+                         const pt_strings *scope)
 {
     pt_strings names = { 0 };
     pt_each(name, scope)
-        pt_push(trial->arena, &names, *name);
+        pt_push(arena, &names, *name);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
-        const struct pt_target_library *copy =
-            pt_target_library_find(&trial->target->libraries, name);
+        const struct pt_target_library *copy = pt_target_library_find(&target->libraries, name);
         if (copy && copy->is_read) {
             pt_each(needed, &copy->needed)
-                pt_strings_add(trial->arena, &names, *needed);
+                pt_strings_add(arena, &names, *needed);
         } else if (known_dependency(name)) {
-            pt_strings_add(trial->arena, &names, known_dependency(name));
+            pt_strings_add(arena, &names, known_dependency(name));
         }
     }
     return names;

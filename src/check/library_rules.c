@@ -143,7 +143,7 @@ void pt_rule_missing_library(struct pt_trial *trial, const struct pt_object *obj
     bool is_vital = pt_link_is_vital(object, link);
     struct pt_finding finding =
         finding_for(trial, object, link, is_vital ? PT_SEVERITY_ERROR : PT_SEVERITY_NOTE,
-                    ", which is missing on the machine that has the env too");
+                    ", which is missing on the laptop too");
     finding.ways_out |= is_vital ? PT_WAY_PROVIDED : 0;
     pt_trial_add(trial, &finding);
 }
@@ -155,7 +155,8 @@ void pt_rule_off_path_library(struct pt_trial *trial, const struct pt_object *ob
         return;
     struct pt_finding finding = finding_for(trial, object, link, PT_SEVERITY_NOTE,
                                             ", which is in the env but off its search path");
-    finding.detail = pt_format(trial->arena, "It loads only after %s has been.", link->namesake);
+    finding.detail =
+        pt_format(trial->arena, "It loads only if %s is loaded first.", link->namesake);
     pt_trial_add(trial, &finding);
 }
 

@@ -41,7 +41,8 @@ static bool host_defines(const struct pt_trial *trial, const char *library,
 static bool is_bound_in(const struct pt_trial *trial, const pt_strings *scope,
                         const struct reference *reference, enum pt_binding binding)
 {
-    pt_strings libraries = pt_host_scope(trial, scope);
+    pt_auto(arena) struct pt_arena *work = pt_arena_new();
+    pt_strings libraries = pt_host_scope(work, trial->target, scope);
     pt_each(library, &libraries) {
         if (host_defines(trial, *library, reference))
             return true;
@@ -177,7 +178,8 @@ static bool target_defines(const struct pt_trial *trial, const struct pt_object 
 {
     if (!trial->target || !object->scopes.count)
         return false;
-    pt_strings libraries = pt_host_scope(trial, &object->scopes.items[0]);
+    pt_auto(arena) struct pt_arena *work = pt_arena_new();
+    pt_strings libraries = pt_host_scope(work, trial->target, &object->scopes.items[0]);
     pt_each(library, &libraries)
         if (pt_target_has_symbol(trial->target, *library, symbol, NULL) == PT_YES)
             return true;
@@ -189,7 +191,7 @@ static enum pt_severity undefined_severity(const struct pt_object *object)
     const struct pt_undefined *undefined = &object->undefined;
     if (undefined->load == PT_ROLE_LIBRARY)
         return PT_SEVERITY_NOTE;
-    if (undefined->unread || undefined->lender)
+    if ((undefined->unread || undefined->lender) && !undefined->other_abi)
         return object->role == PT_ROLE_EXTENSION ? PT_SEVERITY_WARNING : PT_SEVERITY_NOTE;
     /* Python binds every symbol at import; a program binds a library's functions when called. */
     bool is_lazy = undefined->load != PT_ROLE_EXTENSION && object->role == PT_ROLE_LIBRARY &&
@@ -207,7 +209,7 @@ static void explain_undefined(struct pt_arena *arena, const struct pt_undefined 
                                     undefined->other_abi);
         finding->remedy = "Install or build it for the C++ ABI of that library.";
     } else if (undefined->lender) {
-        finding->detail = pt_format(arena, "It loads only after %s has been, with RTLD_GLOBAL.",
+        finding->detail = pt_format(arena, "It loads only if %s is loaded first, with RTLD_GLOBAL.",
                                     undefined->lender);
     } else if (undefined->unread) {
         finding->detail =

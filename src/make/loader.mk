@@ -33,3 +33,9 @@ libptpack_a_SOURCES += \
 	src/scan/scripts.c \
 	src/scan/search.c \
 	src/scan/symbols.c
+
+check_PROGRAMS += tests/unit/elf_facts_test tests/unit/judge_test
+tests_unit_elf_facts_test_LDADD = $(UNIT_LDADD)
+tests_unit_judge_test_LDADD = $(UNIT_LDADD)
+
+CLI_TESTS += tests/cli/differential.bats tests/cli/real_verdicts.bats tests/cli/rules.bats

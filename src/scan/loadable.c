@@ -4,6 +4,7 @@
 
 #include "ptpack/elf/facts.h"
 #include "ptpack/model/libraries.h"
+#include "ptpack/model/target.h"
 #include "ptpack/scan/outside.h"
 #include "ptpack/util/path.h"
 
@@ -43,7 +44,8 @@ static bool is_host_code(const struct pt_file *file)
     if (facts->type != ET_EXEC && facts->type != ET_DYN && !facts->defect)
         return false;
     return !lies_in_folder_named(path, "sysroot") && !lies_in_folder_named(path, "stubs") &&
-           !pt_ends_with(path, ".debug") && !is_spare_build(file);
+           !lies_in_folder_named(path, "testdata") && !pt_ends_with(path, ".debug") &&
+           !is_spare_build(file);
 }
 
 bool pt_scan_is_loadable(const struct pt_env *env, const struct pt_file *file)
@@ -53,13 +55,12 @@ bool pt_scan_is_loadable(const struct pt_env *env, const struct pt_file *file)
     return is_host_code(file) && !file->elf->is_foreign;
 }
 
-static bool is_packaged_for(const struct pt_file *file, const char *arch)
+static const char *arch_of_packages(const struct pt_env *env)
 {
-    const char *subdir = file->package ? file->package->subdir : NULL;
-    if (!subdir || !pt_starts_with(subdir, "linux-"))
-        return false;
-    const char *name = subdir + strlen("linux-");
-    return pt_equal(pt_equal(name, "64") ? "x86_64" : name, arch);
+    pt_each(package, &env->packages)
+        if ((*package)->subdir && pt_arch_name((*package)->subdir))
+            return pt_arch_name((*package)->subdir);
+    return NULL;
 }
 
 const char *pt_scan_arch(const struct pt_env *env)
@@ -69,18 +70,18 @@ const char *pt_scan_arch(const struct pt_env *env)
         return pt_elf_arch(python->elf);
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
     struct pt_table tallies = { 0 };
-    const char *best = NULL;
+    const char *packaged = arch_of_packages(env), *best = NULL;
     size_t most = 0;
     pt_each(file, &env->files) {
         if (!is_host_code(*file) || !pt_standard_loader(pt_elf_arch((*file)->elf)))
             continue;
         const char *arch = pt_elf_arch((*file)->elf);
-        if (is_packaged_for(*file, arch))
+        if (pt_equal(arch, packaged))
             return arch;
         size_t *tally = pt_table_get(&tallies, arch);
         if (!tally)
             pt_table_put(work, &tallies, arch, tally = pt_new(work, size_t));
-        if (++*tally > most) {
+        if (++*tally > most || (*tally == most && pt_equal(arch, "x86_64"))) {
             most = *tally;
             best = arch;
         }

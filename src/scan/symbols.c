@@ -1,5 +1,5 @@
 /* Notes in an object the unversioned references that its load does not meet inside the roots. */
-#include "ptpack/elf/symbols.h"
+#include <string.h>
 
 #include "ptpack/model/libraries.h"
 #include "ptpack/scan/linker.h"
@@ -98,7 +98,10 @@ static void add_undefined(struct pt_linker *linker, const struct pt_load *load,
     if (undefined->count > MOST_UNDEFINED_KEPT)
         return;
     pt_push(linker->env->arena, &undefined->symbols, symbol);
-    if (load->role == PT_ROLE_EXTENSION && !undefined->lender && !undefined->other_abi)
+    /* The search reads every export, so a likelier cause rules out all but the plain suspects. */
+    bool is_suspect = !undefined->unread || strstr(symbol, "cxx11") || strstr(symbol, "Ss");
+    if (load->role == PT_ROLE_EXTENSION && is_suspect && !undefined->lender &&
+        !undefined->other_abi)
         undefined->other_abi = find_other_abi(linker, load, symbol);
 }
 
@@ -108,7 +111,10 @@ static void note_open(struct pt_linker *linker, const struct pt_load *load,
     bool is_pythons = pt_starts_with(query->name, "Py") || pt_starts_with(query->name, "_Py");
     if ((is_pythons && !linker->python && load->start > 0) || namesake_defines(linker, load, query))
         return;
-    const char *lender = load->role == PT_ROLE_EXTENSION ? find_lender(linker, query) : NULL;
+    /* Past that many open symbols, a lender for the rest would change nothing. */
+    bool may_borrow =
+        load->role == PT_ROLE_EXTENSION && module->object->undefined.count < MOST_UNDEFINED_KEPT;
+    const char *lender = may_borrow ? find_lender(linker, query) : NULL;
     if (lender && !module->borrowed.lender)
         module->borrowed.lender = lender;
     add_undefined(linker, load, lender ? &module->borrowed : &module->object->undefined,

@@ -51,7 +51,8 @@ enum pt_answer pt_host_has_library(const struct pt_trial *trial, const struct pt
 enum pt_answer pt_host_has_version(const struct pt_trial *trial, const struct pt_link *link,
                                    const char *version);
 /* A scope with the libraries that the target's own copies bring along. */
-pt_strings pt_host_scope(const struct pt_trial *trial, const pt_strings *scope);
+pt_strings pt_host_scope(struct pt_arena *arena, const struct pt_target *target,
+                         const pt_strings *scope);
 /* The library that held a symbol of today's libc in that release of glibc; NULL if libc did. */
 const char *pt_glibc_former_home(const char *symbol, const char *release);
 

@@ -1,0 +1,273 @@
+# What `check` says of small envs: severities, causes and ways out.
+# shellcheck disable=SC2016
+load ../helpers/common
+load ../helpers/loader
+
+setup() {
+    need_node
+    need cc ld readelf jq
+    loader_setup "$BATS_FILE_TMPDIR/objects"
+    mkdir -p "$BATS_TEST_TMPDIR/node/env"
+    cd "$BATS_TEST_TMPDIR/node/env" || return
+    python
+}
+
+# check STATUS OPTION...: leaves the report in $report.
+check() {
+    run "-$1" --separate-stderr ptpack check --json "${@:2}" .
+    report=$output
+}
+
+# says FILTER EXPECTED: of the report's findings, one a line.
+says() {
+    diff <(echo "$2") <(jq -r "[.findings[] | $1] | join(\"\n\")" <<<"$report")
+}
+
+finds() {
+    says '"\(.severity) \(.rule)"' "$1"
+}
+
+# on_this_host STATUS [BWRAP OPTION]...: packs the env, and checks the bundle on a 2.17 node.
+on_this_host() {
+    ptpack pack -qf . -o ../env.tar.zst
+    cd ../..
+    run "-$1" --separate-stderr on_node 2.17 "${@:2}" -- ptunpack check --json env.tar.zst
+    report=$output
+    cd node/env || return
+}
+
+@test "a missing version names its package, symbols, chain and ways out, newest first" {
+    library lib/libb.so uses=getrandom uses=memfd_create uses=mlock2 "$GLIBC_2_28/libc.so.6"
+    library lib/liba.so lib/libb.so
+    extension lib/liba.so rpath="$LIB_FROM_SITE"
+    conda_record . bee 1.0 lib/libb.so
+    check 1 --target centos7
+    says '"\(.package) \(.library) \(.version) \(.symbols | join(","))"' \
+        $'bee libc.so.6 GLIBC_2.27 memfd_create,mlock2\nbee libc.so.6 GLIBC_2.25 getrandom'
+    says 'select(.version == "GLIBC_2.25") | .chain[], .ways_out[]' \
+        "$EXTENSION"$'\nlib/liba.so\nolder-build\ncarry-glibc\nallow'
+    check 0
+    [[ $(jq -r .floor.glibc <<<"$report") == 2.27 ]]
+}
+
+@test "a library that nothing links to is still judged" {
+    library lib/liba.so uses=getrandom "$GLIBC_2_28/libc.so.6"
+    check 1 --target centos7
+    says .detail 'No other file links to it, though code may load it by name.'
+}
+
+@test "no waiver is offered for what Python starts with, and no carrying for what the laptop lacks" {
+    library ../link/libm.so.6 defines=future@GLIBC_2.99
+    python uses=future ../link/libm.so.6
+    check 1 --target el9
+    says '.ways_out[]' older-build
+}
+
+@test "an env is judged by its own libstdc++, and by the target's where it has none on its path" {
+    library lib/libstdc++.so.6 defines=recent@GLIBCXX_3.4.26
+    extension uses=recent lib/libstdc++.so.6 rpath="$LIB_FROM_SITE"
+    check 0 --target centos7
+    finds ''
+    extension uses=recent lib/libstdc++.so.6
+    check 1 --target el8
+    says '.version, .detail' \
+        $'GLIBCXX_3.4.26\nThe env has lib/libstdc++.so.6, but its search reaches the system\'s first.'
+    check 0 --target el9
+    on_this_host 1
+    finds 'error system-library'
+}
+
+@test "the import order decides where one module takes the host's old libstdc++" {
+    library lib/libstdc++.so.6 defines=early@GLIBCXX_3.4 defines=recent@GLIBCXX_3.4.26
+    extension uses=recent lib/libstdc++.so.6 rpath="$LIB_FROM_SITE"
+    EXTENSION=$SITE/wheel.so extension uses=early lib/libstdc++.so.6
+    check 0 --target centos7
+    says '"\(.severity) \(.rule) \(.file) \(.version)"' \
+        "warning import-order $SITE/wheel.so GLIBCXX_3.4.26"
+    check 1 --target centos7 --strict
+    check 0 --target el9
+    finds ''
+}
+
+@test "LD_LIBRARY_PATH on the host beats a RUNPATH, loses to an RPATH, and may lack a version" {
+    library lib/liba.so defines=one@A_1 defines=two@A_2
+    library ../module/liba.so defines=one@A_1
+    local module=(--setenv LD_LIBRARY_PATH /work/module)
+    extension uses=one lib/liba.so runpath="$LIB_FROM_SITE"
+    on_this_host 0 "${module[@]}"
+    finds 'warning library-path'
+    extension uses=two lib/liba.so runpath="$LIB_FROM_SITE"
+    on_this_host 1 "${module[@]}"
+    says '"\(.severity) \(.rule) \(.version)"' 'error library-path A_2'
+    extension uses=two lib/liba.so rpath="$LIB_FROM_SITE"
+    on_this_host 0 "${module[@]}"
+    finds ''
+}
+
+@test "PYTHONPATH on the host is a warning" {
+    on_this_host 0 --setenv PYTHONPATH /opt/modules
+    finds 'warning python-variables'
+}
+
+@test "a private library is an error, unless it is provided or the host has it" {
+    library ../mpi/libmpi.so.12 defines=MPI_Init
+    local private
+    private=$(realpath ../mpi)
+    extension uses=MPI_Init ../mpi/libmpi.so.12 rpath="$private"
+    check 1 --target centos7
+    says '.rule, .library, .ways_out[]' $'private-library\nlibmpi.so.12\nvendor\nprovided\nallow'
+    check 0 --target centos7 --provided 'libmpi*'
+    finds 'note provided-library'
+    ptunpack probe >../laptop.json
+    check 1 --target ../laptop.json
+    ptpack pack -q --allow "$EXTENSION" . -o ../env.tar.zst
+    run -0 ptunpack check --json ../env.tar.zst
+    report=$output
+    finds ''
+}
+
+@test "a private library that needs a newer glibc can be vendored only with glibc" {
+    library ../mpi/libmpi.so.12 uses=getrandom "$GLIBC_2_28/libc.so.6"
+    extension ../mpi/libmpi.so.12
+    LD_LIBRARY_PATH=../mpi check 1 --target centos7
+    says '.ways_out[]' $'carry-glibc\nvendor\nprovided\nallow'
+}
+
+@test "a private copy ahead of the env's is a warning, as the target takes the env's" {
+    library ../blas/libblas.so.3
+    library lib/libblas.so.3
+    extension lib/libblas.so.3 rpath="$(realpath ../blas):$LIB_FROM_SITE"
+    check 0 --target centos7
+    finds 'warning search-order'
+}
+
+@test "a system library is an error only for Python's start, or for a file built here" {
+    library ../link/libzstd.so.1
+    library ../link/libz.so.1
+    extension ../link/libz.so.1
+    check 0 --target centos7
+    finds 'warning system-library'
+    extension ../link/libzstd.so.1
+    check 1 --target centos7
+    finds 'error system-library'
+    check 0
+    conda_record . packaged 1.0 "$EXTENSION"
+    check 0 --target centos7
+    finds 'warning system-library'
+    python ../link/libz.so.1
+    check 1 --target centos7
+    says 'select(.severity == "error") | .file' bin/python3.12
+}
+
+@test "a C++ ABI mismatch is put in words, though the library is off the search path" {
+    library "$SITE/torch/lib/libc10.so" \
+        defines=_ZN3c104warnERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE defines=_ZN3c104initEv
+    extension uses=_ZN3c104initEv "$SITE/torch/lib/libc10.so"
+    check 0 --target centos7
+    finds 'note off-path-library'
+    extension uses=_ZN3c104warnERKSs "$SITE/torch/lib/libc10.so"
+    check 1 --target centos7
+    says 'select(.severity == "error") | .symbols[], (.detail | test("C\\+\\+ ABI.*libc10.so"))' \
+        $'_ZN3c104warnERKSs\ntrue'
+}
+
+@test "an undefined symbol is no error where it may yet be defined" {
+    library ../link/libunread.so
+    extension uses=one ../link/libunread.so
+    check 0 --target centos7
+    finds $'note missing-library\nwarning undefined-symbol'
+    library lib/libglobal.so defines=one uses=from_its_host
+    extension uses=one
+    check 0 --target centos7
+    says '"\(.severity) \(.file)"' $'note lib/libglobal.so\n'"warning $EXTENSION"
+}
+
+@test "a module for another Python is not held to this one's symbols" {
+    EXTENSION=$SITE/ext.cpython-39-x86_64-linux-gnu.so extension uses=PyGone
+    check 0 --target centos7
+    EXTENSION=$SITE/ext.cpython-312-x86_64-linux-gnu.so extension uses=PyGone
+    check 1 --target centos7
+}
+
+@test "sysroots, stubs, debug files, objects and strays are neither judged nor providers" {
+    need objcopy
+    library ../link/libnew.so uses=getrandom "$GLIBC_2_28/libc.so.6"
+    install -D ../link/libnew.so lib/stubs/libnew.so
+    install -D ../link/libnew.so x86_64-conda-linux-gnu/sysroot/lib64/libnew.so
+    install -D ../link/libnew.so share/libarm.so
+    make_aarch64 share/libarm.so
+    objcopy --only-keep-debug ../link/libnew.so lib/libnew.dbg
+    cp "$START_FILE" lib/start.o
+    extension lib/stubs/libnew.so rpath="$LIB_FROM_SITE/stubs"
+    check 0 --target centos7
+    finds 'note missing-library'
+}
+
+@test "a sysroot newer than the target is a warning with the pin to use" {
+    install -D "$GLIBC_2_34/libc.so.6" x86_64-conda-linux-gnu/sysroot/lib64/libc.so.6
+    check 0 --target-glibc 2.27
+    says '.rule, (.remedy | test("sysroot_linux-64=2.17"))' $'sysroot\ntrue'
+    check 0 --target el9
+    finds ''
+}
+
+@test "scripts for a program that the host lacks give one warning" {
+    printf '#!/usr/bin/env -S bash -e\n' | tee bin/mpicc >bin/mpicxx
+    printf '#!/bin/sh\n' >bin/plain
+    printf '#!/usr/bin/env python\n' >bin/tool
+    printf '#!%s/bin/python\n' "$PWD" >bin/pip
+    chmod +x bin/*
+    on_this_host 0
+    says '"\(.severity) \(.file) \(.message)"' \
+        'warning bin/mpicc is a script for bash, which the target lacks'
+}
+
+@test "an aarch64 env is judged by its versions and pages, and once for its architecture" {
+    extension uses=getrandom
+    library lib/liba.so uses=expf "$GLIBC_2_28/libm.so.6" -z max-page-size=65536
+    python -dynamic-linker /lib/ld-linux-aarch64.so.1 -z max-page-size=65536
+    for file in bin/python3.12 lib/liba.so "$EXTENSION"; do
+        make_aarch64 "$file"
+    done
+    check 1 --target centos7
+    finds $'error missing-version\nwarning page-size\nerror unversioned-symbol'
+    says '.ways_out[] | select(. == "carry-glibc")' ''
+    check 1 --target el9 --target-arch x86_64
+    finds 'error architecture'
+}
+
+@test "a file cut anywhere is a finding" {
+    extension uses=puts "$GLIBC_2_17/libc.so.6"
+    truncate -s -1 "$EXTENSION"
+    check 0 --target centos7
+    finds 'warning broken-elf'
+    for size in 5000 300 64 20 4; do
+        truncate -s $size "$EXTENSION"
+        check 1 --target centos7
+        finds 'error broken-elf'
+    done
+}
+
+@test "notes, stack flags and TLS are read from the file" {
+    extension code=tls -z execstack -z x86-64-v3
+    check 1 --target-glibc 2.41
+    finds $'warning cpu-level\nerror executable-stack\nwarning static-tls'
+    [[ $(jq -r .floor.cpu <<<"$report") == x86-64-v3 ]]
+}
+
+@test "presets place every symbol of today's libc where the real releases have it" {
+    local -A presets=([2.17]=centos7 [2.28]=el8)
+    local -a every
+    mapfile -t every < <(readelf -W --dyn-syms "$GLIBC_2_34/libc.so.6" |
+        sed -n 's/.* FUNC .* \([a-z][a-z0-9_]*\)@@GLIBC_2.*/--undefined=\1/p')
+    extension "${every[@]}"
+    for glibc in 2.17 2.28; do
+        (cd ../.. && on_node $glibc -- ptunpack probe) >../profile.json
+        check 1 --target ../profile.json
+        probed=$(jq -r '[.findings[] | select(.rule == "unversioned-symbol") | .symbols[]] | sort[]' <<<"$report")
+        [[ $probed == *pthread_create* ]]
+        check 1 --target "${presets[$glibc]}"
+        jq -r '[.findings[] | select(.rule == "unversioned-symbol") | .symbols[]] | sort[]' <<<"$report" |
+            diff <(echo "$probed") -
+    done
+}
