@@ -82,13 +82,13 @@ enum pt_answer pt_host_has_library(const struct pt_trial *trial, const struct pt
         names_system_folder(trial, link))
         return PT_YES;
     if (strchr(link->name, '/'))
-        return has_at_path(trial->target, link->name);
+        return has_at_path(trial->machine, link->name);
     /* The program that loads such a file has glibc's libraries already. */
     if (object->skips_default_folders && !pt_is_glibc_library(link->name))
         return PT_NO;
-    if (pt_is_driver_library(link->name) && trial->target->driver)
+    if (pt_is_driver_library(link->name) && trial->machine->driver)
         return PT_YES;
-    return pt_target_has_library(trial->target, link->name);
+    return pt_target_has_library(trial->machine, link->name);
 }
 
 static enum pt_answer copy_has_version(const struct pt_target_library *copy, const char *version)
@@ -112,10 +112,10 @@ enum pt_answer pt_host_has_version(const struct pt_trial *trial, const struct pt
         return PT_YES;
     }
     const char *soname = pt_path_name(link->name);
-    copy = pt_target_library_find(&trial->target->libraries, soname);
+    copy = pt_target_library_find(&trial->machine->libraries, soname);
     if (copy && copy->is_read)
         return copy_has_version(copy, version);
-    return pt_target_has_version(trial->target, soname, version);
+    return pt_target_has_version(trial->machine, soname, version);
 }
 
 /* Where a profile does not say, these hold for every build. */

@@ -109,6 +109,7 @@ static void judge_file(struct pt_trial *trial, const struct pt_object *object)
 static void learn_programs(struct pt_trial *trial)
 {
     pt_each(object, &trial->needs->objects) {
+        trial->has_dynamic_program |= (*object)->interpreter != NULL;
         if ((*object)->role == PT_ROLE_PYTHON)
             trial->python = *object;
         if ((*object)->role != PT_ROLE_PROGRAM)
@@ -131,7 +132,8 @@ void pt_judge(struct pt_arena *arena, const struct pt_needs *needs, const struct
         .policy = policy,
         .verdict = verdict,
     };
-    if (target && target->glibc && (!target->arch || pt_equal(target->arch, needs->arch)))
+    trial.fits = target && (!target->arch || pt_equal(target->arch, needs->arch));
+    if (trial.fits && target->glibc)
         trial.target = target;
     trial.loader = needs->carried_glibc ? needs->carried_glibc
                    : trial.target       ? target->glibc

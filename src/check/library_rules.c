@@ -1,6 +1,7 @@
 /* Libraries that are not found in the bundle. At most one of these rules speaks of a link. */
 #include "ptpack/check/trial.h"
 #include "ptpack/model/libraries.h"
+#include "ptpack/util/path.h"
 
 enum standing {
     SUPPLIED,
@@ -46,7 +47,7 @@ static struct pt_finding finding_for(const struct pt_trial *trial, const struct 
 {
     const char *message = pt_format(trial->arena, "needs %s%s", link->name, clause);
     struct pt_finding finding = pt_finding_on(trial, object, severity, message);
-    finding.library = link->name;
+    finding.library = pt_path_name(link->name);
     return finding;
 }
 
@@ -55,17 +56,22 @@ static const char *lack_of(enum pt_answer answer)
     return answer == PT_NO ? "the target lacks" : "the target is not known to have";
 }
 
-/* Taking the laptop's copy along works if the target's glibc can load it, or if ours goes too. */
-static unsigned ways_to_bring(const struct pt_trial *trial, const struct pt_object *object,
-                              const struct pt_link *link)
+void pt_offer_laptop_copy(const struct pt_trial *trial, const struct pt_object *object,
+                          const struct pt_link *link, struct pt_finding *finding)
 {
     if (!link->laptop_path || pt_is_driver_library(link->name))
-        return 0;
-    if (pt_is_glibc_library(link->name))
-        return pt_way_carry(trial, object);
-    if (!link->laptop_glibc || !pt_loader_is_before(trial, link->laptop_glibc))
-        return PT_WAY_VENDOR;
-    return pt_way_carry(trial, object) ? PT_WAY_VENDOR | PT_WAY_CARRY_GLIBC : 0;
+        return;
+    if (link->laptop_glibc && pt_loader_is_before(trial, link->laptop_glibc)) {
+        /* The system's libraries come along with glibc; private ones must be asked for. */
+        unsigned carry = pt_way_carry(trial, object);
+        finding->ways_out |= carry && link->is_private ? carry | PT_WAY_VENDOR : carry;
+    } else if (pt_link_is_vital(object, link)) {
+        finding->ways_out |= PT_WAY_VENDOR;
+    } else {
+        /* A bare --vendor would leave it behind. */
+        finding->remedy = pt_format(trial->arena, "Bring the library along: pack with --vendor=%s",
+                                    pt_shell_quote(trial->arena, pt_path_name(link->name)));
+    }
 }
 
 void pt_rule_unusable_library(struct pt_trial *trial, const struct pt_object *object,
@@ -95,7 +101,8 @@ void pt_rule_private_library(struct pt_trial *trial, const struct pt_object *obj
     struct pt_finding finding =
         finding_for(trial, object, link, is_unpacking ? PT_SEVERITY_WARNING : PT_SEVERITY_ERROR,
                     pt_format(trial->arena, " from outside the env: %s", link->laptop_path));
-    finding.ways_out |= PT_WAY_PROVIDED | ways_to_bring(trial, object, link);
+    finding.ways_out |= PT_WAY_PROVIDED;
+    pt_offer_laptop_copy(trial, object, link, &finding);
     if (is_unpacking)
         finding.remedy = "Load the module that has it, or name its folder here with --map OLD=NEW.";
     pt_trial_add(trial, &finding);
@@ -128,10 +135,12 @@ void pt_rule_system_library(struct pt_trial *trial, const struct pt_object *obje
     if (link->namesake)
         finding.detail =
             pt_format(trial->arena, "The env has %s, but off its search path.", link->namesake);
-    if (severity == PT_SEVERITY_ERROR && pt_is_glibc_library(link->name))
+    if (severity == PT_SEVERITY_ERROR && pt_is_glibc_library(link->name)) {
         finding.ways_out |= pt_ways_around_glibc(trial, object);
-    else if (severity == PT_SEVERITY_ERROR)
-        finding.ways_out |= PT_WAY_PROVIDED | ways_to_bring(trial, object, link);
+    } else if (severity == PT_SEVERITY_ERROR) {
+        finding.ways_out |= PT_WAY_PROVIDED;
+        pt_offer_laptop_copy(trial, object, link, &finding);
+    }
     pt_trial_add(trial, &finding);
 }
 

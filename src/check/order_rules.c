@@ -109,7 +109,7 @@ static void warn_of(struct pt_trial *trial, const struct pin *pin, const struct 
 
 void pt_rule_import_order(struct pt_trial *trial)
 {
-    if (!trial->target)
+    if (!trial->fits)
         return;
     struct pt_table by_name = { 0 };
     pin_list pins = find_pins(trial, &by_name);

@@ -117,7 +117,9 @@ unsigned pt_way_carry(const struct pt_trial *trial, const struct pt_object *obje
 {
     const struct pt_needs *needs = trial->needs;
     const char *kernel = trial->machine->kernel;
+    /* It is the programs that start on the carried loader. */
     if (!needs->laptop_glibc || needs->carried_glibc || object->is_static ||
+        !trial->has_dynamic_program ||
         (kernel && needs->glibc_kernel && pt_version_compare(kernel, needs->glibc_kernel) < 0))
         return 0;
     return laptop_glibc_satisfies(object) ? PT_WAY_CARRY_GLIBC : 0;

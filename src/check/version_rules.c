@@ -17,7 +17,7 @@ static int newest_first(const void *a, const void *b)
 static bool is_hosts_to_answer(const struct pt_trial *trial, const struct pt_object *object,
                                const struct pt_link *link)
 {
-    if (!trial->target || !pt_link_goes_to_host(trial, link))
+    if (!trial->fits || !pt_link_goes_to_host(trial, link))
         return false;
     /* A module will bring a provided library, in place of whatever the system has. */
     if (pt_link_is_provided(trial, link))
@@ -69,18 +69,6 @@ static void refuse_for_provider(struct pt_trial *trial, const struct pt_object *
     pt_trial_add(trial, &finding);
 }
 
-static void offer_laptop_copy(const struct pt_trial *trial, const struct pt_object *object,
-                              const struct pt_link *link, struct pt_finding *finding)
-{
-    if (link->laptop_glibc && pt_loader_is_before(trial, link->laptop_glibc))
-        finding->ways_out |= link->is_private ? 0 : pt_way_carry(trial, object);
-    else if (pt_link_is_vital(object, link))
-        finding->ways_out |= PT_WAY_VENDOR;
-    else /* A bare --vendor would leave it behind. */
-        finding->remedy = pt_format(trial->arena, "Bring the library along: pack with --vendor=%s",
-                                    pt_shell_quote(trial->arena, link->name));
-}
-
 static void offer_ways(const struct pt_trial *trial, const struct pt_object *object,
                        const struct pt_link *link, const struct pt_wanted *wanted,
                        struct pt_finding *finding)
@@ -91,9 +79,8 @@ static void offer_ways(const struct pt_trial *trial, const struct pt_object *obj
     }
     if (pt_is_compiler_runtime(link->name))
         finding->ways_out |= PT_WAY_OLDER_BUILD;
-    if (!link->provider && link->laptop_path && !wanted->is_absent &&
-        !pt_is_driver_library(link->name))
-        offer_laptop_copy(trial, object, link, finding);
+    if (!link->provider && !wanted->is_absent)
+        pt_offer_laptop_copy(trial, object, link, finding);
 }
 
 static void refuse_for_host(struct pt_trial *trial, const struct pt_object *object,
@@ -133,8 +120,8 @@ void pt_rule_unknown_version(struct pt_trial *trial, const struct pt_object *obj
                              const struct pt_link *link)
 {
     /* Of a library that may not be there at all, that is enough to say. */
-    if (!is_hosts_to_answer(trial, object, link) || pt_is_driver_library(link->name) ||
-        pt_host_has_library(trial, object, link) != PT_YES)
+    if (!trial->target || !is_hosts_to_answer(trial, object, link) ||
+        pt_is_driver_library(link->name) || pt_host_has_library(trial, object, link) != PT_YES)
         return;
     wanted_list unknown = versions_answered(trial, link, PT_UNKNOWN);
     if (!unknown.count)

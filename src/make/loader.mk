@@ -39,3 +39,5 @@ tests_unit_elf_facts_test_LDADD = $(UNIT_LDADD)
 tests_unit_judge_test_LDADD = $(UNIT_LDADD)
 
 CLI_TESTS += tests/cli/differential.bats tests/cli/real_verdicts.bats tests/cli/rules.bats
+
+dist_doc_DATA += doc/needs.md doc/rules.md

@@ -109,7 +109,10 @@ static void note_open(struct pt_linker *linker, const struct pt_load *load,
                       struct pt_module *module, const struct pt_elf_query *query)
 {
     bool is_pythons = pt_starts_with(query->name, "Py") || pt_starts_with(query->name, "_Py");
-    if ((is_pythons && !linker->python && load->start > 0) || namesake_defines(linker, load, query))
+    /* libthread_db and gconv's modules leave symbols to the programs that open them. */
+    bool is_glibcs = module->file->root && module->file->root->kind == PT_ROOT_GLIBC;
+    if (is_glibcs || (is_pythons && !linker->python && load->start > 0) ||
+        namesake_defines(linker, load, query))
         return;
     /* Past that many open symbols, a lender for the rest would change nothing. */
     bool may_borrow =

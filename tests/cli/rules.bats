@@ -73,6 +73,8 @@ on_this_host() {
     says '.version, .detail' \
         $'GLIBCXX_3.4.26\nThe env has lib/libstdc++.so.6, but its search reaches the system\'s first.'
     check 0 --target el9
+    check 1 --target-glibcxx 3.4.25
+    finds 'error missing-version'
     on_this_host 1
     finds 'error system-library'
 }
@@ -175,7 +177,7 @@ on_this_host() {
     library ../link/libunread.so
     extension uses=one ../link/libunread.so
     check 0 --target centos7
-    finds $'note missing-library\nwarning undefined-symbol'
+    finds $'warning undefined-symbol\nnote missing-library'
     library lib/libglobal.so defines=one uses=from_its_host
     extension uses=one
     check 0 --target centos7
@@ -225,12 +227,11 @@ on_this_host() {
 @test "an aarch64 env is judged by its versions and pages, and once for its architecture" {
     extension uses=getrandom
     library lib/liba.so uses=expf "$GLIBC_2_28/libm.so.6" -z max-page-size=65536
-    python -dynamic-linker /lib/ld-linux-aarch64.so.1 -z max-page-size=65536
-    for file in bin/python3.12 lib/liba.so "$EXTENSION"; do
-        make_aarch64 "$file"
-    done
+    rm -r bin
+    make_aarch64 lib/liba.so
+    make_aarch64 "$EXTENSION"
     check 1 --target centos7
-    finds $'error missing-version\nwarning page-size\nerror unversioned-symbol'
+    finds $'error missing-version\nerror unversioned-symbol\nwarning page-size'
     says '.ways_out[] | select(. == "carry-glibc")' ''
     check 1 --target el9 --target-arch x86_64
     finds 'error architecture'
@@ -251,16 +252,16 @@ on_this_host() {
 @test "notes, stack flags and TLS are read from the file" {
     extension code=tls -z execstack -z x86-64-v3
     check 1 --target-glibc 2.41
-    finds $'warning cpu-level\nerror executable-stack\nwarning static-tls'
+    finds $'error executable-stack\nwarning cpu-level\nwarning static-tls'
     [[ $(jq -r .floor.cpu <<<"$report") == x86-64-v3 ]]
 }
 
 @test "presets place every symbol of today's libc where the real releases have it" {
     local -A presets=([2.17]=centos7 [2.28]=el8)
-    local -a every
-    mapfile -t every < <(readelf -W --dyn-syms "$GLIBC_2_34/libc.so.6" |
-        sed -n 's/.* FUNC .* \([a-z][a-z0-9_]*\)@@GLIBC_2.*/--undefined=\1/p')
-    extension "${every[@]}"
+    readelf -W --dyn-syms "$GLIBC_2_34/libc.so.6" |
+        sed -n '1i .data
+                s/.* FUNC .* \([a-z][a-z0-9_]*\)@@GLIBC_2.*/.quad \1/p' | as --noexecstack -o ../every.o
+    extension ../every.o
     for glibc in 2.17 2.28; do
         (cd ../.. && on_node $glibc -- ptunpack probe) >../profile.json
         check 1 --target ../profile.json

@@ -210,7 +210,8 @@ static void glibc_is_not_offered_for_carrying_to_a_kernel_too_old_for_it(void **
 {
     struct pt_target target = { .glibc = "2.12", .kernel = "3.10.0" };
     const char *needs = "{'arch':'x86_64','laptop_glibc':'2.36','glibc_kernel':'3.2.0','objects':["
-                        "{'path':'a.so','gates':{" PAGES_4K "},'links':[" LIBC_2_25 "]}]}";
+                        "{'path':'bin/a','role':'program','interpreter':'/lib64/"
+                        "ld-linux-x86-64.so.2','gates':{" PAGES_4K "},'links':[" LIBC_2_25 "]}]}";
     assert_true(verdict_on(*state, needs, &target).findings.items[0].ways_out & PT_WAY_CARRY_GLIBC);
     target.kernel = "2.6.32";
     assert_false(verdict_on(*state, needs, &target).findings.items[0].ways_out &

@@ -10,10 +10,12 @@ struct pt_trial {
     struct pt_arena *arena;
     const struct pt_needs *needs;
     const struct pt_target *machine; /* as given, or one of which nothing is known */
-    const struct pt_target *target; /* the same if its glibc is known and fits the env, else NULL */
+    const struct pt_target *target;  /* the same if it fits and its glibc is known, else NULL */
+    bool fits;                       /* the machine is not of another architecture */
     const struct pt_policy *policy;
     struct pt_verdict *verdict;
-    const char *loader;             /* the release of the loader that would run, or NULL */
+    const char *loader; /* the release of the loader that would run, or NULL */
+    bool has_dynamic_program;
     const struct pt_object *python; /* may be NULL */
     struct pt_table of_programs;    /* the SONAMEs that any program takes from the target */
     const char *rule;               /* the name of the rule being applied */
@@ -36,6 +38,9 @@ bool pt_loader_is_strict(const struct pt_trial *trial);
 unsigned pt_way_carry(const struct pt_trial *trial, const struct pt_object *object);
 /* That, and a build for the target's glibc. */
 unsigned pt_ways_around_glibc(const struct pt_trial *trial, const struct pt_object *object);
+/* Adds the ways in which the laptop's copy of a library, not glibc's, could travel and load. */
+void pt_offer_laptop_copy(const struct pt_trial *trial, const struct pt_object *object,
+                          const struct pt_link *link, struct pt_finding *finding);
 bool pt_object_is_musl(const struct pt_object *object);
 
 /* Whether --provided names the library. It cannot name glibc's. */
@@ -45,7 +50,6 @@ bool pt_link_goes_to_host(const struct pt_trial *trial, const struct pt_link *li
 /* The copy that LD_LIBRARY_PATH puts first for the link, or NULL. */
 const struct pt_target_library *pt_link_intruder(const struct pt_trial *trial,
                                                  const struct pt_link *link);
-/* These three need a target. */
 enum pt_answer pt_host_has_library(const struct pt_trial *trial, const struct pt_object *object,
                                    const struct pt_link *link);
 enum pt_answer pt_host_has_version(const struct pt_trial *trial, const struct pt_link *link,
