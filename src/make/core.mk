@@ -58,6 +58,8 @@ if STATIC_UNPACKER
 # It travels in every bundle, so it carries no debug information.
 ptunpack_LDFLAGS = -static -Wl,--gc-sections,--strip-debug
 ptunpack_LDADD = libptpack.a $(STATIC_LIBS)
+else
+ptunpack_LDADD = $(LDADD)
 endif
 
 check_PROGRAMS += tests/unit/util_test
