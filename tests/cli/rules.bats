@@ -181,7 +181,7 @@ on_this_host() {
     library lib/libglobal.so defines=one uses=from_its_host
     extension uses=one
     check 0 --target centos7
-    says '"\(.severity) \(.file)"' $'note lib/libglobal.so\n'"warning $EXTENSION"
+    says '"\(.severity) \(.file)"' "warning $EXTENSION"$'\nnote lib/libglobal.so'
 }
 
 @test "a module for another Python is not held to this one's symbols" {
