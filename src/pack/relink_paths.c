@@ -158,14 +158,16 @@ static const char *escaped_folder(const struct pt_relink *relink, const struct p
 
 static void add_laptop_folder(struct planner *planner, const char *folder)
 {
-    const struct pt_root *vendored = pt_vendored_root(planner->relink, folder);
-    const char *place = vendored ? vendored->place : place_of(planner->relink, folder);
     bool is_system = pt_is_system_folder(pt_path_fold(planner->arena, folder));
-    if (place && !is_system) {
+    /* It has both if a base Python brought some of its libraries, and --vendor others. */
+    const char *place = place_of(planner->relink, folder);
+    const struct pt_root *vendored = is_system ? NULL : pt_vendored_root(planner->relink, folder);
+    if (place)
         add_place(planner, place);
-        if (!vendored || !holds_provided(planner, folder))
-            return;
-    }
+    if (vendored)
+        add_place(planner, vendored->place);
+    if (place || (vendored && !holds_provided(planner, folder)))
+        return;
     /* What travels must come before whatever the cluster has in this folder. */
     add_gained_places(planner);
     bool needs_provided = planner->relinked->needs_provided;
