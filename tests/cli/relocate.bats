@@ -154,6 +154,16 @@ move() {
     [[ $(cd b && stat -c '%n %a' .ptpack/state.json && stat -c '%n %a %Y' bin/* share/sealed/*) == "$before" ]]
 }
 
+@test "an ordinary user on an old node moves a tree with a read-only folder" {
+    need_node
+    mkdir node
+    ptunpack -q "$BUNDLE" node/a
+    run ! on_node 2.17 -- touch a/share/sealed/new
+    on_node 2.17 -- sh -c 'ptunpack relocate a && ptunpack verify a'
+    [[ $(<node/a/share/sealed/prefix.txt) == /work/a ]]
+    [[ $(stat -c %A node/a/share/sealed) == dr-x* ]]
+}
+
 @test "a refusal changes nothing" {
     ptunpack -q "$BUNDLE" a
     before=$(fingerprint a)

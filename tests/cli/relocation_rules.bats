@@ -29,7 +29,7 @@ round_trip() {
     chmod 555 source/bin/where
     round_trip env
     [[ $(env/bin/where) == "$PWD/env/share/hello.txt" ]]
-    [[ ! -w env/bin/where || $EUID == 0 ]]
+    [[ $(stat -c %A env/bin/where) == -r-x* ]]
 }
 
 @test "a prefix that is too long is refused, naming the binary, with nothing written" {
