@@ -136,6 +136,20 @@ static const char *folder_in_roots(const struct pt_relink *relink, const char *s
                                                                                          : NULL;
 }
 
+/* On the laptop it is in a system folder; in the bundle it is the base Python's. */
+static const char *folder_of_libpython(const struct pt_relink *relink, const char *soname)
+{
+    if (!pt_starts_with(soname, "libpython"))
+        return NULL;
+    pt_each(file, &relink->env->files) {
+        const char *path = (*file)->entry.path;
+        if ((*file)->root && (*file)->root->kind == PT_ROOT_BASE_PYTHON &&
+            pt_equal(pt_path_name(path), soname))
+            return pt_path_parent(relink->arena, path);
+    }
+    return NULL;
+}
+
 static bool meet_need(struct pt_relink *relink, struct pt_outside_need need, struct pt_error *err)
 {
     const struct pt_taken_library *needer = as_taken(relink, need.file);
@@ -146,14 +160,13 @@ static bool meet_need(struct pt_relink *relink, struct pt_outside_need need, str
         leave_to_cluster(relink, &need);
         return true;
     }
-    if (!need.laptop_path)
-        return true;
-    const char *folder = folder_in_roots(relink, soname, need.laptop_path);
+    const char *folder = need.laptop_path ? folder_in_roots(relink, soname, need.laptop_path)
+                                          : folder_of_libpython(relink, soname);
     if (folder) {
         point_at(relink, &need, folder);
         return true;
     }
-    if (!is_wanted(relink, &need, needer))
+    if (!need.laptop_path || !is_wanted(relink, &need, needer))
         return true;
     struct pt_taken_library *library =
         pt_take_library(relink, soname, need.laptop_path, need.file, err);

@@ -165,3 +165,15 @@ END
     run -4 ptpack pack env -o env.tar.zst --provided 'libmpi*'
     [[ $output == *bin/solve*"no longer at its end"*--exclude* ]]
 }
+
+@test "a file that takes the system's libpython gets the one that travels with the base Python" {
+    need /usr/bin/python3
+    /usr/bin/python3 -m venv --without-pip venv
+    local name
+    name=$(venv/bin/python -c 'import sysconfig; print(sysconfig.get_config_var("INSTSONAME"))')
+    program venv/bin/open open.c -Wl,--no-as-needed -l:"$name"
+    pack_to_node venv --carry-glibc --compress-level 1
+    unpack
+    run -0 on_node 2.34 -- there/bin/open "$name" Py_GetVersion
+    [[ $output == 3.* ]]
+}
