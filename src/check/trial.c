@@ -80,7 +80,7 @@ void pt_trial_add(struct pt_trial *trial, const struct pt_finding *finding)
 
 enum pt_severity pt_error_if_sure(const struct pt_trial *trial, enum pt_figure figure)
 {
-    return trial->machine->unverified & figure ? PT_SEVERITY_WARNING : PT_SEVERITY_ERROR;
+    return (trial->machine->unverified & figure) ? PT_SEVERITY_WARNING : PT_SEVERITY_ERROR;
 }
 
 bool pt_loader_is_before(const struct pt_trial *trial, const char *release)

@@ -14,10 +14,21 @@ struct reader {
 static bool read_record(struct reader *reader, const struct pt_field *fields, const json_t *json,
                         void *record);
 
-static bool is_position(const json_t *json, size_t count)
+/* SIZE_MAX, which no list reaches, for anything but a whole number from zero up. */
+static size_t position_in(const json_t *json)
 {
-    return json_is_integer(json) && json_integer_value(json) >= 0 &&
-           (uint64_t)json_integer_value(json) < count;
+    return json_is_integer(json) && json_integer_value(json) >= 0 ? (size_t)json_integer_value(json)
+                                                                  : SIZE_MAX;
+}
+
+static const struct pt_object *object_at(const struct reader *reader, size_t position)
+{
+    return position < reader->needs->objects.count ? reader->needs->objects.items[position] : NULL;
+}
+
+static const struct pt_package *package_at(const struct reader *reader, size_t position)
+{
+    return position < reader->packages.count ? reader->packages.items[position] : NULL;
 }
 
 static bool read_texts(struct pt_arena *arena, const json_t *json, pt_strings *texts)
@@ -83,15 +94,11 @@ static bool read_member(struct reader *reader, const struct pt_field *field, con
     case PT_FIELD_CHOICE:
         return read_choice(json, field->choices, member);
     case PT_FIELD_OBJECT:
-        if (!is_position(json, reader->needs->objects.count))
-            return false;
-        *(const struct pt_object **)member = reader->needs->objects.items[json_integer_value(json)];
-        return true;
+        *(const struct pt_object **)member = object_at(reader, position_in(json));
+        return *(const struct pt_object **)member;
     case PT_FIELD_PACKAGE:
-        if (!is_position(json, reader->packages.count))
-            return false;
-        *(const struct pt_package **)member = reader->packages.items[json_integer_value(json)];
-        return true;
+        *(const struct pt_package **)member = package_at(reader, position_in(json));
+        return *(const struct pt_package **)member;
     case PT_FIELD_SCOPES:
         return read_scopes(reader->arena, json, member);
     case PT_FIELD_RECORD:

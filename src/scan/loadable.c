@@ -50,9 +50,10 @@ static bool is_host_code(const struct pt_file *file)
 
 bool pt_scan_is_loadable(const struct pt_env *env, const struct pt_file *file)
 {
-    if (file->elf && pt_equal(file->entry.path, env->python))
-        return true;
-    return is_host_code(file) && !file->elf->is_foreign;
+    if (!file->elf)
+        return false;
+    return pt_equal(file->entry.path, env->python) ||
+           (is_host_code(file) && !file->elf->is_foreign);
 }
 
 static const char *arch_of_packages(const struct pt_env *env)

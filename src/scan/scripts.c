@@ -24,8 +24,9 @@ static const char *program_named(char *line)
     const char *word = strtok_r(line, spaces, &rest);
     if (!word || !pt_equal(pt_path_name(word), "env"))
         return word;
-    while ((word = strtok_r(NULL, spaces, &rest)) && (*word == '-' || strchr(word, '=')))
-        continue;
+    do
+        word = strtok_r(NULL, spaces, &rest);
+    while (word && (*word == '-' || strchr(word, '=')));
     return word;
 }
 

@@ -12,15 +12,14 @@ setup() {
     python
 }
 
-# check STATUS OPTION...: leaves the report in $report.
+# check STATUS OPTION...: leaves the report in $output.
 check() {
     run "-$1" --separate-stderr ptpack check --json "${@:2}" .
-    report=$output
 }
 
 # says FILTER EXPECTED: of the report's findings, one a line.
 says() {
-    diff <(echo "$2") <(jq -r "[.findings[] | $1] | join(\"\n\")" <<<"$report")
+    diff <(echo "$2") <(jq -r "[.findings[] | $1] | join(\"\n\")" <<<"$output")
 }
 
 finds() {
@@ -32,7 +31,6 @@ on_this_host() {
     ptpack pack -qf . -o ../env.tar.zst
     cd ../..
     run "-$1" --separate-stderr on_node 2.17 "${@:2}" -- ptunpack check --json env.tar.zst
-    report=$output
     cd node/env || return
 }
 
@@ -47,7 +45,7 @@ on_this_host() {
     says 'select(.version == "GLIBC_2.25") | .chain[], .ways_out[]' \
         "$EXTENSION"$'\nlib/liba.so\nolder-build\ncarry-glibc\nallow'
     check 0
-    [[ $(jq -r .floor.glibc <<<"$report") == 2.27 ]]
+    [[ $(jq -r .floor.glibc <<<"$output") == 2.27 ]]
 }
 
 @test "a library that nothing links to is still judged" {
@@ -124,7 +122,6 @@ on_this_host() {
     check 1 --target ../laptop.json
     ptpack pack -q --allow "$EXTENSION" . -o ../env.tar.zst
     run -0 ptunpack check --json ../env.tar.zst
-    report=$output
     finds ''
 }
 
@@ -253,7 +250,7 @@ on_this_host() {
     extension code=tls -z execstack -z x86-64-v3
     check 1 --target-glibc 2.41
     finds $'error executable-stack\nwarning cpu-level\nwarning static-tls'
-    [[ $(jq -r .floor.cpu <<<"$report") == x86-64-v3 ]]
+    [[ $(jq -r .floor.cpu <<<"$output") == x86-64-v3 ]]
 }
 
 @test "presets place every symbol of today's libc where the real releases have it" {
@@ -265,10 +262,10 @@ on_this_host() {
     for glibc in 2.17 2.28; do
         (cd ../.. && on_node $glibc -- ptunpack probe) >../profile.json
         check 1 --target ../profile.json
-        probed=$(jq -r '[.findings[] | select(.rule == "unversioned-symbol") | .symbols[]] | sort[]' <<<"$report")
+        probed=$(jq -r '[.findings[] | select(.rule == "unversioned-symbol") | .symbols[]] | sort[]' <<<"$output")
         [[ $probed == *pthread_create* ]]
         check 1 --target "${presets[$glibc]}"
-        jq -r '[.findings[] | select(.rule == "unversioned-symbol") | .symbols[]] | sort[]' <<<"$report" |
+        jq -r '[.findings[] | select(.rule == "unversioned-symbol") | .symbols[]] | sort[]' <<<"$output" |
             diff <(echo "$probed") -
     done
 }

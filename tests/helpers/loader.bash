@@ -54,7 +54,7 @@ link_elf() {
         inputs+=(--version-script "$OBJECTS/versions.$BASHPID")
     fi
     [[ -d ${file%/*} ]] || mkdir -p "${file%/*}"
-    "${LINKER:-ld}" -o "$file" --no-as-needed --allow-shlib-undefined "${inputs[@]}" 2>"$OBJECTS/log" ||
+    ld -o "$file" --no-as-needed --allow-shlib-undefined "${inputs[@]}" 2>"$OBJECTS/log" ||
         { cat "$OBJECTS/log" >&2 && return 1; }
 }
 
@@ -86,7 +86,7 @@ poke() {
 }
 
 # The offset of the first program header, and of fields in it and in the ELF header.
-SEGMENT=64 SEGMENT_ALIGN=48 CLASS=4 OS_ABI=7 ABI_VERSION=8 MACHINE=18
+SEGMENT=64 SEGMENT_ALIGN=48 OS_ABI=7 MACHINE=18
 
 make_aarch64() {
     poke "$1" $MACHINE '\xb7'
@@ -104,6 +104,14 @@ weaken_version() {
         /^Version needs/ { getline; table = $4 }
         table && $2 == "Name:" && $3 == name { sub(":", "", $1); print table, $1 }')
     poke "$1" "$table + $entry + 4" '\x02'
+}
+
+# soname_to_rpath FILE: retags its DT_SONAME, as linkers no longer write both RPATH and RUNPATH.
+soname_to_rpath() {
+    local entry
+    entry=$(readelf -dW "$1" | awk '/^Dynamic section/ { table = $5 }
+        /^ *0x/ { if ($2 == "(SONAME)") print table, "+ 16 *", n + 0; n++ }')
+    poke "$1" "$entry" '\x0f'
 }
 
 # misalign FILE: gives its last loadable segment an alignment that its address does not keep.

@@ -53,6 +53,20 @@ case_runpath_shuts_out_inherited_rpath() {
     fails_on "$ALL"
 }
 
+case_rpath_beside_a_runpath_is_void() {
+    library lib/libb.so
+    library "$SITE/liba.so" lib/libb.so
+    extension "$SITE/liba.so" -soname "$LIB_FROM_SITE" runpath='$ORIGIN'
+    soname_to_rpath "$EXTENSION"
+    fails_on "$ALL"
+}
+
+case_rpath_alone_would_have_served() {
+    library lib/liba.so
+    extension lib/liba.so -soname "$LIB_FROM_SITE"
+    soname_to_rpath "$EXTENSION"
+}
+
 case_pythons_rpath_serves_extensions() {
     python rpath="$LIB_FROM_BIN"
     library lib/liba.so
@@ -155,6 +169,11 @@ obstructed() {
 
 case_other_machine_is_skipped() {
     obstructed make_aarch64 lib/first/liba.so
+}
+
+case_other_class_is_skipped() {
+    as --32 -o ../empty.o /dev/null
+    obstructed ld -m elf_i386 -shared -o lib/first/liba.so ../empty.o
 }
 
 case_dangling_symlink_is_skipped() {
