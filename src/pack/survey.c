@@ -47,7 +47,7 @@ static bool read_files(struct pt_arena *work, struct pt_env *env, struct survey 
     uint64_t size = 0;
     pt_each(file, &env->files) {
         if ((*file)->entry.type == PT_ENTRY_SYMLINK)
-            pt_plan_outside_link(env->arena, &(*file)->entry);
+            pt_plan_outside_link(env, *file);
         if ((*file)->entry.type != PT_ENTRY_FILE)
             continue;
         pt_push(work, &survey->jobs, (struct job){ .file = *file });

@@ -21,9 +21,9 @@ bool pt_is_activation_file(const char *path)
 }
 
 static void add_record(struct pt_arena *arena, pt_records *records, uint64_t offset,
-                       const char *path)
+                       const char *packed, const char *path)
 {
-    struct pt_record record = { .kind = PT_RECORD_OUTSIDE, .offset = offset, .packed = path };
+    struct pt_record record = { .kind = PT_RECORD_OUTSIDE, .offset = offset, .packed = packed };
     pt_push(arena, &record.parts, path);
     pt_push(arena, records, record);
 }
@@ -65,7 +65,7 @@ static void plan_line(struct pt_arena *arena, const char *line, uint64_t offset,
         size_t size = starts_path(line, at) ? path_size(line, at) : 1;
         const char *path = size > 1 ? pt_memdup(arena, at, size) : "/";
         if (is_worth_mapping(path))
-            add_record(arena, found, offset + (uint64_t)(at - line), path);
+            add_record(arena, found, offset + (uint64_t)(at - line), path, path);
         at += size;
     }
 }
@@ -90,8 +90,23 @@ bool pt_plan_outside_paths(struct pt_arena *arena, const struct pt_file_search *
     return true;
 }
 
-void pt_plan_outside_link(struct pt_arena *arena, struct pt_entry *entry)
+/* NULL if the link stays in the roots, or leaves them only through another link. */
+static const char *outside_target(const struct pt_env *env, const struct pt_file *link)
 {
-    if (*entry->link == '/' && !entry->records.count)
-        add_record(arena, &entry->records, 0, entry->link);
+    const char *target = link->entry.link, *outside = NULL;
+    /* Those into a root are relative by now. */
+    if (*target == '/')
+        return target;
+    pt_auto(arena) struct pt_arena *work = pt_arena_new();
+    if (!link->source || pt_env_resolve(env, work, link->entry.path, &outside) || !outside)
+        return NULL;
+    target = pt_path_fold(work, pt_path_join(work, pt_path_parent(work, link->source), target));
+    return pt_equal(target, pt_path_fold(work, outside)) ? pt_strdup(env->arena, target) : NULL;
+}
+
+void pt_plan_outside_link(const struct pt_env *env, struct pt_file *link)
+{
+    const char *target = outside_target(env, link);
+    if (target && !link->entry.records.count)
+        add_record(env->arena, &link->entry.records, 0, link->entry.link, target);
 }

@@ -48,22 +48,33 @@ static void append_text(struct pt_buffer *buffer, const char *text)
     pt_buffer_append(buffer, text, strlen(text));
 }
 
+static void append_joined(const struct pt_record *record, const struct pt_placement *placement,
+                          struct pt_buffer *string)
+{
+    pt_auto(arena) struct pt_arena *arena = takes_maps(record) ? pt_arena_new() : NULL;
+    pt_strings parts = pt_mapped_parts(arena, record, placement, NULL);
+    /* A relative symlink becomes absolute only when it is mapped. */
+    if (record->kind == PT_RECORD_OUTSIDE && parts.count == 1 &&
+        pt_equal(parts.items[0], record->parts.items[0])) {
+        append_text(string, record->packed);
+        return;
+    }
+    for (size_t i = 0; i < parts.count; i++) {
+        append_text(string, i ? placement->prefix : "");
+        append_text(string, parts.items[i]);
+    }
+}
+
 void pt_render_string(const struct pt_record *record, const struct pt_placement *placement,
                       struct pt_buffer *string)
 {
     string->size = 0;
-    if (!placement->prefix) {
+    if (!placement->prefix)
         append_text(string, record->packed);
-    } else if (record->kind == PT_RECORD_SHEBANG) {
+    else if (record->kind == PT_RECORD_SHEBANG)
         pt_shebang_render(record, placement->prefix, string);
-    } else {
-        pt_auto(arena) struct pt_arena *arena = takes_maps(record) ? pt_arena_new() : NULL;
-        pt_strings parts = pt_mapped_parts(arena, record, placement, NULL);
-        for (size_t i = 0; i < parts.count; i++) {
-            append_text(string, i ? placement->prefix : "");
-            append_text(string, parts.items[i]);
-        }
-    }
+    else
+        append_joined(record, placement, string);
 }
 
 void pt_render_bytes(const struct pt_record *record, const struct pt_placement *placement,

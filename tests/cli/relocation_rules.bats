@@ -155,6 +155,18 @@ round_trip() {
     [[ $output == '/sw/openmpi/4.1,/sw/openmpi/4.1/my lib,/opt/mpi2' ]]
 }
 
+@test "a relative link that leaves the env stays as it is until it is mapped" {
+    mkdir data
+    ln -s ../../data source/share/data
+    ln -s data source/share/alias
+    round_trip env
+    [[ $(readlink env/share/data) == ../../data ]]
+    ptunpack relocate env --map "$PWD/data=/project/data"
+    [[ $(readlink env/share/data) == /project/data ]]
+    [[ $(readlink env/share/alias) == data ]]
+    ptunpack verify env
+}
+
 @test "--map reaches the variables that activation sets" {
     echo '{"env_vars": {"BLAS": "/opt/blas/lib:/opt/blas/lib64"}}' >source/conda-meta/state
     round_trip env --map /opt/blas=/sw/blas
