@@ -37,11 +37,17 @@ static enum pt_role role_of(const struct pt_linker *linker, const struct pt_file
     return PT_ROLE_LIBRARY;
 }
 
-/* Python would import it, so it is no stray, unless its name says that it is for another machine.
+/*
+ * A file for another architecture is no stray if Python would import it or the shell would run
+ * it, unless its name says what it is for.
  */
-static bool is_foreign_extension(const struct pt_linker *linker, const struct pt_file *file)
+static bool is_misplaced(const struct pt_linker *linker, const struct pt_file *file)
 {
-    if (!file->elf->is_foreign || role_of(linker, file) != PT_ROLE_EXTENSION)
+    if (!file->elf->is_foreign || !pt_standard_loader(pt_elf_arch(file->elf)))
+        return false;
+    enum pt_role role = role_of(linker, file);
+    bool is_command = role == PT_ROLE_PROGRAM && pt_starts_with(file->entry.path, "bin/");
+    if (role != PT_ROLE_EXTENSION && !is_command)
         return false;
     const char *wheel_tag = file->package ? file->package->build : NULL;
     if (wheel_tag && strstr(wheel_tag, "linux") && strstr(wheel_tag, pt_elf_arch(file->elf)))
@@ -133,8 +139,7 @@ void pt_modules_gather(struct pt_linker *linker)
 {
     const struct pt_env *env = linker->env;
     pt_each(file, &env->files)
-        if ((*file)->elf &&
-            (pt_scan_is_loadable(env, *file) || is_foreign_extension(linker, *file)))
+        if ((*file)->elf && (pt_scan_is_loadable(env, *file) || is_misplaced(linker, *file)))
             add_module(linker, *file);
     pt_each(file, &env->files)
         if ((*file)->entry.type == PT_ENTRY_SYMLINK && strstr((*file)->entry.path, ".so"))

@@ -417,6 +417,12 @@ case_extension_for_another_machine() {
     fails_on "$ALL"
 }
 
+case_command_for_another_machine() {
+    program bin/prog
+    make_aarch64 bin/prog
+    fails_on "$ALL"
+}
+
 case_executable_stack() {
     extension -z execstack
 }
