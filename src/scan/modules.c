@@ -3,6 +3,7 @@
 
 #include "ptpack/elf/facts.h"
 #include "ptpack/env/content.h"
+#include "ptpack/model/libraries.h"
 #include "ptpack/scan/linker.h"
 #include "ptpack/scan/outside.h"
 #include "ptpack/util/file.h"
