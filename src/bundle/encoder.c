@@ -8,6 +8,8 @@
 enum {
     FRAME_LOG = 23,
     FRAME_SIZE = 1 << FRAME_LOG,
+    /* Each slot holds a frame, and one reader cannot feed more than this. */
+    MOST_WORKERS = 32,
     SPARE_SLOTS = 2,
 };
 
@@ -66,11 +68,11 @@ static bool compress_slot(struct pt_task *task, struct pt_error *err)
 struct pt_encoder *pt_encoder_new(int fd, int level)
 {
     struct pt_arena *arena = pt_arena_new();
+    size_t workers = PT_MIN(pt_threads(), MOST_WORKERS);
     struct pt_encoder *encoder = pt_new(arena, struct pt_encoder);
-    *encoder = (struct pt_encoder){ .arena = arena,
-                                    .fd = fd,
-                                    .pool = pt_pool_new(pt_threads()),
-                                    .slot_count = pt_threads() + SPARE_SLOTS };
+    *encoder = (struct pt_encoder){
+        .arena = arena, .fd = fd, .pool = pt_pool_new(workers), .slot_count = workers + SPARE_SLOTS
+    };
     encoder->slots = pt_alloc(arena, encoder->slot_count * sizeof *encoder->slots);
     for (size_t i = 0; i < encoder->slot_count; i++)
         encoder->slots[i] = (struct slot){ .task.run = compress_slot, .level = level };

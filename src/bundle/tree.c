@@ -39,9 +39,8 @@ static bool read_manifest(struct pt_tree *tree, const struct pt_key *trusted, st
         return false;
     if (bytes.size != PT_TRAILER_SIZE)
         return pt_fail(err, PT_DAMAGED, PT_TRAILER_PATH " is cut short");
-    struct pt_trailer trailer;
-    return pt_trailer_decode((const uint8_t *)bytes.bytes, trusted, &trailer, err) &&
-           pt_trailer_read_manifest(tree->arena, &trailer, &text, &tree->manifest, err);
+    return pt_trailer_decode((const uint8_t *)bytes.bytes, trusted, &tree->trailer, err) &&
+           pt_trailer_read_manifest(tree->arena, &tree->trailer, &text, &tree->manifest, err);
 }
 
 static bool read_tree(struct pt_tree *tree, const struct pt_key *trusted, struct pt_error *err)

@@ -1,4 +1,3 @@
-#include "ptpack/bundle/tree.h"
 #include "ptpack/cli/commands.h"
 #include "ptpack/cli/source.h"
 #include "ptpack/cli/verdict.h"
@@ -23,9 +22,7 @@ static struct pt_manifest *read_bundle(const struct pt_args *args, const char *p
 static struct pt_manifest *read_env(const struct pt_args *args, const char *path,
                                     struct pt_error *err)
 {
-    pt_auto(tree) struct pt_tree *tree =
-        args->trusted ? pt_tree_open(args->arena, path, args->trusted, err) : NULL;
-    if (args->trusted && !tree)
+    if (!pt_source_check_trust(args, path, err))
         return NULL;
     const struct pt_inspect_options options = pt_source_options(args);
     struct pt_inspection *inspection = pt_inspect(args->arena, path, &options, err);

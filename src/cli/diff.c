@@ -29,7 +29,7 @@ static bool read_bundle(const struct pt_args *args, struct side *side, pt_entrie
 {
     pt_auto(bundle) struct pt_bundle *bundle =
         pt_bundle_open(args->arena, side->path, args->trusted, err);
-    if (!bundle)
+    if (!bundle || (args->trusted && !pt_bundle_verify(bundle, err)))
         return false;
     side->manifest = bundle->manifest;
     return pt_bundle_entries(bundle, entries, err);
@@ -40,6 +40,8 @@ static bool read_env(const struct pt_args *args, struct side *side, pt_entries *
                      struct pt_error *err)
 {
     struct pt_arena *arena = args->arena;
+    if (!pt_source_check_trust(args, side->path, err))
+        return false;
     struct pt_inspect_options options = pt_source_options(args);
     pt_each(operand, &args->operands)
         if (pt_is_file(*operand))

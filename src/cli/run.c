@@ -1,6 +1,5 @@
 /* ptunpack run: unpack once on each node, activate, exec. */
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "ptpack/bundle/tree.h"
@@ -12,13 +11,6 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/path.h"
-
-static bool is_same_folder(int fd, const char *path)
-{
-    struct stat opened, named;
-    return fstat(fd, &opened) == 0 && stat(path, &named) == 0 && opened.st_dev == named.st_dev &&
-           opened.st_ino == named.st_ino;
-}
 
 static bool check_ours(const struct pt_args *args, const char *path, struct pt_error *err)
 {
@@ -42,6 +34,9 @@ static bool check_ours(const struct pt_args *args, const char *path, struct pt_e
 static bool find_prefix(const struct pt_args *args, const char **prefix, struct pt_error *err)
 {
     const char *path = pt_absolute_path(args->arena, args->operands.items[0]);
+    if (args->maps.count || args->base || args->touch)
+        return pt_fail(err, PT_USAGE, "--map, --base and --touch are for a bundle; %s is a folder",
+                       path);
     if (!check_ours(args, path, err))
         return false;
     pt_auto(fd) int tree = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -59,7 +54,7 @@ static bool find_prefix(const struct pt_args *args, const char **prefix, struct 
         pt_error_set(err, PT_FAILED, "the relocation of %s is not finished", path);
     else if (!*prefix)
         pt_error_set(err, PT_FAILED, "%s is not yet relocated", path);
-    else if (!is_same_folder(tree, *prefix))
+    else if (!pt_is_same_file(tree, *prefix))
         pt_error_set(err, PT_FAILED, "%s is relocated for another place, %s", path, *prefix);
     else
         return true;

@@ -1,5 +1,6 @@
 #include "ptpack/cli/source.h"
 
+#include "ptpack/bundle/tree.h"
 #include "ptpack/env/locate.h"
 
 const char *pt_source_path(const struct pt_args *args, struct pt_error *err)
@@ -24,4 +25,11 @@ struct pt_inspect_options pt_source_options(const struct pt_args *args)
         .relink = { args->vendor, args->vendor_globs, args->carry_glibc, &args->policy },
         .variables = args->variables,
     };
+}
+
+bool pt_source_check_trust(const struct pt_args *args, const char *path, struct pt_error *err)
+{
+    pt_auto(tree) struct pt_tree *tree =
+        args->trusted ? pt_tree_open(args->arena, path, args->trusted, err) : NULL;
+    return tree || !args->trusted;
 }

@@ -1,7 +1,9 @@
 #include "ptpack/unpack/verify.h"
+
 #include "ptpack/cli/commands.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
+#include <string.h>
 
 enum {
     ADDED_SHOWN = 20,
@@ -41,6 +43,26 @@ static void print_placement(const struct pt_tree *tree, const struct pt_placemen
             placement->prefix ? placement->prefix : "", pt_shell_quote(arena, tree->path));
 }
 
+/* The state is not signed, yet its paths are written into scripts. */
+static bool check_unsigned_paths(const struct pt_tree *tree, const struct pt_placement *placement,
+                                 struct pt_error *err)
+{
+    pt_strings paths = { 0 };
+    if (placement->prefix && !pt_equal(placement->prefix, tree->path))
+        pt_push(tree->arena, &paths, placement->prefix);
+    pt_each(map, &placement->maps)
+        pt_push(tree->arena, &paths, map->to);
+    pt_each(path, &paths)
+        if (strpbrk(*path, "$&();<>|#{} \t\v\f"))
+            return pt_fail(err, PT_DAMAGED,
+                           "%s: untrusted: its files hold the unsigned path %s, which a script "
+                           "could take for commands",
+                           tree->path, *path);
+    if (placement->maps.count)
+        pt_warn("the signature does not cover where outside folders are mapped to");
+    return true;
+}
+
 static bool fail_for_damage(const struct pt_tree *tree, const struct pt_verification *result,
                             struct pt_error *err)
 {
@@ -71,6 +93,8 @@ bool pt_command_verify(const struct pt_args *args, struct pt_error *err)
         return pt_hint(err, "To finish it, run: ptunpack relocate %s",
                        pt_shell_quote(args->arena, tree->path));
     }
+    if (args->trusted && !check_unsigned_paths(tree, &result.state.current, err))
+        return false;
     print_placement(tree, &result.state.current);
     if (!pt_is_quiet())
         printf("%s: all %zu entries are as unpacked%s\n", pt_printable(args->arena, tree->path),

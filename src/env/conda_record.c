@@ -159,7 +159,9 @@ static bool read_one(void *context, size_t index, struct pt_error *err)
 bool pt_conda_records_read(struct pt_arena *arena, const char *prefix, pt_conda_records *records,
                            struct pt_error *err)
 {
-    pt_strings names = pt_list_folder(arena, AT_FDCWD, pt_path_join(arena, prefix, "conda-meta"));
+    pt_strings names;
+    if (!pt_read_folder(arena, AT_FDCWD, pt_path_join(arena, prefix, "conda-meta"), &names, err))
+        return false;
     pt_each(name, &names)
         if (**name != '.' && pt_ends_with(*name, ".json"))
             pt_append(arena, records)->path = pt_path_join(arena, "conda-meta", *name);

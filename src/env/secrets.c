@@ -105,9 +105,11 @@ void pt_cut_credentials_from_settings(struct pt_env *env, const struct pt_root *
 {
     pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
     pt_each(each, &env->files) {
-        struct pt_file *file = *each;
-        if (file->root != root || file->entry.type != PT_ENTRY_FILE ||
-            !holds_channels(pt_path_below(file->entry.path, root->place)))
+        if ((*each)->root != root ||
+            !holds_channels(pt_path_below((*each)->entry.path, root->place)))
+            continue;
+        struct pt_file *file = pt_env_resolve(env, scratch, (*each)->entry.path, NULL);
+        if (!file || file->entry.type != PT_ENTRY_FILE || !file->source)
             continue;
         const char *text = pt_read_text(scratch, AT_FDCWD, file->source);
         const char *clean = text ? pt_cut_credentials(env->arena, text) : NULL;

@@ -6,7 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "ptpack/env/conda.h"
 #include "ptpack/env/content.h"
+#include "ptpack/env/venv.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -47,12 +49,6 @@ static bool cannot_read(const char *path, struct pt_error *err)
     if (err->errnum == EACCES)
         pt_error_set_hint(err, "Make it readable, or leave it out with --exclude.");
     return false;
-}
-
-static bool is_env(struct pt_arena *arena, const char *folder)
-{
-    return pt_is_file(pt_path_join(arena, folder, "pyvenv.cfg")) ||
-           pt_is_folder(pt_path_join(arena, folder, "conda-meta"));
 }
 
 /* Fills in a file that has its path, source and ruling, and decides its fate. */
@@ -123,17 +119,12 @@ static bool read_child(const struct walker *walker, struct folder *folder, int d
     if (found.fate == EXCLUDED)
         return true;
     if (walk->leaves_envs && found.file->entry.type == PT_ENTRY_FOLDER &&
-        is_env(walker->scratch, found.file->source) &&
+        (pt_is_venv(walker->scratch, found.file->source) ||
+         pt_is_conda_env(walker->scratch, found.file->source)) &&
         !pt_filters_ask_for(walk->filters, found.file))
         found.fate = OTHER_ENV;
     pt_push(walker->scratch, &folder->held, found);
     return true;
-}
-
-static void pt_listing_drop(DIR **listing)
-{
-    if (*listing)
-        closedir(*listing);
 }
 
 static int compare_found(const void *a, const void *b)
@@ -147,7 +138,7 @@ static bool read_folder(void *context, size_t index, struct pt_error *err)
     const struct walker *walker = context;
     struct folder *folder = &walker->level.items[index];
     const char *source = folder->self.file->source;
-    pt_auto(listing) DIR *listing = opendir(source);
+    pt_auto(directory) DIR *listing = opendir(source);
     if (!listing)
         return folder->self.fate == SEARCHED || cannot_read(source, err);
     for (const struct dirent *item; errno = 0, (item = readdir(listing));)

@@ -35,6 +35,7 @@ libptpack_a_SOURCES += \
 	src/unpack/destination.c \
 	src/unpack/extract.c \
 	src/unpack/host.c \
+	src/unpack/publish.c \
 	src/unpack/room.c \
 	src/unpack/unpack.c \
 	src/util/error.c \

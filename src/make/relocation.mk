@@ -8,7 +8,7 @@ libptpack_a_SOURCES += \
 	src/pack/survey_file.c \
 	src/pack/survey_outside.c \
 	src/relocate/bytecode.c \
-	src/relocate/flush.c \
+	src/relocate/draft.c \
 	src/relocate/matcher.c \
 	src/relocate/plan.c \
 	src/relocate/prefix.c \

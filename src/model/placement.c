@@ -4,6 +4,25 @@
 
 #include "ptpack/util/path.h"
 
+/* Scripts and search paths give these a meaning, whatever quotes stand around the path. */
+static const struct {
+    char byte;
+    const char *name;
+} forbidden[] = {
+    { '\'', "a quote" },    { '"', "a quote" },
+    { '`', "a backquote" }, { '\\', "a backslash" },
+    { ':', "a colon (:)" }, { '$', "a dollar sign ($)" },
+    { '\n', "a newline" },  { '\r', "a carriage return" },
+};
+
+const char *pt_forbidden_in(const char *path, bool may_hold_dollar)
+{
+    for (size_t i = 0; i < PT_COUNT(forbidden); i++)
+        if (strchr(path, forbidden[i].byte) && !(may_hold_dollar && forbidden[i].byte == '$'))
+            return forbidden[i].name;
+    return NULL;
+}
+
 static int compare_maps(const void *a, const void *b)
 {
     return strcmp(((const struct pt_map *)a)->from, ((const struct pt_map *)b)->from);
@@ -84,16 +103,16 @@ bool pt_placement_from_json(struct pt_arena *arena, const json_t *json,
 {
     *placement = (struct pt_placement){ .prefix = pt_json_get_text(arena, json, "prefix") };
     const char *prefix = placement->prefix;
-    if (!json_is_null(json_object_get(json, "prefix")) && !is_absolute(prefix) &&
-        !(prefix && *prefix == '$'))
-        return pt_fail(err, PT_DAMAGED, "the placement lacks an absolute prefix");
+    bool is_usable = prefix && (*prefix == '/' || *prefix == '$') && !pt_forbidden_in(prefix, true);
+    if (!is_usable && !json_is_null(json_object_get(json, "prefix")))
+        return pt_fail(err, PT_DAMAGED, "the placement lacks a usable prefix");
     const json_t *maps = json_object_get(json, "maps"), *item;
     size_t i;
     json_array_foreach(maps, i, item) {
         struct pt_map map = { pt_json_get_text(arena, item, "from"),
                               pt_json_get_text(arena, item, "to") };
-        if (!is_absolute(map.from) || !is_absolute(map.to))
-            return pt_fail(err, PT_DAMAGED, "a map lacks an absolute path");
+        if (!is_absolute(map.from) || !is_absolute(map.to) || pt_forbidden_in(map.to, false))
+            return pt_fail(err, PT_DAMAGED, "a map lacks a usable path");
         pt_push(arena, &placement->maps, map);
     }
     pt_sort(&placement->maps, compare_maps);

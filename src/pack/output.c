@@ -1,6 +1,5 @@
 #include "ptpack/pack/output.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -76,9 +75,7 @@ bool pt_output_begin(struct pt_output *output, mode_t mode, struct pt_error *err
 
 bool pt_output_publish(struct pt_output *output, struct pt_error *err)
 {
-    if (output->path && fsync(output->fd) < 0 && errno != EINVAL)
-        return pt_fail_errno(err, "flushing %s", output->name);
-    if (!pt_close(&output->fd, err))
+    if (!pt_flush(output->fd, err) || !pt_close(&output->fd, err))
         return pt_wrap(err, "%s", output->name);
     if (!output->path)
         return true;

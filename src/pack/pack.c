@@ -140,6 +140,11 @@ bool pt_pack(struct pt_arena *arena, const struct pt_pack_options *options,
         return pt_fail_errno(err, "%s", options->env_path);
     const char *name =
         options->output ?: pt_format(arena, "%s.%s", pt_path_name(prefix), format->name);
+    const char *base = options->base ? pt_real_path(arena, options->base) : NULL;
+    if (base && pt_equal(base, pt_real_path(arena, name))) {
+        pt_error_set(err, PT_USAGE, "the delta would replace its own base, %s", options->base);
+        return pt_hint(err, "Name another file with -o.");
+    }
     pt_auto(output) struct pt_output *output = pt_output_new(arena, name, options->force, err);
     struct packing packing = { .arena = arena, .options = options, .output = output };
     if (!output || !pt_sink_check_tools(format, err) || !load_base(&packing, err) ||

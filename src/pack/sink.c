@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <locale.h>
 
 #include "ptpack/bundle/encoder.h"
 #include "ptpack/model/layout.h"
@@ -21,6 +22,7 @@ struct pt_sink {
     struct archive *archive;
     struct archive_entry *member;
     struct pt_encoder *encoder; /* for bundles */
+    locale_t utf8;              /* for zip */
     struct pt_tool squasher;
     bool is_squashing;
     int fd;
@@ -154,6 +156,8 @@ struct pt_sink *pt_sink_open(struct pt_arena *arena, const struct pt_sink_option
     sink->member = archive_entry_new();
     if (!pt_format_is_export(options->format))
         sink->encoder = pt_encoder_new(output->fd, options->level);
+    if (options->format->container == PT_CONTAINER_ZIP)
+        sink->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     bool is_squashfs = options->format->container == PT_CONTAINER_SQUASHFS;
     if ((is_squashfs && !start_squasher(sink, output->staged_path, err)) ||
         !open_archive(sink, err))
@@ -164,6 +168,16 @@ struct pt_sink *pt_sink_open(struct pt_arena *arena, const struct pt_sink_option
 static const char *rooted(const struct pt_sink *sink, const char *path)
 {
     return *sink->options.arcroot ? pt_path_join(sink->arena, sink->options.arcroot, path) : path;
+}
+
+/* libarchive marks a zip member's name as UTF-8, as readers need it to, only in such a locale. */
+static int write_header(struct pt_sink *sink, struct archive_entry *member, const char *path)
+{
+    pt_auto(json) json_t *as_utf8 = sink->utf8 ? json_string(path) : NULL;
+    locale_t before = uselocale(as_utf8 ? sink->utf8 : (locale_t)0);
+    int result = archive_write_header(sink->archive, member);
+    uselocale(before);
+    return result;
 }
 
 bool pt_sink_begin(struct pt_sink *sink, const struct pt_entry *entry, struct pt_error *err)
@@ -185,7 +199,7 @@ bool pt_sink_begin(struct pt_sink *sink, const struct pt_entry *entry, struct pt
         archive_entry_copy_symlink(member, entry->link);
     if (entry->type == PT_ENTRY_HARDLINK)
         archive_entry_copy_hardlink(member, rooted(sink, entry->link));
-    return check(sink, archive_write_header(sink->archive, member), err);
+    return check(sink, write_header(sink, member, entry->path), err);
 }
 
 bool pt_sink_write(struct pt_sink *sink, const void *bytes, size_t size, struct pt_error *err)
@@ -239,6 +253,8 @@ void pt_sink_drop(struct pt_sink **sink)
     pt_error_set(&(*sink)->writing, PT_FAILED, "abandoned");
     archive_write_free((*sink)->archive);
     archive_entry_free((*sink)->member);
+    if ((*sink)->utf8)
+        freelocale((*sink)->utf8);
     pt_encoder_drop(&(*sink)->encoder);
     finish_squasher(*sink, &(*sink)->writing);
     *sink = NULL;

@@ -6,7 +6,6 @@
 #include "ptpack/pack/survey_file.h"
 #include "ptpack/pack/survey_outside.h"
 #include "ptpack/relocate/bytecode.h"
-#include "ptpack/relocate/stray.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/pool.h"
 

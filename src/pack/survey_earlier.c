@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ptpack/bundle/tree.h"
+#include "ptpack/relocate/draft.h"
 #include "ptpack/relocate/plan.h"
 #include "ptpack/relocate/render.h"
 #include "ptpack/relocate/rewrite.h"
@@ -19,6 +20,14 @@ bool pt_earlier_read(const struct pt_env *env, struct pt_earlier *earlier,
         return false;
     if (!pt_state_read(env->arena, tree->fd, &earlier->state, err))
         return pt_wrap(err, "%s", env->prefix);
+    bool has_drafts = false;
+    pt_each(file, &env->files)
+        has_drafts |= pt_is_draft_path((*file)->entry.path);
+    if (has_drafts || earlier->state.unfinished.count) {
+        pt_error_set(err, PT_FAILED, "%s: a move was begun and not finished", env->prefix);
+        return pt_hint(err, "To finish it, run: ptunpack relocate %s",
+                       pt_shell_quote(env->arena, env->prefix));
+    }
     earlier->entries = tree->entries;
     pt_matcher_add_state(env->arena, matcher, &earlier->state, &tree->manifest.roots);
     return true;

@@ -5,22 +5,10 @@
 
 #include "ptpack/relocate/render.h"
 #include "ptpack/relocate/shebang.h"
-#include "ptpack/relocate/stray.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 
 #define LONGEST_PATH (PATH_MAX - 1)
-
-/* Scripts and search paths give these a meaning, whatever quotes stand around the path. */
-static const struct {
-    char byte;
-    const char *name;
-} forbidden[] = {
-    { '\'', "a quote" },    { '"', "a quote" },
-    { '`', "a backquote" }, { '\\', "a backslash" },
-    { ':', "a colon (:)" }, { '$', "a dollar sign ($)" },
-    { '\n', "a newline" },  { '\r', "a carriage return" },
-};
 
 static uint64_t longest_in_record(const struct pt_record *record)
 {
@@ -53,20 +41,12 @@ uint64_t pt_longest_prefix(const pt_entries *entries)
     return longest_prefix(entries, &tightest);
 }
 
-static const char *forbidden_in(const char *path, bool may_hold_dollar)
-{
-    for (size_t i = 0; i < PT_COUNT(forbidden); i++)
-        if (strchr(path, forbidden[i].byte) && !(may_hold_dollar && forbidden[i].byte == '$'))
-            return forbidden[i].name;
-    return NULL;
-}
-
 static bool check_prefix(const char *prefix, bool is_dest_prefix, const pt_entries *entries,
                          struct pt_error *err)
 {
     if (*prefix != '/' && *prefix != '$')
         return pt_fail(err, PT_USAGE, "the prefix must be an absolute path, not '%s'", prefix);
-    const char *culprit = forbidden_in(prefix, is_dest_prefix), *tightest = "the system";
+    const char *culprit = pt_forbidden_in(prefix, is_dest_prefix), *tightest = "the system";
     if (culprit) {
         pt_error_set(err, is_dest_prefix ? PT_USAGE : PT_FAILED,
                      "the prefix %s holds %s, which cannot be written into scripts", prefix,
@@ -106,7 +86,7 @@ bool pt_can_map(const char *folder, const pt_entries *entries)
 
 static bool check_map(const struct pt_map *map, const pt_entries *entries, struct pt_error *err)
 {
-    const char *culprit = forbidden_in(map->to, false);
+    const char *culprit = pt_forbidden_in(map->to, false);
     if (culprit)
         return pt_fail(err, PT_USAGE, "--map: %s holds %s, which cannot be written into scripts",
                        map->to, culprit);

@@ -7,7 +7,6 @@
 
 #include "ptpack/model/layout.h"
 #include "ptpack/model/manifest.h"
-#include "ptpack/relocate/flush.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
@@ -37,6 +36,11 @@ bool pt_state_read(struct pt_arena *arena, int tree, struct pt_state *state, str
         return parse_state(arena, &text, state, err) || pt_wrap(err, PT_STATE_PATH);
     if (err->errnum != ENOENT)
         return false;
+    /* Only a tree opened by plain tar goes without, and that has no trailer. */
+    if (faccessat(tree, PT_TRAILER_PATH, F_OK, 0) == 0) {
+        pt_error_set(err, PT_DAMAGED, PT_STATE_PATH " is missing, so the tree's prefix is unknown");
+        return pt_hint(err, "Unpack its bundle again.");
+    }
     if (!pt_read_file(tree, PT_HEADER_PATH, PT_HEADER_LIMIT, &text, err)) {
         err->status = err->errnum == ENOENT ? PT_DAMAGED : err->status;
         return false;

@@ -3,10 +3,6 @@
 #include <gelf.h>
 #include <pthread.h>
 
-enum {
-    NAMES_SHOWN = 5,
-};
-
 static void pt_libelf_drop(Elf **elf)
 {
     elf_end(*elf);
@@ -44,14 +40,4 @@ bool pt_has_stray_prefix(const struct pt_file_search *search, const pt_records *
             return true;
     }
     return false;
-}
-
-const char *pt_name_some(struct pt_arena *arena, const pt_strings *names)
-{
-    pt_strings shown = *names;
-    shown.count = PT_MIN(names->count, NAMES_SHOWN);
-    const char *list = pt_join(arena, &shown, ", ");
-    if (shown.count == names->count)
-        return list;
-    return pt_format(arena, "%s and %zu more", list, names->count - shown.count);
 }

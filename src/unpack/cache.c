@@ -20,6 +20,8 @@ struct cache {
     const char *folder;
     bool created;
     struct pt_digest manifest_sha256;
+    const char *stem; /* the path of the first tree */
+    unsigned generation;
     struct pt_unpack_options options;
 };
 
@@ -52,6 +54,22 @@ static const char *tree_path(const struct cache *cache, const char *real_folder)
     return pt_format(cache->arena, "%s/%.32s", real_folder, pt_digest_to_hex(&digest).text);
 }
 
+/* Jobs may still be running from a tree that has lost files, so the next one goes beside it. */
+static void choose_generation(struct cache *cache, unsigned generation)
+{
+    cache->generation = generation;
+    cache->options.destination =
+        generation ? pt_format(cache->arena, "%s-%u", cache->stem, generation) : cache->stem;
+}
+
+static void choose_latest(struct cache *cache)
+{
+    unsigned next = 1;
+    while (pt_is_folder(pt_format(cache->arena, "%s-%u", cache->stem, next)))
+        next++;
+    choose_generation(cache, next - 1);
+}
+
 static bool open_folder(struct cache *cache, struct pt_error *err)
 {
     cache->created |= !pt_is_folder(cache->folder);
@@ -60,12 +78,13 @@ static bool open_folder(struct cache *cache, struct pt_error *err)
     const char *real = pt_real_path(cache->arena, cache->folder);
     if (!real)
         return pt_fail_errno(err, "%s", cache->folder);
-    cache->options.destination = tree_path(cache, real);
+    cache->stem = tree_path(cache, real);
+    choose_latest(cache);
     return true;
 }
 
-/* Whether the tree is there and whole, by a look at every file; one that is not is removed. */
-static bool reuse_or_clear(const struct cache *cache, bool *reused, struct pt_error *err)
+/* Whether the tree is there and whole, by a look at every file; one that is not is passed over. */
+static bool reuse_or_pass(struct cache *cache, bool *reused, struct pt_error *err)
 {
     const char *tree = cache->options.destination;
     struct stat status;
@@ -77,11 +96,11 @@ static bool reuse_or_clear(const struct cache *cache, bool *reused, struct pt_er
     *reused = pt_sample_take(tree, &cache->manifest_sha256, err);
     if (*reused)
         return true;
-    /* Other jobs may be using it, so a mere failure to read it is not enough. */
     if (err->status != PT_DAMAGED && err->errnum != ENOENT)
         return pt_wrap(err, "%s", tree);
     pt_note("unpacking again, as %s is no longer whole: %s", tree, err->message);
-    return pt_remove_tree(AT_FDCWD, tree, err);
+    choose_generation(cache, cache->generation + 1);
+    return true;
 }
 
 static bool unpack(const struct cache *cache, struct pt_error *err)
@@ -107,14 +126,14 @@ static bool fill(struct cache *cache, struct pt_error *err)
         if (open_folder(cache, err)) {
             if (pt_sample_holds(cache->options.destination))
                 return true;
-            turn =
-                pt_turn_take(pt_format(cache->arena, "%s.lock", cache->options.destination), err);
+            turn = pt_turn_take(pt_format(cache->arena, "%s.lock", cache->stem), err);
         }
         if (!turn && (err->errnum != ENOENT || attempt == ATTEMPTS))
             return false;
     }
+    choose_latest(cache);
     bool reused = pt_sample_holds(cache->options.destination);
-    return reused || (reuse_or_clear(cache, &reused, err) && (reused || unpack(cache, err)));
+    return reused || (reuse_or_pass(cache, &reused, err) && (reused || unpack(cache, err)));
 }
 
 const char *pt_cache_tree(struct pt_arena *arena, const char *folder,

@@ -6,7 +6,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "ptpack/bundle/tree.h"
+#include "ptpack/model/layout.h"
+#include "ptpack/unpack/publish.h"
 #include "ptpack/unpack/room.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
@@ -20,10 +21,16 @@ static const char *inside(const struct pt_destination *destination, const char *
     return pt_path_join(destination->arena, destination->real_path, name);
 }
 
+/* A plain tar -x leaves no trailer, and may have been poured over the user's own files. */
+static bool is_our_tree(const struct pt_destination *destination)
+{
+    return pt_is_file(inside(destination, PT_TRAILER_PATH));
+}
+
 static bool not_empty(const struct pt_destination *destination, struct pt_error *err)
 {
     pt_error_set(err, PT_FAILED, "%s is not empty", destination->path);
-    if (pt_is_tree(destination->path))
+    if (is_our_tree(destination))
         return pt_hint(err, "It holds an unpacked env; add -f to replace it.");
     return pt_hint(err, "Name a new or empty folder; -f replaces only what ptunpack made.");
 }
@@ -62,7 +69,6 @@ static bool vet(struct pt_destination *destination, bool force, struct pt_error 
     struct stat status;
     if (lstat(destination->path, &status) < 0)
         return errno == ENOENT || pt_fail_errno(err, "%s", destination->path);
-    destination->exists = true;
     destination->real_path = pt_real_path(destination->arena, destination->path);
     if (!destination->real_path || !pt_is_folder(destination->real_path))
         return pt_fail(err, PT_FAILED, "%s exists and is not a folder", destination->path);
@@ -70,9 +76,11 @@ static bool vet(struct pt_destination *destination, bool force, struct pt_error 
         return pt_fail_errno(err, "cannot write in %s", destination->path);
 
     pt_stage_sweep(inside(destination, inner_name));
-    pt_strings names = pt_list_folder(destination->arena, AT_FDCWD, destination->real_path);
+    pt_strings names;
+    if (!pt_read_folder(destination->arena, AT_FDCWD, destination->real_path, &names, err))
+        return false;
     destination->is_replaced = names.count > 0;
-    if (destination->is_replaced && !(force && pt_is_tree(destination->real_path)))
+    if (destination->is_replaced && !(force && is_our_tree(destination)))
         return not_empty(destination, err);
     destination->is_filled_in_place = !can_be_renamed_over(destination);
     return true;
@@ -119,72 +127,6 @@ bool pt_destination_stage(struct pt_destination *destination, const struct pt_he
            pt_wrap(err, "%s", destination->path);
 }
 
-/* Moves all names or none. */
-static bool move_contents(const struct pt_destination *destination, const char *from,
-                          const char *to, struct pt_error *err)
-{
-    struct pt_arena *arena = destination->arena;
-    pt_strings all = pt_list_folder(arena, AT_FDCWD, from), names = { 0 };
-    pt_each(name, &all)
-        if (!pt_equal(*name, "bin") &&
-            !pt_equal(*name, pt_path_name(pt_stage_path(destination->stage))))
-            pt_push(arena, &names, *name);
-    /* Without bin/, nothing takes a part of a tree for the whole. */
-    if (pt_strings_contain(&all, "bin"))
-        pt_push(arena, &names, "bin");
-    for (size_t i = 0; i < names.count; i++) {
-        if (rename(pt_path_join(arena, from, names.items[i]),
-                   pt_path_join(arena, to, names.items[i])) == 0)
-            continue;
-        pt_error_set_errno(err, "moving %s in %s", names.items[i], destination->path);
-        while (i--)
-            rename(pt_path_join(arena, to, names.items[i]),
-                   pt_path_join(arena, from, names.items[i]));
-        return false;
-    }
-    return true;
-}
-
-static bool fill_in_place(const struct pt_destination *destination, const char *old,
-                          struct pt_error *err)
-{
-    const char *path = destination->real_path;
-    if (mkdir(old, 0700) < 0)
-        return pt_fail_errno(err, "creating %s", old);
-    if (destination->is_replaced && !move_contents(destination, path, old, err))
-        return false;
-    if (pt_list_folder(destination->arena, AT_FDCWD, path).count > 1)
-        return not_empty(destination, err);
-    if (move_contents(destination, destination->tree_path, path, err))
-        return true;
-    struct pt_error ignored;
-    move_contents(destination, old, path, &ignored);
-    return false;
-}
-
-static bool rename_over(const struct pt_destination *destination, const char *old,
-                        struct pt_error *err)
-{
-    const char *tree = destination->tree_path, *path = destination->real_path;
-    struct stat status;
-    if (destination->exists && stat(path, &status) == 0)
-        fchmod(destination->tree, status.st_mode & 07777);
-    if (destination->is_replaced) {
-        if (renameat2(AT_FDCWD, tree, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
-            return true;
-        if (rename(path, old) < 0) /* NFS and old kernels cannot exchange */
-            return pt_fail_errno(err, "replacing %s", destination->path);
-    }
-    if (rename(tree, path) == 0)
-        return true;
-    if (errno == ENOTEMPTY || errno == EEXIST)
-        return not_empty(destination, err);
-    pt_error_set_errno(err, "creating %s", destination->path);
-    if (destination->is_replaced)
-        rename(old, path);
-    return false;
-}
-
 bool pt_destination_publish(struct pt_destination *destination, struct pt_error *err)
 {
     if (syncfs(destination->tree) < 0) {
@@ -192,10 +134,19 @@ bool pt_destination_publish(struct pt_destination *destination, struct pt_error 
             return pt_fail_errno(err, "flushing %s", destination->path);
         sync(); /* before Linux 2.6.39 */
     }
-    const char *old = pt_path_join(destination->arena, pt_stage_path(destination->stage), "old");
-    return pt_not_interrupted(err) &&
-           (destination->is_filled_in_place ? fill_in_place(destination, old, err)
-                                            : rename_over(destination, old, err));
+    const struct pt_publication publication = {
+        .tree = destination->tree_path,
+        .folder = destination->real_path,
+        .stage = pt_stage_path(destination->stage),
+        .replaces = destination->is_replaced,
+    };
+    if (!pt_not_interrupted(err))
+        return false;
+    if ((destination->is_filled_in_place ? pt_publish_in_place : pt_publish)(&publication, err))
+        return true;
+    return err->errnum == ENOTEMPTY || err->errnum == EEXIST
+               ? not_empty(destination, err)
+               : pt_wrap(err, "%s", destination->path);
 }
 
 void pt_destination_drop(struct pt_destination **destination)

@@ -26,12 +26,6 @@ struct level {
     folder_list folders;
 };
 
-static void pt_directory_drop(DIR **directory)
-{
-    if (*directory)
-        closedir(*directory);
-}
-
 static bool add_name(const struct level *level, struct folder *folder, int fd, const char *name,
                      struct pt_error *err)
 {

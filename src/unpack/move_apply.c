@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "ptpack/relocate/bytecode.h"
-#include "ptpack/relocate/flush.h"
+#include "ptpack/relocate/draft.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "ptpack/relocate/draft.h"
 #include "ptpack/relocate/plan.h"
 #include "ptpack/relocate/render.h"
 #include "ptpack/relocate/rewrite.h"

@@ -5,23 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ptpack/relocate/flush.h"
 #include "ptpack/relocate/rewrite.h"
 #include "ptpack/util/file.h"
-#include "ptpack/util/path.h"
-
-#define DRAFT_START ".ptpack-draft."
-
-const char *pt_draft_path(struct pt_arena *arena, const char *path, size_t number)
-{
-    return pt_format(arena, "%.*s" DRAFT_START "%zu", (int)(pt_path_name(path) - path), path,
-                     number);
-}
-
-bool pt_is_draft_path(const char *path)
-{
-    return pt_starts_with(pt_path_name(path), DRAFT_START);
-}
 
 /* Others may not give files away, and some file systems have no owners or modes. */
 static bool done_or_refused(int result)

@@ -24,19 +24,6 @@ static bool exists(int tree, const char *path)
     return fstatat(tree, path, &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-static bool check_origin(int tree, const struct pt_digest *manifest_sha256, struct pt_error *err)
-{
-    pt_auto(buffer) struct pt_buffer bytes = { 0 };
-    struct pt_trailer trailer;
-    if (!pt_read_file(tree, PT_TRAILER_PATH, PT_TRAILER_SIZE, &bytes, err))
-        return false;
-    if (bytes.size != PT_TRAILER_SIZE ||
-        !pt_trailer_decode((const uint8_t *)bytes.bytes, NULL, &trailer, err) ||
-        !pt_digest_equal(&trailer.manifest_sha256, manifest_sha256))
-        return pt_fail(err, PT_DAMAGED, "it comes from another bundle");
-    return true;
-}
-
 static bool is_in_sample(const pt_entries *entries, size_t index)
 {
     const char *path = entries->items[index]->path;
@@ -59,8 +46,10 @@ bool pt_sample_take(const char *path, const struct pt_digest *manifest_sha256, s
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     pt_auto(tree) struct pt_tree *tree = pt_tree_open(arena, path, NULL, err);
-    if (!tree || !check_origin(tree->fd, manifest_sha256, err))
+    if (!tree)
         return false;
+    if (!pt_digest_equal(&tree->trailer.manifest_sha256, manifest_sha256))
+        return pt_fail(err, PT_DAMAGED, "it comes from another bundle");
 
     /* Jobs never read the file list, so a purge that goes by age takes it first. */
     pt_auto(buffer) struct pt_buffer sample = { 0 };

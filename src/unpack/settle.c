@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "ptpack/relocate/bytecode.h"
+#include "ptpack/relocate/draft.h"
 #include "ptpack/relocate/rewrite.h"
 #include "ptpack/unpack/replace.h"
 #include "ptpack/unpack/restore.h"

@@ -31,6 +31,21 @@ bool pt_close(int *fd, struct pt_error *err)
     return result == 0 || pt_fail_errno(err, "closing");
 }
 
+bool pt_flush(int fd, struct pt_error *err)
+{
+    return fsync(fd) == 0 || errno == EINVAL || errno == ENOSYS || errno == EOPNOTSUPP ||
+           pt_fail_errno(err, "flushing");
+}
+
+bool pt_flush_folder(int dir, const char *path, struct pt_error *err)
+{
+    const char *name = *path ? path : ".";
+    pt_auto(fd) int fd = openat(dir, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return pt_fail_errno(err, "opening %s", name);
+    return pt_flush(fd, err) || pt_wrap(err, "%s", name);
+}
+
 /* Whether a call that gave `result` may be followed by another. */
 static bool may_go_on(ssize_t result, const char *doing, struct pt_error *err)
 {
@@ -99,9 +114,10 @@ bool pt_copy(int from, int to, struct pt_error *err)
 bool pt_read_file(int dir, const char *path, size_t limit, struct pt_buffer *content,
                   struct pt_error *err)
 {
-    pt_auto(fd) int fd = openat(dir, path, O_RDONLY | O_CLOEXEC);
+    /* A FIFO that nobody writes to then reads as empty, where it would block for ever. */
+    pt_auto(fd) int fd = openat(dir, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     struct stat status;
-    if (fd < 0 || fstat(fd, &status) < 0)
+    if (fd < 0 || fstat(fd, &status) < 0 || (!S_ISREG(status.st_mode) && fcntl(fd, F_SETFL, 0) < 0))
         return pt_fail_errno(err, "%s", path);
     /* Pipes and files in /proc have no size to go by. */
     size_t chunk = PT_MAX((size_t)status.st_size + 1, 16384);
@@ -135,19 +151,36 @@ bool pt_write_file(int dir, const char *path, const void *bytes, size_t size, mo
     return (pt_write(fd, bytes, size, err) && pt_close(&fd, err)) || pt_wrap(err, "%s", path);
 }
 
-pt_strings pt_list_folder(struct pt_arena *arena, int dir, const char *path)
+bool pt_read_folder(struct pt_arena *arena, int dir, const char *path, pt_strings *names,
+                    struct pt_error *err)
 {
-    pt_strings names = { 0 };
     struct dirent **found = NULL;
     int count = scandirat(dir, path, &found, NULL, NULL);
+    *names = (pt_strings){ 0 };
+    if (count < 0)
+        return pt_fail_errno(err, "reading the folder %s", path);
     for (int i = 0; i < count; i++) {
         if (pt_path_is_plain(found[i]->d_name))
-            pt_push(arena, &names, pt_strdup(arena, found[i]->d_name));
+            pt_push(arena, names, pt_strdup(arena, found[i]->d_name));
         free(found[i]);
     }
     free(found);
-    pt_strings_sort(&names);
+    pt_strings_sort(names);
+    return true;
+}
+
+pt_strings pt_list_folder(struct pt_arena *arena, int dir, const char *path)
+{
+    pt_strings names;
+    struct pt_error ignored = { 0 };
+    pt_read_folder(arena, dir, path, &names, &ignored);
     return names;
+}
+
+void pt_directory_drop(DIR **directory)
+{
+    if (*directory)
+        closedir(*directory);
 }
 
 bool pt_make_folders(const char *path, mode_t mode, struct pt_error *err)
@@ -191,6 +224,13 @@ bool pt_is_file(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool pt_is_same_file(int fd, const char *path)
+{
+    struct stat opened, named;
+    return fstat(fd, &opened) == 0 && stat(path, &named) == 0 && opened.st_dev == named.st_dev &&
+           opened.st_ino == named.st_ino;
 }
 
 char *pt_real_path(struct pt_arena *arena, const char *path)

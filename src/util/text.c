@@ -9,6 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    NAMES_SHOWN = 5,
+};
+
 bool pt_strings_contain(const pt_strings *strings, const char *text)
 {
     pt_each(item, strings)
@@ -51,6 +55,16 @@ char *pt_join(struct pt_arena *arena, const pt_strings *strings, const char *sep
     for (size_t i = 0; i < strings->count; i++)
         pt_buffer_printf(&joined, "%s%s", i ? separator : "", strings->items[i]);
     return pt_memdup(arena, joined.bytes, joined.size);
+}
+
+const char *pt_name_some(struct pt_arena *arena, const pt_strings *names)
+{
+    pt_strings shown = *names;
+    shown.count = PT_MIN(names->count, NAMES_SHOWN);
+    const char *list = pt_join(arena, &shown, ", ");
+    if (shown.count == names->count)
+        return list;
+    return pt_format(arena, "%s and %zu more", list, names->count - shown.count);
 }
 
 __attribute__((format(printf, 2, 0))) static void append_formatted(struct pt_buffer *buffer,

@@ -102,12 +102,6 @@ static bool take_by_claim(struct pt_turn *turn, struct pt_error *err)
     }
 }
 
-static bool is_at(int fd, const char *path)
-{
-    struct stat opened, named;
-    return fstat(fd, &opened) == 0 && stat(path, &named) == 0 && opened.st_ino == named.st_ino;
-}
-
 static bool take(struct pt_turn *turn, struct pt_error *err)
 {
     while (pt_not_interrupted(err)) {
@@ -116,7 +110,7 @@ static bool take(struct pt_turn *turn, struct pt_error *err)
             return pt_fail_errno(err, "creating %s", turn->path);
         int problem = flock(turn->fd, LOCK_EX) == 0 ? 0 : errno;
         /* The holder before us removed the file, and another may have locked a new one. */
-        turn->locked = !problem && is_at(turn->fd, turn->path);
+        turn->locked = !problem && pt_is_same_file(turn->fd, turn->path);
         if (turn->locked)
             return true;
         pt_fd_drop(&turn->fd);

@@ -93,3 +93,11 @@ contents() {
     run -3 ptunpack delta.tar.zst out/new --base old
     [[ $output == *share/hello.txt* && -z $(ls -A out) ]]
 }
+
+@test "a delta never replaces its own base" {
+    small_env env
+    ptpack -q env
+    cp env.tar.zst before
+    run -2 ptpack -f env --base env.tar.zst
+    cmp before env.tar.zst
+}

@@ -28,7 +28,7 @@ sweep() {
                 status=0 || status=$?
             echo "$call number $count gave $status: $output"
             "$check"
-            grep -qE 'INJECTED|killed by' trace || break
+            grep -qE 'INJECTED|killed by' "$BATS_TEST_TMPDIR/trace" || break
             hits=$((hits + 1))
         done
     done
@@ -86,6 +86,41 @@ rerun_unpack() {
     touch out/new/old
     sweep rerun_unpack 'mkdir flock pwrite64 write symlinkat syncfs renameat2 unlinkat' signal=KILL \
         "$STATIC_UNPACKER" -qfj1 env.tar.zst out/new -d /opt/env
+}
+
+rerun_in_place() {
+    [[ ! -e bin || $(ls -A -I '*stage*') == "$(ls -A ../whole)" ]]
+    "$STATIC_UNPACKER" -qf ../env.tar.zst . -d /opt/env
+    diff -r . ../whole
+}
+
+@test "a killed unpack into the current folder never leaves bin/ without the rest" {
+    cd out
+    ptunpack -q ../env.tar.zst . -d /opt/env
+    sweep rerun_in_place rename signal=KILL "$STATIC_UNPACKER" -qfj1 ../env.tar.zst . -d /opt/env
+}
+
+@test "a folder that cannot be listed is a failure, not an empty folder" {
+    run -4 traced -P "$PWD/env/conda-meta" -e inject=getdents64:error=EIO:when=3 ptpack -j1 env -o out/b.tar.zst
+    said_why
+    cd out
+    run -4 traced -P "$PWD" -e inject=getdents64:error=EIO ptunpack ../env.tar.zst .
+    said_why
+}
+
+@test "a FIFO in the place of a metadata file hangs nothing" {
+    rm whole/.ptpack/state.json
+    run -3 ptunpack relocate whole
+    [[ $output == *"state.json is missing"* ]]
+    mkfifo whole/.ptpack/state.json env/conda-meta/fifo.json
+    run -3 timeout 20 ptunpack verify whole
+    run -4 timeout 20 ptpack check env
+}
+
+@test "a tree whose move was killed is not packed" {
+    run ! traced -e inject=renameat:signal=KILL ptunpack relocate whole
+    run -4 ptpack whole -o out/again.tar.zst
+    [[ $output == *"ptunpack relocate"* ]]
 }
 
 rerun_pack() {

@@ -67,6 +67,14 @@ has_certificates='import ssl; assert ssl.create_default_context().get_ca_certs()
     [[ $(head -c2 env.zip) == PK ]]
 }
 
+@test "a zip export marks its names as UTF-8" {
+    need python3
+    small_env env
+    touch env/share/数据.txt
+    ptpack -q env -o env.zip
+    python3 -c 'import zipfile; zipfile.ZipFile("env.zip").getinfo("share/\u6570\u636e.txt")'
+}
+
 @test "--arcroot puts an export's files in a folder" {
     small_env env
     ln env/share/hello.txt env/share/same.txt

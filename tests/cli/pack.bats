@@ -154,6 +154,10 @@ load ../helpers/common
     run -4 ptunpack env.tar.zst mine/thesis
     [[ $(<mine/thesis) == precious ]]
 
+    tar -xf env.tar.zst -C mine
+    run -4 ptunpack -f env.tar.zst mine
+    [[ $(<mine/thesis) == precious ]]
+
     ptunpack -q env.tar.zst empty/
     [[ $(empty/bin/hello) == "$PWD/empty" && $(stat -c %a empty) == 700 ]]
     touch empty/extra
@@ -168,11 +172,12 @@ load ../helpers/common
 @test "DEST may be the current folder, a mount point, a symlink, or below folders yet to be made" {
     need bwrap
     small_env env
+    chmod a-w env/lib
     ptpack -q env
     mkdir here mounted point real
     ln -s real alias
-    (cd here && ptunpack -q ../env.tar.zst . && ptunpack -qf ../env.tar.zst . && bin/hello) >said
-    [[ $(<said) == "$PWD/here" ]]
+    (cd here && as_user ptunpack -q ../env.tar.zst . && as_user ptunpack -qf ../env.tar.zst . && bin/hello) >said
+    [[ $(<said) == "$PWD/here" && $(stat -c %a here/lib) == 555 ]]
     bwrap --dev-bind / / --bind mounted "$PWD/point" ptunpack -q env.tar.zst point
     [[ $(mounted/bin/hello) == "$PWD/point" && $(ls -A mounted) == "$(ls -A here)" ]]
     ptunpack -q env.tar.zst alias

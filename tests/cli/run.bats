@@ -190,7 +190,8 @@ count_unpacks() {
     for purged in share/hello.txt bin .ptpack/files.jsonl .ptpack; do
         rm -r "${tree:?}/$purged"
         run -0 ptunpack run "$BUNDLE" --dir cache -- hello
-        [[ $output == *'unpacking again'* ]]
+        [[ $output == *'unpacking again'* && -e $tree/conda-meta ]]
+        tree=$(ptunpack run "$BUNDLE" --dir cache -- hello)
         ptunpack verify "$tree"
     done
 }

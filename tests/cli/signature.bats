@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # --sign and --trust.
+# shellcheck disable=SC2016 # some paths hold shell syntax on purpose
 load ../helpers/common
 
 make_key() {
@@ -98,4 +99,26 @@ signed_env() {
     signed_env
     { printf '\xef\xbb\xbf' && sed 's/$/\r/' key.pub; } >windows.pub
     ptpack check env.tar.zst --trust windows.pub
+}
+
+@test "verify --trust refuses commands that were put in through the unsigned prefix" {
+    signed_env
+    for prefix in '/x/$(id)' '/x;id'; do
+        ptunpack -qf env.tar.zst new -d "$prefix"
+        run -3 ptunpack verify --trust key.pub new
+        [[ $output == *"unsigned path"* ]]
+    done
+    ptunpack -q env.tar.zst 'own (copy)'
+    ptunpack verify --trust key.pub 'own (copy)'
+    sed -i 's/(copy)/`id`/' 'own (copy)/.ptpack/state.json'
+    run -3 ptunpack verify 'own (copy)'
+    [[ $output == *"usable prefix"* ]]
+}
+
+@test "diff --trust refuses an unsigned env, and a signed bundle with a changed byte" {
+    signed_env
+    ptpack diff --trust key.pub env.tar.zst env.tar.zst
+    run -3 ptpack diff --trust key.pub env.tar.zst env
+    printf '????' | dd of=env.tar.zst bs=1 seek=900000 conv=notrunc status=none
+    run -3 ptpack diff --trust key.pub env.tar.zst env.tar.zst
 }

@@ -132,5 +132,5 @@ on_tmpfs() {
 
 # traced STRACE-OPTION... COMMAND...: logs to ./trace. LeakSanitizer cannot work under a tracer.
 traced() {
-    ASAN_OPTIONS=detect_leaks=0 strace -f -qq -o trace "$@"
+    ASAN_OPTIONS=detect_leaks=0 strace -f -qq -o "$BATS_TEST_TMPDIR/trace" "$@"
 }

@@ -11,6 +11,7 @@ struct pt_tree {
     int fd;
     struct pt_manifest manifest;
     pt_entries entries;
+    struct pt_trailer trailer; /* all zeros after a plain tar -x */
 };
 
 /* Whether the folder came from a bundle or an export. */

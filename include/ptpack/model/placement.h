@@ -15,6 +15,9 @@ struct pt_placement {
     PT_VEC(struct pt_map) maps;
 };
 
+/* The name of a character in `path` that no prefix or map may hold, or NULL. */
+const char *pt_forbidden_in(const char *path, bool may_hold_dollar);
+
 /* Adds the map that the user wrote as OLD=NEW; PT_USAGE if it is not one. */
 bool pt_placement_add_map(struct pt_arena *arena, struct pt_placement *placement, const char *text,
                           struct pt_error *err);

@@ -1,4 +1,4 @@
-/* Old prefixes that stay where they are, and short reports of files. */
+/* Old prefixes that stay where they are. */
 #pragma once
 
 #include "ptpack/model/record.h"
@@ -6,6 +6,3 @@
 
 /* Whether a binary holds an old prefix outside its records and its debugging sections. */
 bool pt_has_stray_prefix(const struct pt_file_search *search, const pt_records *records);
-
-/* "a, b, c and 4 more" */
-const char *pt_name_some(struct pt_arena *arena, const pt_strings *names);

@@ -6,9 +6,8 @@
 
 struct pt_destination {
     struct pt_arena *arena;
-    const char *path;      /* absolute, by the name that the user gave */
-    const char *real_path; /* the same, unless it exists behind a symlink */
-    bool exists;
+    const char *path;        /* absolute, by the name that the user gave */
+    const char *real_path;   /* the same, unless it exists behind a symlink */
     bool is_replaced;        /* it holds an earlier tree */
     bool is_filled_in_place; /* it cannot be renamed over, so its contents are moved in */
     /* From pt_destination_stage() on: */

@@ -12,10 +12,6 @@ struct pt_replacement {
     const char *draft; /* the new version's path until the rename */
 };
 
-/* A path beside `path` that no other `number` gives. */
-const char *pt_draft_path(struct pt_arena *arena, const char *path, size_t number);
-bool pt_is_draft_path(const char *path);
-
 /* Writes the draft, with the mode, owner and time of the old version. Errors name the file. */
 bool pt_replacement_write(const struct pt_replacement *replacement, bool flush,
                           struct pt_error *err);

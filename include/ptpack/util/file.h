@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -13,6 +14,10 @@
 void pt_fd_drop(int *fd);
 /* Closes and checks, as NFS may report a full quota only now. Sets *fd to -1. */
 bool pt_close(int *fd, struct pt_error *err);
+
+/* Puts it on the disk, where the file system offers that. A `path` of "" is `dir` itself. */
+bool pt_flush(int fd, struct pt_error *err);
+bool pt_flush_folder(int dir, const char *path, struct pt_error *err);
 
 /* Reads `size` bytes, or fewer at the end of the file; -1 on failure. */
 ssize_t pt_read(int fd, void *bytes, size_t size, struct pt_error *err);
@@ -32,8 +37,12 @@ char *pt_read_text(struct pt_arena *arena, int dir, const char *path);
 bool pt_write_file(int dir, const char *path, const void *bytes, size_t size, mode_t mode,
                    struct pt_error *err);
 
-/* The sorted names in a folder; none if it cannot be read. */
+/* The sorted names in a folder. */
+bool pt_read_folder(struct pt_arena *arena, int dir, const char *path, pt_strings *names,
+                    struct pt_error *err);
+/* The same for an optional folder: none if it cannot be read. */
 pt_strings pt_list_folder(struct pt_arena *arena, int dir, const char *path);
+void pt_directory_drop(DIR **directory);
 /* As mkdir -p. */
 bool pt_make_folders(const char *path, mode_t mode, struct pt_error *err);
 /* As rm -rf, read-only folders too. Follows no symlink. */
@@ -41,6 +50,8 @@ bool pt_remove_tree(int dir, const char *path, struct pt_error *err);
 
 bool pt_is_folder(const char *path);
 bool pt_is_file(const char *path);
+/* Whether the path leads to the open file or folder. */
+bool pt_is_same_file(int fd, const char *path);
 /* These two give NULL, with errno set, on failure. */
 char *pt_real_path(struct pt_arena *arena, const char *path);
 char *pt_read_link(struct pt_arena *arena, int dir, const char *path);

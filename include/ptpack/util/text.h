@@ -16,6 +16,8 @@ void pt_strings_sort(pt_strings *strings);
 /* Empty fields are kept. */
 pt_strings pt_split(struct pt_arena *arena, const char *text, char separator);
 char *pt_join(struct pt_arena *arena, const pt_strings *strings, const char *separator);
+/* "a, b, c and 4 more" */
+const char *pt_name_some(struct pt_arena *arena, const pt_strings *names);
 
 char *pt_format(struct pt_arena *arena, const char *format, ...) PT_PRINTF(2)
     __attribute__((returns_nonnull));
