@@ -70,6 +70,7 @@ CLI_TESTS += \
 	tests/cli/damage.bats \
 	tests/cli/delta.bats \
 	tests/cli/faults.bats \
+	tests/cli/format1.bats \
 	tests/cli/outputs.bats \
 	tests/cli/pack.bats \
 	tests/cli/pytorch.bats \

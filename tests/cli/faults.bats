@@ -89,7 +89,7 @@ rerun_unpack() {
 }
 
 rerun_in_place() {
-    [[ ! -e bin || $(ls -A -I '*stage*') == "$(ls -A ../whole)" ]]
+    [[ ! -e bin || $(ls -A -I '.*stage*') == "$(ls -A ../whole)" ]]
     "$STATIC_UNPACKER" -qf ../env.tar.zst . -d /opt/env
     diff -r . ../whole
 }
