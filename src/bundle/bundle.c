@@ -166,6 +166,10 @@ bool pt_bundle_verify(const struct pt_bundle *bundle, struct pt_error *err)
     for (size_t i = 0; i < frames->count; i++)
         offsets[i] = i ? offsets[i - 1] + frames->items[i - 1].compressed_size : bundle->start;
     struct verification verification = { bundle, offsets };
+    /* Reading the list checks a .run file's program. */
+    pt_entries entries;
+    if (bundle->start && !pt_bundle_entries(bundle, &entries, err))
+        return false;
     pt_progress_begin("Checking", bundle->trailer.bundle_size);
     bool ok = pt_parallel(frames->count, verify_frame, &verification, err);
     pt_progress_end();

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ptpack/bundle/frame.h"
 #include "ptpack/model/layout.h"
 
 struct pt_reader {
@@ -50,6 +51,24 @@ static bool check_header(const struct pt_contents *contents, const struct pt_man
            pt_fail(err, PT_DAMAGED, "damaged: its header and its manifest disagree");
 }
 
+/* A .run file's program lies outside the frames, but the list has the hash of its twin. */
+static bool check_program(const struct pt_bundle *bundle, const pt_entries *entries,
+                          struct pt_error *err)
+{
+    if (bundle->start == 0)
+        return true;
+    const struct pt_entry *listed = pt_entries_find(entries, PT_UNPACKER_PATH);
+    pt_auto(buffer) struct pt_buffer bytes = { 0 };
+    if (listed && listed->size == bundle->start && listed->size <= PT_FRAME_LIMIT &&
+        pt_frame_load(
+            bundle->fd, 0,
+            &(struct pt_frame){ .compressed_size = listed->size, .sha256 = listed->sha256 }, &bytes,
+            err))
+        return true;
+    return pt_fail(err, PT_DAMAGED,
+                   "damaged: the program at its start is not the one it was packed with");
+}
+
 static bool read_start(struct pt_reader *reader, struct pt_error *err)
 {
     struct pt_contents *contents = &reader->contents;
@@ -61,7 +80,8 @@ static bool read_start(struct pt_reader *reader, struct pt_error *err)
            (!reader->bundle || check_header(contents, &reader->bundle->manifest, err)) &&
            slurp_next(reader, PT_LIST_PATH, PT_LIST_LIMIT, &contents->list_text, err) &&
            pt_header_read_list(reader->arena, &contents->header, &contents->list_text,
-                               &contents->entries, err);
+                               &contents->entries, err) &&
+           (!reader->bundle || check_program(reader->bundle, &contents->entries, err));
 }
 
 struct pt_reader *pt_reader_open(struct pt_arena *arena, const struct pt_bundle *bundle, int pipe,

@@ -25,18 +25,25 @@ static EVP_PKEY *parse_pem(const struct pt_buffer *pem, bool is_private)
     return pair;
 }
 
+static const char how_to_make_one[] = "The examples in man ptpack show how to make a pair.";
+
 static void explain_no_key(const char *path, const char *pem, bool is_private, struct pt_error *err)
 {
-    const char *cause = "it is not a key in PEM form";
-    if (is_private && strstr(pem, "BEGIN PUBLIC KEY"))
+    const char *cause = "it is not a key in PEM form", *hint = how_to_make_one;
+    if (is_private && strstr(pem, "BEGIN PUBLIC KEY")) {
         cause = "it is a public key, and signing needs the private one";
-    else if (strstr(pem, "BEGIN OPENSSH") || pt_starts_with(pem, "ssh-"))
+        hint = "Name the file that it was made from.";
+    } else if (strstr(pem, "BEGIN OPENSSH") || pt_starts_with(pem, "ssh-")) {
         cause = "it is an SSH key, not one from openssl";
-    else if (!is_private && strstr(pem, "PRIVATE KEY"))
+    } else if (!is_private && strstr(pem, "PRIVATE KEY")) {
         cause = "it is a private key, and --trust takes the public one";
-    else if (strstr(pem, "BEGIN ENCRYPTED"))
+        hint = "openssl pkey -pubout -in FILE prints that.";
+    } else if (strstr(pem, "BEGIN ENCRYPTED")) {
         cause = "it is encrypted, and the passphrase was wrong or not given";
+        hint = "The passphrase is asked for on the terminal.";
+    }
     pt_error_set(err, PT_FAILED, "%s: %s", path, cause);
+    pt_error_set_hint(err, "%s", hint);
 }
 
 static struct pt_key *load_key(const char *path, bool is_private, struct pt_error *err)
@@ -50,13 +57,13 @@ static struct pt_key *load_key(const char *path, bool is_private, struct pt_erro
     key->pair = parse_pem(&pem, is_private);
     if (key->pair && EVP_PKEY_is_a(key->pair, "ED25519"))
         return key;
-    if (key->pair)
+    if (key->pair) {
         pt_error_set(err, PT_FAILED, "%s: the key is of type %s, not Ed25519", path,
                      EVP_PKEY_get0_type_name(key->pair));
-    else
+        pt_error_set_hint(err, "%s", how_to_make_one);
+    } else {
         explain_no_key(path, pem.bytes, is_private, err);
-    pt_error_set_hint(err, "Make a pair: openssl genpkey -algorithm ed25519 -out key.pem && "
-                           "openssl pkey -in key.pem -pubout -out key.pub");
+    }
     pt_key_drop(&key);
     return NULL;
 }

@@ -32,7 +32,11 @@ static bool read_manifest(struct pt_tree *tree, const struct pt_key *trusted, st
         if (trusted)
             return pt_fail(err, PT_DAMAGED,
                            "untrusted: it is not signed, as only ptunpack keeps a signature");
-        return pt_manifest_read(tree->arena, text.bytes, text.size, &tree->manifest, err);
+        if (!pt_manifest_read(tree->arena, text.bytes, text.size, &tree->manifest, err))
+            return false;
+        return !tree->manifest.header.is_delta ||
+               pt_fail(err, PT_DAMAGED,
+                       "it holds only a delta's own files; unpack that with ptunpack --base");
     }
     pt_auto(buffer) struct pt_buffer bytes = { 0 };
     if (!read_metadata(tree, PT_TRAILER_PATH, PT_TRAILER_SIZE, &bytes, err))

@@ -67,11 +67,23 @@ static void take_back(const char *variable)
     pthread_mutex_unlock(&lock);
 }
 
+static void hold_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void release_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
 static void start(void)
 {
     static char gconv_variable[PATH_MAX];
     glibc_setlocale = dlsym(RTLD_NEXT, "setlocale");
     glibc_newlocale = dlsym(RTLD_NEXT, "newlocale");
+    /* A child must inherit neither a lent variable nor a held lock. */
+    pthread_atfork(hold_lock, release_lock, release_lock);
     Dl_info self;
     const char *slash = dladdr(locale_variable, &self) ? strrchr(self.dli_fname, '/') : NULL;
     const char *folder = slash ? self.dli_fname : "";

@@ -4,7 +4,6 @@
 #include "ptpack/check/trial.h"
 #include "ptpack/model/libraries.h"
 
-/* No waiver helps with these, so the file is only an example. */
 static void refuse_env(struct pt_trial *trial, const struct pt_object *example, const char *message,
                        const char *remedy)
 {
@@ -15,6 +14,7 @@ static void refuse_env(struct pt_trial *trial, const struct pt_object *example, 
         .message = message,
         .detail = "So is the rest of the env.",
         .remedy = remedy,
+        .is_of_whole_env = true,
     };
     pt_trial_add(trial, &finding);
 }
@@ -99,8 +99,9 @@ void pt_rule_sysroot(struct pt_trial *trial)
             pt_format(trial->arena, "is the compiler's sysroot, for glibc %s", sysroot->glibc),
         .detail = pt_format(trial->arena,
                             "What the env's compiler builds will not start on glibc %s.", glibc),
-        .remedy = pt_format(trial->arena, "Pin the sysroot: conda install sysroot_linux-%s=%s",
-                            !arch || pt_equal(arch, "x86_64") ? "64" : arch, sysroot_for(glibc)),
+        .remedy = pt_format(
+            trial->arena, "Pin the sysroot, with the env active: conda install sysroot_linux-%s=%s",
+            !arch || pt_equal(arch, "x86_64") ? "64" : arch, sysroot_for(glibc)),
     };
     pt_trial_add(trial, &finding);
 }

@@ -119,8 +119,10 @@ static void judge_extension(struct pt_arena *arena, const struct pt_gpu_file *fi
         return;
     bool is_cpu_only = !torch->cuda && !torch->rocm;
     bool is_far = !wanted || !same_major(own, wanted);
-    bool uses_torch = file->role == PT_GPU_TORCH_EXTENSION;
-    /* A module that brings its own runtime may well live beside PyTorch. */
+    /* A published module, such as CuPy, brings its own runtime and may well live beside PyTorch. */
+    bool uses_torch =
+        file->role == PT_GPU_TORCH_EXTENSION ||
+        (file->role == PT_GPU_PYTHON_EXTENSION && !pt_package_is_published(file->package));
     if (uses_torch ? !is_far && same_minor(own, wanted, file->code.cuda) : !is_far || is_cpu_only)
         return;
     bool is_fatal = uses_torch && is_far && !is_cpu_only;

@@ -31,18 +31,18 @@ static bool names_system_folder(const struct pt_trial *trial, const struct pt_li
     return false;
 }
 
-/* On a shared file system, or back on the laptop, a private folder is still there. */
-static bool private_copy_is_there(const struct pt_trial *trial, const struct pt_link *link)
+const struct pt_target_library *pt_link_private_copy(const struct pt_trial *trial,
+                                                     const struct pt_link *link)
 {
-    if (link->provider || pt_is_glibc_library(link->name) || names_system_folder(trial, link))
-        return false;
-    if (*link->name == '/')
-        return pt_target_has_program(trial->machine, link->name) == PT_YES;
+    const pt_target_libraries *copies = &trial->machine->private_copies;
+    if (!copies->count || link->provider || pt_is_glibc_library(link->name) ||
+        names_system_folder(trial, link))
+        return NULL;
+    const struct pt_target_library *copy = pt_target_library_find(copies, link->name);
     pt_each(folder, &link->outside_folders)
-        if (pt_target_has_program(trial->machine,
-                                  pt_path_join(trial->arena, *folder, link->name)) == PT_YES)
-            return true;
-    return false;
+        copy =
+            copy ?: pt_target_library_find(copies, pt_path_join(trial->arena, *folder, link->name));
+    return copy;
 }
 
 bool pt_link_goes_to_host(const struct pt_trial *trial, const struct pt_link *link)
@@ -61,7 +61,7 @@ const struct pt_target_library *pt_link_intruder(const struct pt_trial *trial,
         pt_target_library_find(&trial->machine->library_path, link->name);
     bool rpath_comes_first =
         copy && link->search == PT_SEARCH_RPATH &&
-        (private_copy_is_there(trial, link) || names_system_folder(trial, link));
+        (pt_link_private_copy(trial, link) || names_system_folder(trial, link));
     return rpath_comes_first ? NULL : copy;
 }
 
@@ -78,7 +78,7 @@ static enum pt_answer has_at_path(const struct pt_target *target, const char *pa
 enum pt_answer pt_host_has_library(const struct pt_trial *trial, const struct pt_object *object,
                                    const struct pt_link *link)
 {
-    if (pt_link_intruder(trial, link) || private_copy_is_there(trial, link) ||
+    if (pt_link_intruder(trial, link) || pt_link_private_copy(trial, link) ||
         names_system_folder(trial, link))
         return PT_YES;
     if (strchr(link->name, '/'))
@@ -91,30 +91,27 @@ enum pt_answer pt_host_has_library(const struct pt_trial *trial, const struct pt
     return pt_target_has_library(trial->machine, link->name);
 }
 
-static enum pt_answer copy_has_version(const struct pt_target_library *copy, const char *version)
+enum pt_answer pt_copy_has_version(const struct pt_trial *trial,
+                                   const struct pt_target_library *copy, const char *version)
 {
     /* The loader asks nothing of a library without versions, but some then stop at its symbols. */
     if (!copy->versions.count)
-        return PT_UNKNOWN;
+        return copy->lacks_version_table && pt_loader_needs_version_table(trial) ? PT_NO
+                                                                                 : PT_UNKNOWN;
     return pt_strings_contain(&copy->versions, version) ? PT_YES : PT_NO;
 }
 
 enum pt_answer pt_host_has_version(const struct pt_trial *trial, const struct pt_link *link,
                                    const char *version)
 {
-    const struct pt_target_library *copy = pt_link_intruder(trial, link);
+    const struct pt_target_library *copy =
+        pt_link_intruder(trial, link) ?: pt_link_private_copy(trial, link);
     if (copy)
-        return copy_has_version(copy, version);
-    if (private_copy_is_there(trial, link)) {
-        pt_each(wanted, &link->versions)
-            if (wanted->is_absent && pt_equal(wanted->name, version))
-                return PT_NO;
-        return PT_YES;
-    }
+        return pt_copy_has_version(trial, copy, version);
     const char *soname = pt_path_name(link->name);
     copy = pt_target_library_find(&trial->machine->libraries, soname);
     if (copy && copy->is_read)
-        return copy_has_version(copy, version);
+        return pt_copy_has_version(trial, copy, version);
     return pt_target_has_version(trial->machine, soname, version);
 }
 

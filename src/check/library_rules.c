@@ -164,8 +164,8 @@ void pt_rule_off_path_library(struct pt_trial *trial, const struct pt_object *ob
         return;
     struct pt_finding finding = finding_for(trial, object, link, PT_SEVERITY_NOTE,
                                             ", which is in the env but off its search path");
-    finding.detail =
-        pt_format(trial->arena, "It loads only if %s is loaded first.", link->namesake);
+    finding.detail = pt_format(trial->arena, "It loads only if %s is %s.", link->namesake,
+                               link->is_dlopened ? "loaded first" : "on LD_LIBRARY_PATH");
     pt_trial_add(trial, &finding);
 }
 

@@ -3,13 +3,13 @@
 
 #include "ptpack/check/trial.h"
 
-static const struct pt_wanted *version_lacked_by(const struct pt_target_library *copy,
+static const struct pt_wanted *version_lacked_by(const struct pt_trial *trial,
+                                                 const struct pt_target_library *copy,
                                                  const struct pt_link *link)
 {
     const struct pt_wanted *newest = NULL;
     pt_each(wanted, &link->versions)
-        if (!wanted->is_weak && copy->versions.count &&
-            !pt_strings_contain(&copy->versions, wanted->name) &&
+        if (!wanted->is_weak && pt_copy_has_version(trial, copy, wanted->name) == PT_NO &&
             (!newest || strverscmp(wanted->name, newest->name) > 0))
             newest = wanted;
     return newest;
@@ -22,7 +22,7 @@ void pt_rule_library_path(struct pt_trial *trial, const struct pt_object *object
         link->provider ? pt_link_intruder(trial, link) : NULL;
     if (!intruder)
         return;
-    const struct pt_wanted *lacked = version_lacked_by(intruder, link);
+    const struct pt_wanted *lacked = version_lacked_by(trial, intruder, link);
     const char *message =
         pt_format(trial->arena, "would load %s from LD_LIBRARY_PATH, ahead of the env's %s",
                   intruder->path ? intruder->path : link->name, link->provider->path);

@@ -169,6 +169,8 @@ const struct pt_preset *pt_preset_for_glibc(const char *glibc)
 
 struct pt_target *pt_preset_target(struct pt_arena *arena, const struct pt_preset *preset)
 {
+    /* Elsewhere sites install newer kernels; CentOS 6 stayed on its first to the end. */
+    bool is_kernel_fixed = pt_equal(preset->name, "centos6");
     struct pt_target *target = pt_new(arena, struct pt_target);
     *target = (struct pt_target){
         .label = preset->name,
@@ -178,7 +180,7 @@ struct pt_target *pt_preset_target(struct pt_arena *arena, const struct pt_prese
         .cxxabi = preset->cxxabi,
         .libgcc = preset->libgcc,
         .kernel = preset->kernel,
-        .unverified = preset->unverified | PT_FIGURE_KERNEL,
+        .unverified = preset->unverified | (is_kernel_fixed ? 0 : PT_FIGURE_KERNEL),
     };
     static const char *const everywhere[] = { "/bin/bash", "bash" };
     for (size_t i = 0; i < PT_COUNT(everywhere); i++)

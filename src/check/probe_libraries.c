@@ -14,8 +14,9 @@ struct search {
     const char *arch;
     struct pt_loader_cache cache;
     pt_strings folders;
-    struct pt_table seen; /* names */
-    pt_strings queue;     /* the same, in order */
+    const pt_strings *asked; /* whose symbols are read, beside glibc's; may be NULL */
+    struct pt_table seen;    /* names */
+    pt_strings queue;        /* the same, in order */
 };
 
 struct symbol_list {
@@ -44,11 +45,13 @@ static bool read_library(const struct search *search, const char *name, const ch
         .soname = name,
         .path = path,
         .is_read = true,
+        .lacks_version_table = !facts->has_version_table,
         .versions = facts->defined_versions,
         .needed = facts->needed,
     };
     struct symbol_list list = { search->arena, &library->symbols };
-    if (pt_glibc_owns(name) && !pt_elf_each_export(fd, add_symbol, &list))
+    bool is_asked = search->asked && pt_strings_contain(search->asked, name);
+    if ((is_asked || pt_glibc_owns(name)) && !pt_elf_each_export(fd, add_symbol, &list))
         library->symbols.count = 0;
     pt_strings_sort(&library->symbols);
     return true;
@@ -166,6 +169,7 @@ void pt_probe_libraries(struct pt_arena *arena, const pt_strings *names, struct 
         .arch = host->arch,
         .cache = pt_loader_cache_load(arena, host->arch),
         .folders = default_folders(arena, host),
+        .asked = names,
     };
     /* These come first, as most questions are about them. */
     pt_strings basics = pt_glibc_libraries(arena);
@@ -192,4 +196,16 @@ void pt_probe_library_path(struct pt_arena *arena, const pt_strings *names, stru
     };
     enqueue(&search, names);
     find_queued(&search, &host->library_path);
+}
+
+void pt_probe_private_copies(struct pt_arena *arena, const struct pt_needs *needs,
+                             const struct pt_placement *placement, struct pt_target *host)
+{
+    const struct search search = { .arena = arena, .arch = host->arch };
+    struct pt_questions questions = pt_needs_questions(arena, needs);
+    pt_each(path, &questions.copies) {
+        struct pt_target_library library;
+        if (read_library(&search, *path, pt_placement_map_path(arena, placement, *path), &library))
+            pt_push(arena, &host->private_copies, library);
+    }
 }

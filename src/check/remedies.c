@@ -125,16 +125,39 @@ static void offer_rebuild(struct advisor *advisor)
                     target->glibcxx ? target->glibcxx : ""));
 }
 
+/* Nobody rebuilds the system's Python, or pyenv's, for another glibc. */
+static bool is_of_foreign_python(const struct advisor *advisor, const struct pt_finding *finding)
+{
+    pt_each(root, &advisor->manifest->roots)
+        if ((*root)->kind == PT_ROOT_BASE_PYTHON && !finding->package && finding->file &&
+            pt_path_below(finding->file, (*root)->place))
+            return true;
+    return false;
+}
+
+static void offer_conda_python(struct advisor *advisor)
+{
+    struct pt_arena *arena = advisor->arena;
+    const char *glibc = advisor->target->glibc;
+    const char *prefix = pt_format(arena, "%s-glibc%s", source_of(advisor, PT_ROOT_ENV), glibc);
+    offer(advisor, "Start anew on conda's Python",
+          pt_format(arena, "CONDA_OVERRIDE_GLIBC=%s %s create -p %s python pip",
+                    pt_shell_quote(arena, glibc), conda_program(advisor),
+                    pt_shell_quote(arena, prefix)));
+}
+
 static void offer_older_builds(struct advisor *advisor)
 {
     struct pt_arena *arena = advisor->arena;
     pt_strings pins = { 0 }, wheels = { 0 };
-    bool is_own_build = false;
+    bool is_own_build = false, is_python = false;
     pt_each(finding, advisor->findings) {
         const struct pt_package *package = (*finding)->package;
         if (!((*finding)->ways_out & PT_WAY_OLDER_BUILD))
             continue;
-        if (!package || package->editable)
+        if (is_of_foreign_python(advisor, *finding))
+            is_python = true;
+        else if (!package || package->editable)
             is_own_build = true;
         else if (package->kind == PT_PACKAGE_PIP)
             pt_strings_add(arena, &wheels, package->name);
@@ -152,6 +175,8 @@ static void offer_older_builds(struct advisor *advisor)
     if (wheels.count)
         offer(advisor, pt_format(arena, "Install an older wheel%s", where),
               pip_command(advisor, &wheels));
+    if (is_python)
+        offer_conda_python(advisor);
     if (is_own_build)
         offer_rebuild(advisor);
 }
@@ -162,11 +187,23 @@ static const char *with_pack_flags(const struct advisor *advisor, const char *fl
                      flags);
 }
 
+/* Then the ways out of that settle the system's libraries too, and theirs alone would not do. */
+static bool needs_newer_glibc(const struct advisor *advisor)
+{
+    pt_each(finding, advisor->findings)
+        if ((*finding)->ways_out & PT_WAY_OLDER_BUILD &&
+            ((*finding)->ways_out & PT_WAY_CARRY_GLIBC || is_of_foreign_python(advisor, *finding)))
+            return true;
+    return false;
+}
+
 static pt_strings libraries_with(const struct advisor *advisor, enum pt_way_out way)
 {
     pt_strings libraries = { 0 };
+    bool skips_system = needs_newer_glibc(advisor);
     pt_each(finding, advisor->findings)
-        if ((*finding)->ways_out & way && (*finding)->library)
+        if ((*finding)->ways_out & way && (*finding)->library &&
+            !(skips_system && pt_equal((*finding)->rule, "system-library")))
             pt_strings_add(advisor->arena, &libraries, (*finding)->library);
     return libraries;
 }

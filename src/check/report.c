@@ -1,5 +1,7 @@
 #include "ptpack/check/report.h"
 
+#include <string.h>
+
 #include "ptpack/check/gpu_rules.h"
 #include "ptpack/check/judge.h"
 #include "ptpack/check/remedies.h"
@@ -28,7 +30,9 @@ struct pt_report *pt_report_new(struct pt_arena *arena, struct pt_manifest *mani
     pt_strings unused = pt_apply_policy(arena, &manifest->policy, &report->verdict.findings);
     pt_each(pattern, &unused)
         pt_warn("--allow %s matches no error%s", pt_shell_quote(arena, *pattern),
-                target ? "" : ", as no target is named");
+                !target                 ? ", as no target is named"
+                : strchr(*pattern, '/') ? ""
+                                        : "; without a slash it names a package");
     return report;
 }
 

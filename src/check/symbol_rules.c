@@ -3,6 +3,7 @@
 
 #include "ptpack/check/trial.h"
 #include "ptpack/model/libraries.h"
+#include "ptpack/util/path.h"
 
 /* A symbol that the laptop has in `library`, under `version` or, if it is loose, since then. */
 struct reference {
@@ -22,6 +23,8 @@ static const char *home_on_target(const struct pt_trial *trial, const struct ref
 
 static bool is_too_new(const struct pt_trial *trial, const struct reference *reference)
 {
+    if (!reference->version)
+        return false;
     const char *number = pt_version_number(reference->version, "GLIBC_");
     if (reference->is_loose && number)
         return pt_version_compare(number, trial->target->glibc) > 0;
@@ -93,13 +96,15 @@ static void refuse_on_host(struct pt_trial *trial, const struct pt_object *objec
     const char *message =
         has_moved ? pt_format(trial->arena, "needs symbols of %s that the target keeps in %s",
                               reference->library, home)
-                  : pt_format(trial->arena, "needs symbols of %s that the target's %s lacks",
-                              reference->version, reference->library);
+                  : pt_format(trial->arena, "needs symbols%s%s that the target's %s lacks",
+                              reference->version ? " of " : "", reference->version ?: "",
+                              reference->library);
     struct pt_finding finding = finding_for(trial, object, reference, severity, message);
     if (has_moved)
         finding.remedy = pt_format(trial->arena, "Build it against glibc %s, linked to %s.",
                                    trial->target->glibc, home);
-    finding.ways_out |= pt_ways_around_glibc(trial, object);
+    if (pt_is_glibc_library(reference->library))
+        finding.ways_out |= pt_ways_around_glibc(trial, object);
     pt_trial_add(trial, &finding);
 }
 
@@ -110,7 +115,7 @@ static void judge_on_host(struct pt_trial *trial, const struct pt_object *object
         return;
     for (enum pt_binding binding = 0; binding < PT_BINDING_COUNT; binding++) {
         pt_each(symbol, &wanted->symbols[binding]) {
-            struct reference reference = { *symbol, link->name, wanted->name, false };
+            struct reference reference = { *symbol, pt_path_name(link->name), wanted->name, false };
             if (!is_bound(trial, object, &reference, binding))
                 refuse_on_host(trial, object, &reference);
         }
@@ -140,7 +145,7 @@ static void judge_in_env(struct pt_trial *trial, const struct pt_object *object,
 void pt_rule_missing_symbol(struct pt_trial *trial, const struct pt_object *object,
                             const struct pt_link *link)
 {
-    if (pt_link_intruder(trial, link))
+    if (pt_link_intruder(trial, link) || pt_link_private_copy(trial, link))
         return;
     bool goes_to_host = pt_link_goes_to_host(trial, link);
     bool is_on_host = goes_to_host && trial->target && !pt_link_is_provided(trial, link) &&
@@ -151,6 +156,15 @@ void pt_rule_missing_symbol(struct pt_trial *trial, const struct pt_object *obje
         else if (link->provider && !goes_to_host)
             judge_in_env(trial, object, link, wanted);
     }
+}
+
+static bool has_private_copy(const struct pt_trial *trial, const struct pt_object *object,
+                             const char *library)
+{
+    pt_each(link, &object->links)
+        if (pt_equal(link->name, library) && pt_link_private_copy(trial, link))
+            return true;
+    return false;
 }
 
 /* Of a library that is absent or left to the cluster, other rules have spoken. */
@@ -168,6 +182,7 @@ void pt_rule_unversioned_symbol(struct pt_trial *trial, const struct pt_object *
     pt_each(symbol, &object->loose_symbols) {
         struct reference reference = { symbol->name, symbol->library, symbol->since, true };
         if (is_systems_to_define(trial, symbol->library) &&
+            !has_private_copy(trial, object, symbol->library) &&
             !is_bound(trial, object, &reference, PT_BINDING_OPEN))
             refuse_on_host(trial, object, &reference);
     }

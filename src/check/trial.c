@@ -93,6 +93,11 @@ bool pt_loader_is_from(const struct pt_trial *trial, const char *release)
     return trial->loader && pt_version_compare(trial->loader, release) >= 0;
 }
 
+bool pt_loader_needs_version_table(const struct pt_trial *trial)
+{
+    return !pt_loader_is_before(trial, "2.18") && !pt_loader_is_from(trial, "2.41");
+}
+
 bool pt_loader_is_strict(const struct pt_trial *trial)
 {
     return pt_loader_is_before(trial, "2.30") &&

@@ -21,7 +21,7 @@ static bool is_hosts_to_answer(const struct pt_trial *trial, const struct pt_obj
         return false;
     /* A module will bring a provided library, in place of whatever the system has. */
     if (pt_link_is_provided(trial, link))
-        return pt_link_intruder(trial, link);
+        return pt_link_intruder(trial, link) || pt_link_private_copy(trial, link);
     return pt_host_has_library(trial, object, link) != PT_NO;
 }
 
@@ -89,10 +89,13 @@ static void refuse_for_host(struct pt_trial *trial, const struct pt_object *obje
     const struct pt_target_library *intruder = pt_link_intruder(trial, link);
     struct pt_finding finding =
         finding_for(trial, object, link, wanted, PT_SEVERITY_ERROR, link->name);
+    const struct pt_target_library *private_copy = pt_link_private_copy(trial, link);
     const char *own_copy = link->provider ? link->provider->path : link->namesake;
     offer_ways(trial, object, link, wanted, &finding);
     if (intruder && intruder->path)
         finding.detail = pt_format(trial->arena, "LD_LIBRARY_PATH gives it %s.", intruder->path);
+    else if (private_copy)
+        finding.detail = pt_format(trial->arena, "Here it gets %s.", private_copy->path);
     else if (own_copy && !link->obstacle)
         finding.detail = pt_format(
             trial->arena, "The env has %s, but its search reaches the system's first.", own_copy);
@@ -138,8 +141,7 @@ void pt_rule_unversioned_library(struct pt_trial *trial, const struct pt_object 
                                  const struct pt_link *link)
 {
     if (!link->provider || !link->provider->lacks_version_table || !link->versions.count ||
-        pt_link_intruder(trial, link) || pt_loader_is_before(trial, "2.18") ||
-        pt_loader_is_from(trial, "2.41"))
+        pt_link_intruder(trial, link) || !pt_loader_needs_version_table(trial))
         return;
     struct pt_finding finding = finding_for(
         trial, object, link, &link->versions.items[0],

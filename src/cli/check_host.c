@@ -1,23 +1,36 @@
-#include "ptpack/bundle/tree.h"
 #include "ptpack/cli/commands.h"
 #include "ptpack/cli/verdict.h"
 #include "ptpack/unpack/host.h"
+#include "ptpack/unpack/verify.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
 
-static struct pt_manifest *read_manifest(const struct pt_args *args, const char *path,
-                                         struct pt_error *err)
+static struct pt_report *judge_tree(const struct pt_args *args, const char *path,
+                                    struct pt_error *err)
 {
-    if (!pt_is_folder(path))
-        return pt_checked_manifest(args, path, err);
     pt_auto(tree) struct pt_tree *tree = pt_tree_open(args->arena, path, args->trusted, err);
-    return tree ? &tree->manifest : NULL;
+    struct pt_state state;
+    if (!tree || !pt_state_read(args->arena, tree->fd, &state, err))
+        return NULL;
+    pt_warn_if_elsewhere(tree, &state.current);
+    pt_note("judging the files as they were unpacked; `ptunpack verify` tells what has changed");
+    pt_each(map, &args->placement.maps)
+        pt_placement_set_map(args->arena, &state.current, *map);
+    return pt_judge_host(args->arena, &tree->manifest, &args->policy, &state.current, path);
+}
+
+static struct pt_report *judge_bundle(const struct pt_args *args, const char *path,
+                                      struct pt_error *err)
+{
+    struct pt_manifest *manifest = pt_checked_manifest(args, path, err);
+    return manifest ? pt_judge_host(args->arena, manifest, &args->policy, &args->placement, NULL)
+                    : NULL;
 }
 
 bool pt_command_check_host(const struct pt_args *args, struct pt_error *err)
 {
     const char *path = args->operands.items[0];
-    struct pt_manifest *manifest = read_manifest(args, path, err);
-    const char *tree = pt_is_folder(path) ? path : NULL;
-    return manifest &&
-           pt_deliver_verdict(args, pt_judge_host(args->arena, manifest, &args->policy, tree), err);
+    const struct pt_report *report =
+        (pt_is_folder(path) ? judge_tree : judge_bundle)(args, path, err);
+    return report && pt_deliver_verdict(args, report, err);
 }

@@ -57,7 +57,7 @@ const struct pt_option pt_options[] = {
       "refuse what this key has not signed" },
     { "dest-prefix", 'd', TEXT(dest_prefix, "PATH"), PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE,
       "the path at which the env will be seen" },
-    { "map", 0, LIST(maps, "OLD=NEW"), UNPACKING | PT_CMD_RELOCATE,
+    { "map", 0, LIST(maps, "OLD=NEW"), JUDGING_HOST | PT_CMD_RELOCATE,
       "an outside folder's place on this machine" },
     { "touch", 0, FLAG(touch), UNPACKING, "give the files today's time" },
     { "dir", 0, TEXT(dir, "DIR"), PT_CMD_RUN, "unpack under DIR (default: under $TMPDIR)" },

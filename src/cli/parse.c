@@ -2,7 +2,10 @@
 
 #include <getopt.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
+#include "ptpack/check/spelling.h"
 #include "ptpack/util/path.h"
 
 enum {
@@ -158,6 +161,26 @@ static void supply_own_bundle(const struct parser *parser)
     *operands = all;
 }
 
+/* The default command would take the word for a path, and its complaint would mislead. */
+static bool check_spelling(const struct parser *parser, struct pt_error *err)
+{
+    const struct pt_program *program = parser->program;
+    const char *word = parser->args->operands.count ? parser->args->operands.items[0] : NULL;
+    if (parser->invocation->is_command_named || !word || access(word, F_OK) == 0)
+        return true;
+    pt_strings elsewhere = pt_split(parser->args->arena, program->other_commands, ' ');
+    if (pt_strings_contain(&elsewhere, word))
+        return pt_fail(err, PT_USAGE, "%s is a command of %s", word, program->other_program);
+    if (pt_equal(word, "help"))
+        return pt_fail(err, PT_USAGE, "help is an option, not a command");
+    /* A .run file's first operand is a folder yet to be made, so any name is likely. */
+    for (size_t i = 0; i < program->command_count && !program->own_bundle; i++)
+        if (strlen(word) > 3 && pt_edit_distance(word, program->commands[i].name) <= 2)
+            return pt_fail(err, PT_USAGE, "there is no command or file '%s'; did you mean %s?",
+                           word, program->commands[i].name);
+    return true;
+}
+
 static bool check_fit(const struct parser *parser, struct pt_error *err)
 {
     const struct pt_command *command = parser->invocation->command;
@@ -199,6 +222,8 @@ bool pt_parse(const struct pt_program *program, int argc, char **argv,
         return false;
     if (parser.args->help || parser.args->version)
         return true;
+    if (!check_spelling(&parser, err))
+        return false;
     if (program->own_bundle)
         supply_own_bundle(&parser);
     return check_fit(&parser, err) && parse_placement(parser.args, err);

@@ -15,6 +15,8 @@ static const struct pt_program ptpack = {
     .purpose = "Pack a conda env or venv for a cluster, and learn first whether it will run there.",
     .commands = commands,
     .command_count = PT_COUNT(commands),
+    .other_program = "ptunpack",
+    .other_commands = "unpack probe relocate verify run",
     .examples = "  ptpack -n torch --target centos7       refuse, or write torch.tar.zst\n"
                 "  ptpack check --target-glibc 2.17       judge the active env\n"
                 "  ptpack .venv --carry-glibc -o env.run  one file that brings its own glibc\n"

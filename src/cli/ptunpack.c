@@ -43,6 +43,8 @@ int main(int argc, char **argv)
         .purpose = "Make a bundle from ptpack work at any path on this machine.",
         .commands = commands,
         .command_count = PT_COUNT(commands),
+        .other_program = "ptpack",
+        .other_commands = "pack info diff targets",
         .examples = "  ./ptunpack torch.tar.zst ~/envs/torch && . ~/envs/torch/bin/activate\n"
                     "  ./ptunpack probe >cluster.json\n"
                     "  srun ./ptunpack run torch.tar.zst -- python train.py\n",

@@ -1,7 +1,6 @@
 #include "ptpack/unpack/verify.h"
 
 #include "ptpack/cli/commands.h"
-#include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include <string.h>
 
@@ -32,15 +31,9 @@ static void print_notes(const struct pt_verification *result, bool is_trusted)
 
 static void print_placement(const struct pt_tree *tree, const struct pt_placement *placement)
 {
-    struct pt_arena *arena = tree->arena;
     pt_each(map, &placement->maps)
         pt_note("%s is mapped to %s", map->from, map->to);
-    const char *real = placement->prefix ? pt_real_path(arena, placement->prefix) : NULL;
-    if (pt_equal(real, pt_real_path(arena, tree->path)))
-        return;
-    pt_warn("the tree is %s%s; to use it here, run: ptunpack relocate %s",
-            placement->prefix ? "relocated for " : "not relocated yet",
-            placement->prefix ? placement->prefix : "", pt_shell_quote(arena, tree->path));
+    pt_warn_if_elsewhere(tree, placement);
 }
 
 /* The state is not signed, yet its paths are written into scripts. */

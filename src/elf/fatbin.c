@@ -1,13 +1,9 @@
 #include "ptpack/elf/fatbin.h"
 
 #include <gelf.h>
-#include <pthread.h>
 #include <sys/stat.h>
 
-static void start_libelf(void)
-{
-    elf_version(EV_CURRENT);
-}
+#include "ptpack/elf/image.h"
 
 static void read_section(struct pt_arena *arena, const struct pt_span *file, const char *name,
                          const GElf_Shdr *header, struct pt_gpu_code *code)
@@ -27,8 +23,7 @@ static void read_section(struct pt_arena *arena, const struct pt_span *file, con
 
 void pt_fatbin_read(struct pt_arena *arena, int fd, struct pt_gpu_code *code)
 {
-    static pthread_once_t started = PTHREAD_ONCE_INIT;
-    pthread_once(&started, start_libelf);
+    pt_libelf_start();
     /* Not mapped: a page fault for each header would cost more than reading it. */
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
     struct stat status;

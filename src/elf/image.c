@@ -136,13 +136,18 @@ static void start_libelf(void)
     elf_version(EV_CURRENT);
 }
 
+void pt_libelf_start(void)
+{
+    static pthread_once_t started = PTHREAD_ONCE_INIT;
+    pthread_once(&started, start_libelf);
+}
+
 struct pt_elf_image *pt_elf_image_open(int fd)
 {
     char magic[SELFMAG];
     if (pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
         return NULL;
-    static pthread_once_t started = PTHREAD_ONCE_INIT;
-    pthread_once(&started, start_libelf);
+    pt_libelf_start();
     struct pt_arena *arena = pt_arena_new();
     struct pt_elf_image *image = pt_new(arena, struct pt_elf_image);
     image->arena = arena;

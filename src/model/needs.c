@@ -49,7 +49,7 @@ static void ask(struct pt_arena *arena, struct pt_table *asked, pt_strings *list
 struct pt_questions pt_needs_questions(struct pt_arena *arena, const struct pt_needs *needs)
 {
     struct pt_questions questions = { 0 };
-    struct pt_table libraries = { 0 }, programs = { 0 };
+    struct pt_table libraries = { 0 }, copies = { 0 }, programs = { 0 };
     pt_each(object, &needs->objects) {
         ask(arena, &programs, &questions.programs, (*object)->interpreter);
         pt_each(link, &(*object)->links) {
@@ -58,10 +58,10 @@ struct pt_questions pt_needs_questions(struct pt_arena *arena, const struct pt_n
             if (may_come_from_host && !strchr(link->name, '/'))
                 ask(arena, &libraries, &questions.libraries, link->name);
             if (*link->name == '/' && !link->provider)
-                ask(arena, &programs, &questions.programs, link->name);
+                ask(arena, &copies, &questions.copies, link->name);
             pt_each(folder, &link->outside_folders)
                 if (!link->provider && !pt_is_glibc_library(link->name))
-                    ask(arena, &programs, &questions.programs,
+                    ask(arena, &copies, &questions.copies,
                         pt_path_join(arena, *folder, link->name));
         }
     }

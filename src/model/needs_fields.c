@@ -64,7 +64,7 @@ static const struct pt_field gate_fields[] = {
 static const struct pt_field loose_fields[] = {
     PLAIN(pt_loose_symbol, name, PT_FIELD_REQUIRED_TEXT),
     PLAIN(pt_loose_symbol, library, PT_FIELD_REQUIRED_TEXT),
-    PLAIN(pt_loose_symbol, since, PT_FIELD_REQUIRED_TEXT),
+    PLAIN(pt_loose_symbol, since, PT_FIELD_TEXT),
     { 0 },
 };
 

@@ -1,8 +1,16 @@
 #include "ptpack/model/package.h"
 
+#include <string.h>
+
 const char *pt_package_kind_name(enum pt_package_kind kind)
 {
     return kind == PT_PACKAGE_CONDA ? "conda" : "pip";
+}
+
+bool pt_package_is_published(const struct pt_package *package)
+{
+    return package && (package->kind == PT_PACKAGE_CONDA ||
+                       (package->build && strstr(package->build, "manylinux")));
 }
 
 json_t *pt_package_to_json(const struct pt_package *package)

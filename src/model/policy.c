@@ -25,6 +25,9 @@ static const char *fold_name(struct pt_arena *arena, const char *name)
 
 static bool allows(struct pt_arena *arena, const char *pattern, const struct pt_finding *finding)
 {
+    bool is_for_all = strchr(pattern, '*') && !pattern[strspn(pattern, "*/")];
+    if (is_for_all || finding->is_of_whole_env)
+        return is_for_all;
     if (!strchr(pattern, '/'))
         return finding->package &&
                pt_glob_match(fold_name(arena, pattern), fold_name(arena, finding->package->name));

@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <string.h>
 
+#include "ptpack/util/log.h"
 #include "ptpack/util/text.h"
 
 static const struct pt_format formats[] = {
@@ -29,6 +30,12 @@ static const struct pt_format *infer_format(const char *output)
     for (const char *dot = strchr(output, '.'); dot; dot = strchr(dot + 1, '.'))
         if (find_format(dot + 1))
             return find_format(dot + 1);
+    static const char *const misleading[] = {
+        ".gz", ".bz2", ".xz", ".lz4", ".7z", ".sif", ".parcel"
+    };
+    for (size_t i = 0; i < PT_COUNT(misleading); i++)
+        if (pt_ends_with(output, misleading[i]))
+            pt_warn("%s will be a tar.zst bundle, whatever its name; see --format", output);
     return &formats[0];
 }
 

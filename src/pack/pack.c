@@ -1,5 +1,6 @@
 #include "ptpack/pack/pack.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 #include "ptpack/bundle/bundle.h"
@@ -51,6 +52,9 @@ static bool load_base(struct packing *packing, struct pt_error *err)
     if (!bundle || !pt_bundle_entries(bundle, &entries, err))
         return pt_wrap(err, "--base");
     packing->members.base = pt_base_new(packing->arena, &entries);
+    if (bundle->manifest.target && !options->target)
+        pt_warn("%s was packed for %s, and no target is named for the delta", options->base,
+                bundle->manifest.target->label ?: "a target");
     packing->base_header = &bundle->manifest.header;
     return true;
 }
@@ -136,8 +140,11 @@ bool pt_pack(struct pt_arena *arena, const struct pt_pack_options *options,
 {
     const struct pt_format *format = options->sink.format;
     const char *prefix = pt_real_path(arena, options->env_path);
-    if (!prefix)
-        return pt_fail_errno(err, "%s", options->env_path);
+    if (!prefix) {
+        pt_error_set_errno(err, "%s", options->env_path);
+        return strchr(options->env_path, '/') ? false
+                                              : pt_hint(err, "A conda env's name follows -n.");
+    }
     const char *name =
         options->output ?: pt_format(arena, "%s.%s", pt_path_name(prefix), format->name);
     const char *base = options->base ? pt_real_path(arena, options->base) : NULL;

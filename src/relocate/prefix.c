@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "ptpack/relocate/render.h"
 #include "ptpack/relocate/shebang.h"
@@ -163,9 +164,12 @@ bool pt_placement_check(const struct pt_placement *placement, bool is_dest_prefi
 {
     if (placement->prefix && !check_prefix(placement->prefix, is_dest_prefix, entries, err))
         return false;
-    pt_each(map, &placement->maps)
+    pt_each(map, &placement->maps) {
         if (!check_map(map, entries, err))
             return false;
+        if (!is_dest_prefix && access(map->to, F_OK) < 0)
+            pt_warn("%s is mapped to %s, which does not exist on this machine", map->from, map->to);
+    }
     if (!check_room_for_maps(placement, entries, err))
         return false;
     if (placement->prefix) {

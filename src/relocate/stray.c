@@ -1,16 +1,12 @@
 #include "ptpack/relocate/stray.h"
 
 #include <gelf.h>
-#include <pthread.h>
+
+#include "ptpack/elf/image.h"
 
 static void pt_libelf_drop(Elf **elf)
 {
     elf_end(*elf);
-}
-
-static void start_libelf(void)
-{
-    elf_version(EV_CURRENT);
 }
 
 /* Whether the offset lies in a section that is never loaded: debugging data or symbol names. */
@@ -27,10 +23,9 @@ static bool is_unloaded(Elf *elf, uint64_t offset)
 
 bool pt_has_stray_prefix(const struct pt_file_search *search, const pt_records *records)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!search->hits.count)
         return false;
-    pthread_once(&once, start_libelf);
+    pt_libelf_start();
     pt_auto(libelf) Elf *elf = elf_begin(search->fd, ELF_C_READ, NULL);
     pt_each(hit, &search->hits) {
         /* Rust and Go put strings side by side, so what comes before says little. */

@@ -130,6 +130,18 @@ static void add_driver_parts(const struct pt_env *env, const struct reading *rea
     }
 }
 
+/* Such as UCX's for CUDA, in an env for CPUs: without its runtime it never loads. */
+static bool is_idle_plug_in(const struct pt_env *env, const struct pt_file *file)
+{
+    const char *path = file->entry.path, *runtime = NULL;
+    pt_each(name, &file->elf->needed)
+        if (pt_starts_with(*name, "libcudart.so"))
+            runtime = *name;
+    return runtime && pt_package_is_published(file->package) && pt_glob_match("lib/*/*", path) &&
+           !pt_starts_with(path, "lib/python") &&
+           !pt_env_find(env, pt_path_join(env->arena, "lib", runtime));
+}
+
 bool pt_scan_gpu(struct pt_env *env, struct pt_gpu_stack *stack, struct pt_error *err)
 {
     *stack = (struct pt_gpu_stack){ .torch = pt_scan_torch(env) };
@@ -142,7 +154,8 @@ bool pt_scan_gpu(struct pt_env *env, struct pt_gpu_stack *stack, struct pt_error
         return false;
     pt_each(file, &reading.files) {
         const struct pt_gpu_code *code = &(*file)->elf->gpu;
-        if (code->units.count || code->unread || code->cuda || code->rocm)
+        if ((code->units.count || code->unread || code->cuda || code->rocm) &&
+            !is_idle_plug_in(env, *file))
             pt_push(env->arena, &stack->files,
                     (struct pt_gpu_file){ (*file)->entry.path, (*file)->package,
                                           role_of(*file, &stack->torch), *code });

@@ -35,6 +35,17 @@ static bool is_spare_build(const struct pt_file *file)
            is_for_another_libc(file->elf);
 }
 
+/* What is only linked against, and Go's test inputs. A Python package may use any folder name. */
+static bool is_for_toolchain(const struct pt_file *file)
+{
+    const char *path = file->entry.path;
+    if (lies_in_folder_named(path, "stubs"))
+        return !file->elf->is_python_extension;
+    return pt_glob_match("*-linux-*/sysroot/*", path) ||
+           (!lies_in_folder_named(path, "site-packages") &&
+            (lies_in_folder_named(path, "sysroot") || lies_in_folder_named(path, "testdata")));
+}
+
 static bool is_host_code(const struct pt_file *file)
 {
     const struct pt_elf_facts *facts = file->elf;
@@ -43,9 +54,7 @@ static bool is_host_code(const struct pt_file *file)
         return false;
     if (facts->type != ET_EXEC && facts->type != ET_DYN && !facts->defect)
         return false;
-    return !lies_in_folder_named(path, "sysroot") && !lies_in_folder_named(path, "stubs") &&
-           !lies_in_folder_named(path, "testdata") && !pt_ends_with(path, ".debug") &&
-           !is_spare_build(file);
+    return !is_for_toolchain(file) && !pt_ends_with(path, ".debug") && !is_spare_build(file);
 }
 
 bool pt_scan_is_loadable(const struct pt_env *env, const struct pt_file *file)

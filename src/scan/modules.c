@@ -58,12 +58,10 @@ static bool is_misplaced(const struct pt_linker *linker, const struct pt_file *f
 
 static bool is_built_here(const struct pt_file *file)
 {
-    const struct pt_package *package = file->package;
     if (file->root &&
         (file->root->kind == PT_ROOT_BASE_PYTHON || file->root->kind == PT_ROOT_GLIBC))
         return false;
-    return !package || (package->kind == PT_PACKAGE_PIP &&
-                        !(package->build && strstr(package->build, "manylinux")));
+    return !pt_package_is_published(file->package);
 }
 
 static const char *outside_interpreter(struct pt_linker *linker, const char *interpreter)

@@ -36,6 +36,13 @@ static bool may_be_code(const struct pt_file *file)
            !pt_starts_with(entry->path, "share/terminfo/") && !strstr(entry->path, "/zoneinfo/");
 }
 
+/* Text under a plainer name may be a linker script. */
+static bool is_named_as_extension(const struct pt_entry *entry)
+{
+    return pt_glob_match(entry->size ? "*.cpython-*-linux-*.so" : "*/site-packages/*.so",
+                         entry->path);
+}
+
 static bool read_one(void *context, size_t index, struct pt_error *err)
 {
     struct pt_env *env = context;
@@ -46,6 +53,11 @@ static bool read_one(void *context, size_t index, struct pt_error *err)
     if (fd < 0)
         return false;
     file->elf = pt_elf_read(env->arena, fd);
+    /* A full disk leaves an empty file, and a clone without Git LFS a line of text. */
+    if (!file->elf && is_named_as_extension(&file->entry)) {
+        file->elf = pt_new(env->arena, struct pt_elf_facts);
+        file->elf->defect = file->entry.size ? "it has no ELF header" : "it is empty";
+    }
     return true;
 }
 

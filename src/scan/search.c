@@ -148,7 +148,12 @@ static void search_by_name(const struct search *search, const struct pt_load *lo
     if (runpath ? try_search_path(search, asker, runpath, PT_SEARCH_RUNPATH)
                 : try_inherited_rpaths(search, load, asker))
         return;
+    /* Of the laptop's own copies, the variable's comes ahead of a RUNPATH's. */
+    struct pt_module *named = runpath ? search->found->module : NULL;
+    if (named)
+        search->found->module = NULL;
     try_laptop_folders(search, &linker->laptop_library_path, PT_SEARCH_VARIABLE);
+    search->found->module = search->found->module ?: named;
     const char *cached = pt_table_get(&linker->laptop_cache, search->name);
     if (cached)
         try_laptop_path(search, cached, PT_SEARCH_DEFAULT);

@@ -21,13 +21,11 @@ static void note_loose(struct pt_linker *linker, struct pt_object *object,
 {
     const char *since = NULL;
     pt_elf_defines(definer->module->image, query, &since);
-    /* Without a version, nothing dates the symbol. */
-    if (since)
-        *pt_append(linker->env->arena, &object->loose_symbols) = (struct pt_loose_symbol){
-            .name = query->name,
-            .library = definer->name,
-            .since = pt_strdup(linker->env->arena, since),
-        };
+    *pt_append(linker->env->arena, &object->loose_symbols) = (struct pt_loose_symbol){
+        .name = query->name,
+        .library = definer->name,
+        .since = since ? pt_strdup(linker->env->arena, since) : NULL,
+    };
 }
 
 /* The env's copy of a library that the load takes from elsewhere, or lacks. */

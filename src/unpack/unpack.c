@@ -59,7 +59,8 @@ static bool judge_host(const struct unpacking *unpacking, struct pt_manifest *ma
 {
     struct pt_policy policy = unpacking->options->policy;
     policy.unpacking = true;
-    const struct pt_report *report = pt_judge_host(unpacking->arena, manifest, &policy, NULL);
+    const struct pt_report *report =
+        pt_judge_host(unpacking->arena, manifest, &policy, &unpacking->options->placement, NULL);
     bool ok = pt_verdict_ok(&report->verdict);
     /* Damage outranks a refusal. */
     if (!ok && unpacking->bundle && !pt_bundle_verify(unpacking->bundle, err))
@@ -82,6 +83,24 @@ static bool read_start(struct unpacking *unpacking, struct pt_error *err)
     return !header->is_delta || unpacking->base;
 }
 
+static bool check_inputs_survive(const struct unpacking *unpacking, struct pt_error *err)
+{
+    const struct pt_unpack_options *options = unpacking->options;
+    const struct pt_destination *destination = unpacking->destination;
+    const char *source = pt_real_path(unpacking->arena, options->bundle);
+    if (destination->is_replaced && source && pt_path_below(source, destination->real_path))
+        return pt_fail(err, PT_FAILED, "%s lies in %s, and would be lost when that is replaced",
+                       options->bundle, destination->path);
+
+    const char *base = unpacking->base ? pt_real_path(unpacking->arena, options->base) : NULL;
+    if (base && (pt_path_below(destination->real_path, base) ||
+                 pt_path_below(destination->path, unpacking->base->path) ||
+                 pt_path_below(base, destination->real_path)))
+        return pt_fail(err, PT_USAGE, "%s would change the base, %s; name a folder beside it",
+                       destination->path, options->base);
+    return true;
+}
+
 static bool prepare_destination(struct unpacking *unpacking, struct pt_error *err)
 {
     const struct pt_unpack_options *options = unpacking->options;
@@ -89,13 +108,8 @@ static bool prepare_destination(struct unpacking *unpacking, struct pt_error *er
     struct pt_destination *destination = pt_destination_new(
         unpacking->arena, options->destination ?: header->name, options->force, err);
     unpacking->destination = destination;
-    if (!destination)
+    if (!destination || !check_inputs_survive(unpacking, err))
         return false;
-    const char *source = pt_real_path(unpacking->arena, options->bundle);
-    if (destination->is_replaced && source && pt_path_below(source, destination->real_path))
-        return pt_fail(err, PT_FAILED, "%s lies in %s, and would be lost when that is replaced",
-                       options->bundle, destination->path);
-
     bool is_seen_elsewhere = options->placement.prefix != NULL;
     unpacking->placement = options->placement;
     unpacking->placement.prefix = options->placement.prefix ?: destination->path;

@@ -127,3 +127,14 @@ bool pt_verify_tree(const struct pt_tree *tree, struct pt_verification *result,
     sort_out(&checking, result);
     return true;
 }
+
+void pt_warn_if_elsewhere(const struct pt_tree *tree, const struct pt_placement *placement)
+{
+    struct pt_arena *arena = tree->arena;
+    const char *real = placement->prefix ? pt_real_path(arena, placement->prefix) : NULL;
+    if (pt_equal(real, pt_real_path(arena, tree->path)))
+        return;
+    pt_warn("the tree is %s%s; to use it here, run: ptunpack relocate %s",
+            placement->prefix ? "relocated for " : "not relocated yet",
+            placement->prefix ? placement->prefix : "", pt_shell_quote(arena, tree->path));
+}

@@ -34,7 +34,8 @@ program_env() {
 @test "a venv of the system's Python is refused for glibc 2.17, with --carry-glibc as a way out" {
     with_shared_venv
     run -1 ptpack check venv --target-glibc 2.17
-    [[ $output == *GLIBC_2.3* && $output == *--carry-glibc* ]]
+    [[ $output == *GLIBC_2.3* && $output == *--carry-glibc* && $output == *"conda's Python"* ]]
+    [[ $output != *--vendor* && $output != *--provided* ]]
 }
 
 @test "the summary lists the carried libraries with their sizes" {
@@ -126,6 +127,7 @@ print(sys.prefix, (torch.ones(64, 64) @ torch.ones(64, 64)).sum().item())'
     on_node 2.12 -- ptunpack probe | jq '.kernel = "2.6.32"' >old.json
     run -1 ptpack pack env -o env.tar.zst --target old.json --carry-glibc
     [[ $output == *kernel* && $output == *2.6.32* ]]
+    run -1 ptpack check env --target centos6 --carry-glibc
     [[ ! -e env.tar.zst ]]
     run -1 ptpack check env --target old.json
     [[ $output != *--carry-glibc* ]]

@@ -94,10 +94,19 @@ contents() {
     [[ $output == *share/hello.txt* && -z $(ls -A out) ]]
 }
 
-@test "a delta never replaces its own base" {
+@test "a delta never changes its own base, and is no env without it" {
+    need zstd
     small_env env
-    ptpack -q env
+    ptpack -q env --target centos7
     cp env.tar.zst before
     run -2 ptpack -f env --base env.tar.zst
     cmp before env.tar.zst
+    run -0 ptpack env --base env.tar.zst -o delta.tar.zst
+    [[ $output == *"was packed for centos7"* ]]
+    ptunpack -q env.tar.zst old
+    run -2 ptunpack -f delta.tar.zst old --base old
+    run -2 ptunpack delta.tar.zst old/new --base old
+    mkdir plain
+    tar -xf delta.tar.zst -C plain
+    run -3 ptunpack relocate plain
 }

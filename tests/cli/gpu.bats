@@ -86,6 +86,19 @@ gpu_node() {
     [[ $(findings env) == gpu-mismatch:error ]]
 }
 
+@test "a module that you built must match torch, and a package's plug-in without its runtime is idle" {
+    library outside/libcudart.so.13
+    library env/lib/ucx/libcuda_plug.so outside/libcudart.so.13
+    conda_record env ucx 1.0 lib/ucx/libcuda_plug.so
+    [[ $(findings env --target-driver 535.54.03) == none ]]
+    torch_version env 2.4.0 "'12.1'" None
+    echo 'void PyInit_own(void) {}' >own.c
+    library env/lib/own.so own.c outside/libcudart.so.13
+    [[ $(findings env) == gpu-mismatch:error ]]
+    conda_record env cupy 1.0 lib/own.so
+    [[ $(findings env) == gpu-mismatch:warning ]]
+}
+
 @test "a driver library warns, but not a stub in its own folder" {
     library env/lib/stubs/libcuda.so
     [[ $(findings env) == none ]]

@@ -17,6 +17,11 @@ has_certificates='import ssl; assert ssl.create_default_context().get_ca_certs()
     ptpack info env.run --json | jq -e '.name == "env"'
     ptunpack -q env.run other
 
+    cp env.run altered.run
+    printf '????' | dd of=altered.run bs=1 seek=1000000 conv=notrunc status=none
+    run -3 ptpack check altered.run
+    run -3 ptunpack altered.run altered
+
     truncate -s -100 env.run
     run -3 ./env.run cut
     [[ $output == *truncated* && ! -e cut ]]

@@ -269,3 +269,35 @@ on_this_host() {
             diff <(echo "$probed") -
     done
 }
+
+@test "an extension is judged in any folder, and also when it is empty or text" {
+    EXTENSION=$SITE/stubs/ext.so extension uses=getrandom "$GLIBC_2_28/libc.so.6"
+    library "$SITE/testdata/liba.so" uses=getrandom "$GLIBC_2_28/libc.so.6"
+    : >"$SITE/empty.so"
+    echo 'version 1 of a pointer' >"$SITE/text.cpython-312-x86_64-linux-gnu.so"
+    check 1 --target centos7
+    says .rule $'broken-elf\nmissing-version\nmissing-version\nbroken-elf'
+}
+
+@test "only a waiver for everything covers an env for another architecture" {
+    check 1 --target centos7 --target-arch aarch64 --allow 'bin/*'
+    check 0 --target centos7 --target-arch aarch64 --allow '*'
+}
+
+@test "on the host, an unversioned symbol that a system library lacks is an error" {
+    library ../../host/libz.so.1
+    extension uses=zlibVersion "$(cc -print-file-name=libz.so.1)"
+    cp -R "$GLIBC_2_17/." ../../host
+    on_this_host 1 --ro-bind host /lib64
+    says '"\(.rule) \(.library) \(.symbols[0])"' 'unversioned-symbol libz.so.1 zlibVersion'
+}
+
+@test "a namesake with no version tables is an error for the loaders that it stops" {
+    library lib/libv.so defines=f@V2
+    extension uses=f lib/libv.so runpath="$LIB_FROM_SITE"
+    library ../module/libv.so defines=f
+    on_this_host 0 --setenv LD_LIBRARY_PATH /work/module
+    cd ../..
+    run -1 on_node 2.34 --setenv LD_LIBRARY_PATH /work/module -- ptunpack check env.tar.zst
+    [[ $output == *"lacks V2"* ]]
+}

@@ -44,6 +44,8 @@ empty value|ptpack env --output=
 is for exports|ptpack env --arcroot top
 is an export|ptpack env -o env.zip --sign key
 active|ptpack check
+did you mean check|ptpack chekc env
+is a command of ptpack|ptunpack info env
 END
     [[ $(ls -A) == env ]]
 }

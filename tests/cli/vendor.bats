@@ -52,6 +52,31 @@ maker_of() {
     [[ $(maker_of elsewhere) == cluster ]]
 }
 
+@test "the cluster's own copy is judged by its versions, whether it is mapped or in the same folder" {
+    for version in 1 2; do
+        echo "MPI_$version { global: *; };" >"v$version.map"
+    done
+    make_mpi "$MPI" laptop "$(runpath '$ORIGIN')" -Wl,--version-script=v2.map
+    program env/bin/solve program.c "$MPI/libmpi.so.12" "$(runpath "$MPI")"
+    make_mpi old cluster -Wl,--version-script=v1.map
+    pack_to_node env --allow 'bin/*'
+    ptunpack node/env.tar.zst shared
+    pack_to_node env --provided 'libmpi.so.*'
+    run -1 ptunpack node/env.tar.zst there --map "$MPI=$PWD/old"
+    [[ $output == *MPI_2*"$PWD/old/libmpi.so.12"* ]]
+    ptunpack relocate shared --map "$MPI=$PWD/old"
+    run -1 ptunpack check shared
+}
+
+@test "--vendor takes the copy that the laptop loads: LD_LIBRARY_PATH comes before a RUNPATH" {
+    solver_program
+    make_mpi "$PWD/module" module "$(runpath '$ORIGIN')"
+    LD_LIBRARY_PATH=$PWD/module pack_to_node env --vendor
+    ptunpack -q node/env.tar.zst there
+    [[ $(there/bin/solve) == "$(LD_LIBRARY_PATH=$PWD/module env/bin/solve)" ]]
+    [[ $(there/bin/solve) == *module* ]]
+}
+
 @test "a --map that matches nothing is refused before anything is written" {
     solver_program
     pack_to_node env --provided 'libmpi.so.*'

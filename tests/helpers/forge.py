@@ -87,9 +87,14 @@ class Bundle:
         return body + trailer + sha256(trailer)
 
 
+def name_of(entry):
+    escaped = {0xEF00 + byte: 0xDC00 + byte for byte in range(0x80, 0x100)}
+    return entry["path"].translate(escaped)
+
+
 def member_of(entry, data):
     kinds = {"file": tarfile.REGTYPE, "folder": tarfile.DIRTYPE, "symlink": tarfile.SYMTYPE, "hardlink": tarfile.LNKTYPE}
-    return member(entry["path"], data if entry["type"] == "file" else b"", type=kinds[entry["type"]],
+    return member(name_of(entry), data if entry["type"] == "file" else b"", type=kinds[entry["type"]],
                   linkname=entry.get("link", ""), mode=entry["mode"], mtime=entry["mtime"])
 
 
@@ -108,7 +113,7 @@ def from_bundle(path):
 def from_folder(path):
     bundle = Bundle({name: read(path, name) for name in (HEADER, LIST, MANIFEST)}, [])
     for entry in bundle.entries:
-        bundle.members.append(member_of(entry, read(path, entry["path"]) if entry["type"] == "file" else b""))
+        bundle.members.append(member_of(entry, read(path, name_of(entry)) if entry["type"] == "file" else b""))
     return bundle
 
 

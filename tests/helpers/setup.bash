@@ -30,5 +30,5 @@ build() {
     mkdir -p "$folder"
     (cd "$folder" && ../configure --quiet "$@")
     echo "Building in $folder/" >&2
-    make --silent -j"$(nproc)" -C "$folder"
+    make --silent -j"$(nproc)" -C "$folder" >/dev/null
 }

@@ -34,6 +34,8 @@ bool pt_loader_is_before(const struct pt_trial *trial, const char *release);
 bool pt_loader_is_from(const struct pt_trial *trial, const char *release);
 /* It gives up a symbol on reaching the library that the reference names. */
 bool pt_loader_is_strict(const struct pt_trial *trial);
+/* It stops at a failed assertion when asked for a version of a library with no version tables. */
+bool pt_loader_needs_version_table(const struct pt_trial *trial);
 /* PT_WAY_CARRY_GLIBC, if the laptop's glibc would load the file on the target; else 0. */
 unsigned pt_way_carry(const struct pt_trial *trial, const struct pt_object *object);
 /* That, and a build for the target's glibc. */
@@ -50,8 +52,13 @@ bool pt_link_goes_to_host(const struct pt_trial *trial, const struct pt_link *li
 /* The copy that LD_LIBRARY_PATH puts first for the link, or NULL. */
 const struct pt_target_library *pt_link_intruder(const struct pt_trial *trial,
                                                  const struct pt_link *link);
+/* The host's copy in a folder that the link names: shared with the laptop, or mapped. Or NULL. */
+const struct pt_target_library *pt_link_private_copy(const struct pt_trial *trial,
+                                                     const struct pt_link *link);
 enum pt_answer pt_host_has_library(const struct pt_trial *trial, const struct pt_object *object,
                                    const struct pt_link *link);
+enum pt_answer pt_copy_has_version(const struct pt_trial *trial,
+                                   const struct pt_target_library *copy, const char *version);
 enum pt_answer pt_host_has_version(const struct pt_trial *trial, const struct pt_link *link,
                                    const char *version);
 /* A scope with the libraries that the target's own copies bring along. */

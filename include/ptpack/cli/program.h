@@ -20,7 +20,9 @@ struct pt_program {
     const struct pt_command *commands; /* the first is the default */
     size_t command_count;
     const char *examples;
-    const char *own_bundle; /* the path of this program, if it is a .run file */
+    const char *other_program;
+    const char *other_commands; /* those that only it has, between spaces */
+    const char *own_bundle;     /* the path of this program, if it is a .run file */
 };
 
 int pt_program_main(const struct pt_program *program, int argc, char **argv);

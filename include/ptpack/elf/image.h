@@ -45,6 +45,9 @@ struct pt_elf_image {
     struct pt_elf_hash hash;
 };
 
+/* For whoever calls libelf directly. Any thread may call it, any number of times. */
+void pt_libelf_start(void);
+
 /* NULL if the file is not ELF. The descriptor may be closed afterwards. */
 struct pt_elf_image *pt_elf_image_open(int fd);
 void pt_elf_image_drop(struct pt_elf_image **image);

@@ -28,11 +28,12 @@ struct pt_finding {
     const char *library;
     const char *version;
     pt_strings symbols;
-    const char *message; /* follows the file's name: "needs GLIBC_2.27 from libm.so.6" */
-    const char *detail;  /* a further sentence */
-    pt_strings chain;    /* the files that lead to `file`, outermost first */
-    const char *remedy;  /* the rule's own advice, offered before the ways out */
-    bool waived;         /* it was an error */
+    const char *message;  /* follows the file's name: "needs GLIBC_2.27 from libm.so.6" */
+    const char *detail;   /* a further sentence */
+    pt_strings chain;     /* the files that lead to `file`, outermost first */
+    const char *remedy;   /* the rule's own advice, offered before the ways out */
+    bool is_of_whole_env; /* the file is only an example */
+    bool waived;          /* it was an error */
 };
 
 typedef PT_VEC(struct pt_finding) pt_findings;

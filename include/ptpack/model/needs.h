@@ -145,6 +145,7 @@ bool pt_link_is_vital(const struct pt_object *object, const struct pt_link *link
 /* All that judging these needs could ask of a host. */
 struct pt_questions {
     pt_strings libraries; /* SONAMEs */
+    pt_strings copies;    /* the laptop's paths at which a file's search tries a library */
     pt_strings programs;  /* bare names, and absolute paths of any kind of file */
 };
 

@@ -24,6 +24,8 @@ typedef PT_VEC(struct pt_package *) pt_packages;
 
 /* "conda" or "pip" */
 const char *pt_package_kind_name(enum pt_package_kind kind);
+/* A conda package or a manylinux wheel, which were built for any machine. NULL is neither. */
+bool pt_package_is_published(const struct pt_package *package);
 json_t *pt_package_to_json(const struct pt_package *package);
 /* NULL if it lacks a known kind, a name or a version. */
 struct pt_package *pt_package_from_json(struct pt_arena *arena, const json_t *json);

@@ -11,8 +11,9 @@ enum pt_answer {
 
 struct pt_target_library {
     const char *soname;
-    const char *path; /* where the probe found it */
-    bool is_read;     /* else only its presence is known, and the rest is empty */
+    const char *path;         /* where the probe found it */
+    bool is_read;             /* else only its presence is known, and the rest is empty */
+    bool lacks_version_table; /* known on the host itself */
     pt_strings versions;
     pt_strings needed;
     pt_strings symbols;  /* NAME@VERSION or NAME@, sorted; empty where they were not recorded */
@@ -60,7 +61,10 @@ struct pt_target {
     /* The circumstances of this process, on the host itself; never part of a profile. */
     bool is_this_host;
     pt_target_libraries library_path; /* the first of each name in LD_LIBRARY_PATH */
-    pt_strings python_variables;      /* those set, of PYTHONPATH and PYTHONHOME */
+    /* Those in the folders that the env's files name, each under the laptop's path as its soname.
+     */
+    pt_target_libraries private_copies;
+    pt_strings python_variables; /* those set, of PYTHONPATH and PYTHONHOME */
 };
 
 /* NULL if it is not listed. */
@@ -71,7 +75,8 @@ enum pt_answer pt_target_has_library(const struct pt_target *target, const char 
 /* By the library's own list if probed, else by glibc's and GCC's tables of names. */
 enum pt_answer pt_target_has_version(const struct pt_target *target, const char *soname,
                                      const char *version);
-/* Known for the probed pieces of glibc. A NULL version accepts any. */
+/* Known for glibc in a profile, and for any system library on the host itself. A NULL version
+ * accepts any. */
 enum pt_answer pt_target_has_symbol(const struct pt_target *target, const char *soname,
                                     const char *symbol, const char *version);
 /* By absolute path (an ELF interpreter, /bin/bash), or by bare name as `env` would find it. */

@@ -31,3 +31,5 @@ struct pt_verification {
 /* Hashes on all cores; the result is in the tree's arena. Fails only if it cannot find out. */
 bool pt_verify_tree(const struct pt_tree *tree, struct pt_verification *result,
                     struct pt_error *err);
+/* Warns if the tree does not lie where it is relocated for. */
+void pt_warn_if_elsewhere(const struct pt_tree *tree, const struct pt_placement *placement);
