@@ -27,6 +27,6 @@ EXTRA_DIST += $(CLI_TESTS)
 TEST_EXTENSIONS = .bats
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 BATS_LOG_DRIVER = $(LOG_DRIVER)
-BATS_LOG_COMPILER = bats --tap --print-output-on-failure
+BATS_LOG_COMPILER = bats --tap --timing --print-output-on-failure
 AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP PTPACK_BUILD='$(abs_builddir)';
 UNIT_LDADD = $(LDADD) $(CMOCKA_LIBS)

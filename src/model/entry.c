@@ -167,9 +167,9 @@ static const char *flaw_of(const pt_entries *earlier, const struct pt_table *fol
     if (earlier->count && strcmp(earlier->items[earlier->count - 1]->path, entry->path) >= 0)
         return "is a duplicate or out of order";
 
-    char parent[PATH_MAX];
     size_t name_offset = (size_t)(pt_path_name(entry->path) - entry->path);
     if (name_offset) {
+        char parent[PATH_MAX];
         *(char *)mempcpy(parent, entry->path, name_offset - 1) = '\0';
         if (!pt_table_get(folders, parent))
             return "lies behind a symlink or in no folder";
