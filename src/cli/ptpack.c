@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "ptpack/cli/program.h"
 
 static const struct pt_command commands[] = {
@@ -25,5 +27,7 @@ static const struct pt_program ptpack = {
 
 int main(int argc, char **argv)
 {
+    /* Threads' heaps would otherwise grow by a system call for each page. */
+    mallopt(M_TOP_PAD, 32 << 20);
     return pt_program_main(&ptpack, argc, argv);
 }

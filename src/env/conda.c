@@ -98,8 +98,9 @@ static struct pt_file *find_listed(const struct pt_env *env, struct pt_arena *sc
 static bool is_soft_linked(const struct pt_env *env, struct pt_arena *scratch,
                            const struct pt_file *link, const struct pt_listed_file *listed)
 {
-    const char *real = pt_real_path(scratch, link->source);
-    if (!real || listed->type == PT_LISTED_SYMLINK || pt_env_place_of(env, real))
+    const char *real =
+        listed->type == PT_LISTED_SYMLINK ? NULL : pt_real_path(scratch, link->source);
+    if (!real || pt_env_place_of(env, real))
         return false;
     return listed->type == PT_LISTED_FILE || pt_ends_with(link->entry.link, listed->path);
 }

@@ -102,10 +102,23 @@ static bool read_record(struct pt_arena *arena, const json_t *json, struct pt_co
     return true;
 }
 
+/* Whether the line gives a file's hash in its package, and the next gives the same as installed. */
+static bool is_repeated_hash(const char *line, const char *next)
+{
+    static const char packaged[] = "\"sha256\": \"", installed[] = "\"sha256_in_prefix\": \"";
+    const size_t digits = 2 * sizeof(struct pt_digest);
+    if ((size_t)(next - line) != strlen(packaged) + digits + strlen("\",\n") ||
+        !pt_starts_with(line, packaged))
+        return false;
+    next += strspn(next, " ");
+    return pt_starts_with(next, installed) &&
+           strncmp(line + strlen(packaged), next + strlen(installed), digits) == 0;
+}
+
 /*
- * Parsing the records is half the cost of reading an env, and two fifths of their bytes say
- * nothing: the indentation, and a list of files that `paths_data` repeats. No JSON string holds a
- * newline, so these can go line by line. Returns the new size.
+ * Parsing the records is half the cost of reading an env, and over half of their bytes say
+ * nothing: the indentation, a list of files that `paths_data` repeats, and repeated hashes. No JSON
+ * string holds a newline, so these can go line by line. Returns the new size.
  */
 static size_t squeeze(char *text)
 {
@@ -119,7 +132,7 @@ static size_t squeeze(char *text)
         next += *next == '\n';
         in_list = in_list && next - line > 3 && *line == '"' && pt_starts_with(next - 3, "\",\n") &&
                   !memchr(line, ']', (size_t)(next - line));
-        const char *kept = in_list ? next - 1 : line;
+        const char *kept = in_list || is_repeated_hash(line, next) ? next - 1 : line;
         in_list = in_list || (list_is_repeated && pt_starts_with(line, list_start));
         end = (char *)memmove(end, kept, (size_t)(next - kept)) + (next - kept);
     }

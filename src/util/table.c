@@ -2,7 +2,6 @@
 
 #include <stdint.h>
 #include <string.h>
-#include <zlib.h>
 
 struct pt_table_slot {
     const char *key;
@@ -10,9 +9,18 @@ struct pt_table_slot {
     uint32_t hash;
 };
 
+/* Eight bytes at a time, as most keys are long paths. */
 static uint32_t hash_of(const char *key)
 {
-    return (uint32_t)crc32_z(0, (const Bytef *)key, strlen(key));
+    uint64_t hash = 0;
+    for (size_t left = strlen(key), step; left; key += step, left -= step) {
+        uint64_t word = 0;
+        step = PT_MIN(left, sizeof word);
+        memcpy(&word, key, step);
+        hash = (hash ^ word) * 0x9e3779b97f4a7c15u;
+        hash ^= hash >> 32;
+    }
+    return (uint32_t)(hash * 0x9e3779b97f4a7c15u >> 32);
 }
 
 static struct pt_table_slot *slot_for(const struct pt_table *table, const char *key, uint32_t hash)
