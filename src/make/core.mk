@@ -79,7 +79,7 @@ CLI_TESTS += \
 	tests/cli/usage.bats
 
 dist_man_MANS += doc/ptpack.1 doc/ptunpack.1 doc/ptpack.5
-dist_doc_DATA += doc/architecture.md doc/limits.md doc/updates.md
+dist_doc_DATA += doc/architecture.md doc/limits.md doc/performance.md doc/updates.md
 EXTRA_DIST += doc/quickstart tests/run tests/layering tests/dist.bats tests/bench/run tests/fuzz/run
 
 # Built only by tests/fuzz/run, with clang.

@@ -37,7 +37,8 @@ edit_record() {
     edit_record hello ". + {channel: \"$url\", url: \"$url/hello.conda\", auth: \"me:hunter2\"}"
     put home/env/conda-meta/history "+$url/linux-64::hello-1.0-0"
     put home/env/.condarc "channels: [$url]"
-    put home/env/pip.conf "index-url = $url"
+    put home/env/share/settings "index-url = $url"
+    ln -s share/settings home/env/pip.conf
     pack home/env
     arrive
     run -1 grep -r hunter2 new
