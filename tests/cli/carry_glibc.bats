@@ -7,8 +7,8 @@ load ../helpers/relink
 
 # The tests share one venv of the system's Python, unpacked on a node at /work/venv.
 setup_file() {
-    enter_with_tools "$BATS_FILE_TMPDIR"
-    need /usr/bin/python3
+    file_needs cc readelf patchelf jq micromamba bwrap busybox /usr/bin/python3 || return 0
+    cd "$BATS_FILE_TMPDIR" || return
     /usr/bin/python3 -m venv --without-pip venv
     cp -r "$(python_env)"/lib/python3.12/site-packages/pip venv/lib/python3*/site-packages/
     # With a RUNPATH, it inherits no search path from the program.

@@ -4,13 +4,13 @@ load ../helpers/common
 load ../helpers/relocation
 
 setup_file() {
-    need strace
+    file_needs strace || return 0
     pack_varied_env
 }
 
 # Leaves the tree `a`, which was unpacked there and added to, and what it should become at `b`.
 setup() {
-    cd "$BATS_TEST_TMPDIR" || return
+    enter_test
     ptunpack -q "$BUNDLE" a
     echo "$PWD/a/lib" >a/later.pth
     copy_to_b

@@ -4,7 +4,7 @@ load ../helpers/common
 load ../helpers/relocation
 
 setup_file() {
-    need micromamba
+    file_needs micromamba || return 0
     ENV_PATH=$(python_env)
     export ENV_PATH BUNDLE=$BATS_FILE_TMPDIR/python.tar.zst
     ptpack -q "$ENV_PATH" -o "$BUNDLE" --compress-level 1

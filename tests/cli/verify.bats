@@ -4,7 +4,7 @@ load ../helpers/common
 load ../helpers/relocation
 
 setup_file() {
-    need cc jq python3
+    file_needs cc jq python3 || return 0
     cd "$BATS_FILE_TMPDIR" || return
     varied_env source
     mkdir source/share/empty
@@ -16,7 +16,7 @@ setup_file() {
 }
 
 setup() {
-    cd "$BATS_TEST_TMPDIR" || return
+    enter_test
     ptunpack -q "$BUNDLE" env
 }
 

@@ -12,8 +12,22 @@ export PTPACK_TEST_CACHE=${PTPACK_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pt
 PATH=$PTPACK_BUILD:$PATH
 unset CONDA_PREFIX VIRTUAL_ENV LD_LIBRARY_PATH PYTHONPATH PYTHONHOME
 
-setup() {
+enter_test() {
     cd "$BATS_TEST_TMPDIR" || return
+    [[ -z ${FILE_LACKS-} ]] || need "$FILE_LACKS"
+}
+
+setup() {
+    enter_test
+}
+
+# file_needs TOOL... || return 0: for setup_file, in which bats cannot skip. Each test does instead.
+file_needs() {
+    for FILE_LACKS; do
+        export FILE_LACKS
+        command -v "$FILE_LACKS" >/dev/null || return 1
+    done
+    FILE_LACKS=
 }
 
 # need TOOL...: skips the test if one is missing; in CI that is a failure.
