@@ -1,32 +1,34 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/include $(DEPS_CFLAGS)
+# The top folder is on the include path for unit tests, which may use a folder's private headers.
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/include -I$(srcdir) $(DEPS_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wwrite-strings -Wvla -Wundef $(WERROR) $(SANITIZERS)
-LDADD = libptpack.a $(DEPS_LIBS)
+# For the unit tests; the two programs name their own.
+LDADD = libptpack.a $(DEPS_LIBS) $(CMOCKA_LIBS)
 
 noinst_LIBRARIES = libptpack.a
 libptpack_a_SOURCES =
-bin_PROGRAMS =
-check_PROGRAMS =
-dist_man_MANS =
-dist_doc_DATA =
-CLI_TESTS =
 CLEANFILES =
-EXTRA_DIST = include fixtures tests/helpers
+EXTRA_DIST = include fixtures
 
-# Each area lists its own sources, tests and manuals.
-include src/make/core.mk
-include src/make/envs.mk
-include src/make/loader.mk
-include src/make/targets.mk
-include src/make/relocation.mk
-include src/make/relinking.mk
-include src/make/jobs.mk
-
-TESTS = $(check_PROGRAMS) $(CLI_TESTS)
-EXTRA_DIST += $(CLI_TESTS)
-TEST_EXTENSIONS = .bats
-LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
-BATS_LOG_DRIVER = $(LOG_DRIVER)
-BATS_LOG_COMPILER = bats --tap --timing --print-output-on-failure
-AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP PTPACK_BUILD='$(abs_builddir)';
-UNIT_LDADD = $(LDADD) $(CMOCKA_LIBS)
+include src/activation/Makemodule.am
+include src/bundle/Makemodule.am
+include src/carried/Makemodule.am
+include src/cli/Makemodule.am
+include src/elf/Makemodule.am
+include src/env/Makemodule.am
+include src/format/Makemodule.am
+include src/loader/Makemodule.am
+include src/pack/Makemodule.am
+include src/platform/Makemodule.am
+include src/relink/Makemodule.am
+include src/relocate/Makemodule.am
+include src/report/Makemodule.am
+include src/rules/Makemodule.am
+include src/scan/Makemodule.am
+include src/system/Makemodule.am
+include src/target/Makemodule.am
+include src/tree/Makemodule.am
+include src/unpack/Makemodule.am
+include src/util/Makemodule.am
+include doc/Makemodule.am
+include tests/Makemodule.am

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "ptpack/bundle/frame.h"
+#include "frame.h"
 #include "ptpack/bundle/member.h"
-#include "ptpack/model/layout.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/pool.h"

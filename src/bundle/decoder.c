@@ -1,6 +1,6 @@
 #include "ptpack/bundle/decoder.h"
 
-#include "ptpack/bundle/frame.h"
+#include "frame.h"
 #include "ptpack/util/pool.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "ptpack/bundle/encoder.h"
+#include "encoder.h"
 
 #include <zstd.h>
 

@@ -1,12 +1,12 @@
 #define ZSTD_STATIC_LINKING_ONLY /* for ZSTD_d_forceIgnoreChecksum */
 
-#include "ptpack/bundle/frame.h"
+#include "frame.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <zstd.h>
 
-#include "ptpack/model/layout.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 
 bool pt_frame_load(int fd, uint64_t offset, const struct pt_frame *frame,

@@ -5,8 +5,8 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "ptpack/bundle/frame.h"
-#include "ptpack/model/layout.h"
+#include "frame.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 
 enum {

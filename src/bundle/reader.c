@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "ptpack/bundle/frame.h"
-#include "ptpack/model/layout.h"
+#include "frame.h"
+#include "ptpack/format/layout.h"
 
 struct pt_reader {
     struct pt_arena *arena;

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "ptpack/model/layout.h"
+#include "ptpack/format/layout.h"
 
 /* Numbers are little-endian. */
 struct __attribute__((packed)) wire {

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "ptpack/model/layout.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 

@@ -1,7 +1,7 @@
-#include "ptpack/cli/commands.h"
-#include "ptpack/cli/source.h"
-#include "ptpack/cli/verdict.h"
+#include "commands.h"
 #include "ptpack/util/file.h"
+#include "source.h"
+#include "verdict.h"
 
 static struct pt_manifest *read_bundle(const struct pt_args *args, const char *path,
                                        struct pt_error *err)

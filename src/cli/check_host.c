@@ -1,9 +1,9 @@
-#include "ptpack/cli/commands.h"
-#include "ptpack/cli/verdict.h"
+#include "commands.h"
+#include "ptpack/tree/verify.h"
 #include "ptpack/unpack/host.h"
-#include "ptpack/unpack/verify.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
+#include "verdict.h"
 
 static struct pt_report *judge_tree(const struct pt_args *args, const char *path,
                                     struct pt_error *err)

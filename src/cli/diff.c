@@ -1,15 +1,15 @@
 /* ptpack diff: what changed between two bundles or envs. */
 #include <stdio.h>
 
+#include "commands.h"
+#include "ptpack/activation/activation.h"
 #include "ptpack/bundle/bundle.h"
-#include "ptpack/check/report.h"
-#include "ptpack/cli/commands.h"
-#include "ptpack/cli/source.h"
-#include "ptpack/model/difference.h"
-#include "ptpack/pack/activation.h"
+#include "ptpack/report/difference.h"
+#include "ptpack/report/report.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/stage.h"
+#include "source.h"
 
 enum {
     FILES_SHOWN = 20,

@@ -3,10 +3,10 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "commands.h"
 #include "ptpack/bundle/bundle.h"
-#include "ptpack/check/report.h"
-#include "ptpack/cli/commands.h"
-#include "ptpack/model/sbom.h"
+#include "ptpack/report/report.h"
+#include "ptpack/report/sbom.h"
 
 static void print_field(struct pt_arena *arena, const char *label, const char *value)
 {

@@ -1,6 +1,6 @@
-#include "ptpack/cli/options.h"
+#include "options.h"
 
-#include "ptpack/cli/args.h"
+#include "args.h"
 
 #define FLAG(field) PT_OPTION_FLAG, offsetof(struct pt_args, field), NULL
 #define TEXT(field, value) PT_OPTION_TEXT, offsetof(struct pt_args, field), value

@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
-#include "ptpack/cli/commands.h"
-#include "ptpack/cli/parse.h"
-#include "ptpack/cli/source.h"
+#include "commands.h"
+#include "parse.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
+#include "source.h"
 
 enum {
     DEFAULT_LEVEL = 3,

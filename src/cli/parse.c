@@ -1,11 +1,11 @@
-#include "ptpack/cli/parse.h"
+#include "parse.h"
 
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "ptpack/check/spelling.h"
+#include "ptpack/util/edit_distance.h"
 #include "ptpack/util/path.h"
 
 enum {

@@ -1,9 +1,9 @@
-#include "ptpack/check/probe.h"
+#include "ptpack/target/probe.h"
 
 #include <stdio.h>
 
-#include "ptpack/check/profile.h"
-#include "ptpack/cli/commands.h"
+#include "commands.h"
+#include "ptpack/target/profile.h"
 
 bool pt_command_probe(const struct pt_args *args, struct pt_error *err)
 {

@@ -1,11 +1,11 @@
-#include "ptpack/cli/program.h"
+#include "program.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "ptpack/cli/parse.h"
-#include "ptpack/model/layout.h"
+#include "parse.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/pool.h"

@@ -1,6 +1,6 @@
 #include <malloc.h>
 
-#include "ptpack/cli/program.h"
+#include "program.h"
 
 static const struct pt_command commands[] = {
     { "pack", PT_CMD_PACK, pt_command_pack, 0, 1, "[pack] [ENV | -p PATH | -n NAME] [-o FILE]",

@@ -3,7 +3,7 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
-#include "ptpack/cli/program.h"
+#include "program.h"
 
 static const struct pt_command commands[] = {
     { "unpack", PT_CMD_UNPACK, pt_command_unpack, 1, 2, "[unpack] BUNDLE|- [DEST]",

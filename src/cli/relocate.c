@@ -1,5 +1,5 @@
-#include "ptpack/cli/commands.h"
-#include "ptpack/unpack/move.h"
+#include "commands.h"
+#include "ptpack/tree/move.h"
 #include "ptpack/util/log.h"
 
 bool pt_command_relocate(const struct pt_args *args, struct pt_error *err)

@@ -2,11 +2,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "commands.h"
 #include "ptpack/bundle/tree.h"
-#include "ptpack/cli/commands.h"
-#include "ptpack/model/layout.h"
-#include "ptpack/model/module.h"
-#include "ptpack/relocate/state.h"
+#include "ptpack/format/layout.h"
+#include "ptpack/format/module.h"
+#include "ptpack/format/state.h"
 #include "ptpack/unpack/cache.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"

@@ -1,4 +1,4 @@
-#include "ptpack/cli/source.h"
+#include "source.h"
 
 #include "ptpack/bundle/tree.h"
 #include "ptpack/env/locate.h"

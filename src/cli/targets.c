@@ -1,8 +1,8 @@
 #include <stdio.h>
 
-#include "ptpack/check/presets.h"
-#include "ptpack/cli/commands.h"
-#include "ptpack/model/gpu_models.h"
+#include "commands.h"
+#include "ptpack/platform/gpu_models.h"
+#include "ptpack/platform/presets.h"
 
 static json_t *presets_to_json(struct pt_arena *arena)
 {

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "ptpack/cli/commands.h"
-#include "ptpack/model/module.h"
+#include "commands.h"
+#include "ptpack/format/module.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 

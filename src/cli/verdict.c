@@ -1,4 +1,4 @@
-#include "ptpack/cli/verdict.h"
+#include "verdict.h"
 
 #include "ptpack/bundle/bundle.h"
 #include "ptpack/util/log.h"

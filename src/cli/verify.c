@@ -1,6 +1,6 @@
-#include "ptpack/unpack/verify.h"
+#include "ptpack/tree/verify.h"
 
-#include "ptpack/cli/commands.h"
+#include "commands.h"
 #include "ptpack/util/log.h"
 #include <string.h>
 

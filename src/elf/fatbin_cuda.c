@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "ptpack/elf/fatbin.h"
-#include "ptpack/model/cuda.h"
+#include "ptpack/platform/cuda.h"
 
 #define CONTAINER_MAGIC 0xba55ed50
 

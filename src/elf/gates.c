@@ -1,4 +1,4 @@
-#include "ptpack/elf/gates.h"
+#include "gates.h"
 
 #include <string.h>
 

@@ -49,7 +49,7 @@ static const GElf_Phdr *segment_holding(const struct pt_elf_image *image, uint64
     return NULL;
 }
 
-uint64_t pt_elf_room(const struct pt_elf_image *image, uint64_t address)
+uint64_t pt_elf_mapped_size(const struct pt_elf_image *image, uint64_t address)
 {
     const GElf_Phdr *segment = segment_holding(image, address);
     return segment ? segment->p_filesz - (address - segment->p_vaddr) : 0;

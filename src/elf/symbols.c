@@ -25,7 +25,7 @@ static bool load_gnu_chains(struct pt_elf_image *image, uint64_t address)
     image->symbol_count = hash->first;
     if (last == 0 || last < hash->first)
         return last == 0;
-    uint64_t room = pt_elf_room(image, address) / WORD;
+    uint64_t room = pt_elf_mapped_size(image, address) / WORD;
     hash->chains = array_at(image, address, room, ELF_T_WORD);
     for (uint64_t i = last - hash->first; hash->chains && i < room; i++) {
         if (hash->chains[i] & 1) {

@@ -9,7 +9,7 @@ enum {
 
 static Elf_Data *table_at(const struct pt_elf_image *image, const GElf_Dyn *tag, Elf_Type type)
 {
-    uint64_t size = PT_MIN(pt_elf_room(image, tag->d_un.d_ptr), LARGEST_TABLE);
+    uint64_t size = PT_MIN(pt_elf_mapped_size(image, tag->d_un.d_ptr), LARGEST_TABLE);
     return pt_elf_data_mapped(image, tag->d_un.d_ptr, size, type);
 }
 

@@ -1,14 +1,14 @@
-#include "ptpack/env/added.h"
+#include "added.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "ptpack/env/aliases.h"
-#include "ptpack/env/walk.h"
-#include "ptpack/model/layout.h"
+#include "aliases.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
+#include "walk.h"
 
 struct addition {
     const char *argument;

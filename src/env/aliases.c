@@ -1,4 +1,4 @@
-#include "ptpack/env/aliases.h"
+#include "aliases.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,12 +1,12 @@
-#include "ptpack/env/base_python.h"
+#include "base_python.h"
 
 #include <string.h>
 
-#include "ptpack/env/aliases.h"
-#include "ptpack/env/conda.h"
-#include "ptpack/env/walk.h"
+#include "aliases.h"
+#include "conda.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
+#include "walk.h"
 
 struct taker {
     struct pt_env *env;

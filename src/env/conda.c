@@ -1,12 +1,12 @@
-#include "ptpack/env/conda.h"
+#include "conda.h"
 
-#include "ptpack/env/conda_record.h"
+#include "conda_record.h"
 #include "ptpack/env/content.h"
-#include "ptpack/env/secrets.h"
-#include "ptpack/env/walk.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
+#include "secrets.h"
+#include "walk.h"
 
 bool pt_is_conda_env(struct pt_arena *arena, const char *folder)
 {

@@ -1,11 +1,11 @@
-#include "ptpack/env/conda_record.h"
+#include "conda_record.h"
 
 #include <string.h>
 
-#include "ptpack/env/secrets.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"
+#include "secrets.h"
 
 #define RECORD_LIMIT (512 * PT_MIB)
 

@@ -1,10 +1,10 @@
-#include "ptpack/env/dists.h"
+#include "dists.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "metadata.h"
 #include "ptpack/env/content.h"
-#include "ptpack/env/metadata.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
@@ -77,7 +77,7 @@ static void own(struct pt_file *file, const struct pt_package *package)
 
 void pt_dists_own_tree(struct pt_env *env, const char *place, const struct pt_package *package)
 {
-    pt_env_settle(env);
+    pt_env_sort_files(env);
     size_t first = 0;
     for (size_t end = env->files.count; first < end;) {
         size_t middle = first + (end - first) / 2;

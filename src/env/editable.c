@@ -1,14 +1,14 @@
-#include "ptpack/env/editable.h"
+#include "editable.h"
 
 #include <string.h>
 
-#include "ptpack/env/aliases.h"
-#include "ptpack/env/pointers.h"
-#include "ptpack/env/secrets.h"
-#include "ptpack/env/walk.h"
+#include "aliases.h"
+#include "pointers.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
+#include "secrets.h"
+#include "walk.h"
 
 #define LARGE_TREE 1000000000
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "ptpack/env/content.h"
-#include "ptpack/model/layout.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/util/path.h"
 
 struct pt_env *pt_env_new(struct pt_arena *arena, const char *prefix)
@@ -161,7 +161,7 @@ static int compare_paths(const void *a, const void *b)
                   (*(struct pt_file *const *)b)->entry.path);
 }
 
-void pt_env_settle(struct pt_env *env)
+void pt_env_sort_files(struct pt_env *env)
 {
     if (env->settled)
         return;

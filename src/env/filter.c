@@ -1,9 +1,9 @@
-#include "ptpack/env/filter.h"
+#include "filter.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
-#include "ptpack/model/layout.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 

@@ -1,4 +1,4 @@
-#include "ptpack/env/links.h"
+#include "links.h"
 
 #include <string.h>
 
@@ -79,7 +79,7 @@ static const char *settle_link(struct pt_env *env, struct pt_file *link)
 
 void pt_settle_links(struct pt_env *env)
 {
-    pt_env_settle(env);
+    pt_env_sort_files(env);
     size_t leaving = 0;
     pt_each(file, &env->files) {
         if ((*file)->entry.type != PT_ENTRY_SYMLINK || !(*file)->source)

@@ -1,9 +1,10 @@
-#include "ptpack/env/metadata.h"
+#include "metadata.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "ptpack/format/package.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
@@ -68,15 +69,10 @@ const char *pt_metadata_license(struct pt_arena *arena, const char *text)
 
 const char *pt_project_name(struct pt_arena *arena, const char *text)
 {
-    char *name = pt_strdup(arena, text), *end = name;
-    for (; isalnum((unsigned char)*text) || (*text && strchr("-_.", *text)); text++) {
-        if (isalnum((unsigned char)*text))
-            *end++ = (char)tolower((unsigned char)*text);
-        else if (end == name || end[-1] != '-')
-            *end++ = '-';
-    }
-    *end = '\0';
-    return name;
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || (text[length] && strchr("-_.", text[length])))
+        length++;
+    return pt_fold_package_name(arena, pt_memdup(arena, text, length));
 }
 
 /* A comparison that we cannot read counts as true. */

@@ -1,20 +1,20 @@
 /* From a path to an env with all its roots. */
 #include <string.h>
 
-#include "ptpack/env/added.h"
-#include "ptpack/env/aliases.h"
-#include "ptpack/env/base_python.h"
-#include "ptpack/env/conda.h"
+#include "added.h"
+#include "aliases.h"
+#include "base_python.h"
+#include "conda.h"
+#include "editable.h"
+#include "links.h"
 #include "ptpack/env/content.h"
-#include "ptpack/env/earlier.h"
-#include "ptpack/env/editable.h"
-#include "ptpack/env/links.h"
 #include "ptpack/env/locate.h"
-#include "ptpack/env/secrets.h"
-#include "ptpack/env/user_site.h"
-#include "ptpack/env/walk.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
+#include "repack.h"
+#include "secrets.h"
+#include "user_site.h"
+#include "walk.h"
 
 static bool fail_no_env(struct pt_arena *arena, const char *path, struct pt_error *err)
 {

@@ -1,10 +1,10 @@
-#include "ptpack/env/pointers.h"
+#include "pointers.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "ptpack/env/aliases.h"
+#include "aliases.h"
 #include "ptpack/env/content.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"

@@ -2,11 +2,11 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "ptpack/env/base_python.h"
+#include "base_python.h"
 #include "ptpack/env/content.h"
-#include "ptpack/env/walk.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
+#include "walk.h"
 
 #define ZONES "/usr/share/zoneinfo"
 #define CERTIFICATES_NAME "ptpack-certificates.pem"

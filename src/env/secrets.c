@@ -1,4 +1,4 @@
-#include "ptpack/env/secrets.h"
+#include "secrets.h"
 
 #include <string.h>
 

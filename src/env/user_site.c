@@ -1,9 +1,9 @@
-#include "ptpack/env/user_site.h"
+#include "user_site.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "ptpack/env/metadata.h"
+#include "metadata.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 

@@ -1,4 +1,4 @@
-#include "ptpack/env/venv.h"
+#include "venv.h"
 
 #include <string.h>
 

@@ -1,18 +1,18 @@
 /* A level of folders at a time is read in parallel and then merged in order of names. */
-#include "ptpack/env/walk.h"
+#include "walk.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "ptpack/env/conda.h"
+#include "conda.h"
 #include "ptpack/env/content.h"
-#include "ptpack/env/venv.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"
+#include "venv.h"
 
 enum fate {
     TAKEN,

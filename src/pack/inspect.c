@@ -1,19 +1,19 @@
 #include "ptpack/pack/inspect.h"
 
-#include "ptpack/model/layout.h"
-#include "ptpack/pack/activation.h"
-#include "ptpack/pack/survey.h"
-#include "ptpack/pack/unpacker.h"
+#include "ptpack/activation/activation.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/relocate/prefix.h"
 #include "ptpack/scan/scan.h"
+#include "survey.h"
+#include "unpacker.h"
 
 static bool scan(struct pt_inspection *inspection, const struct pt_inspect_options *options,
                  struct pt_error *err)
 {
     struct pt_env *env = inspection->env;
     struct pt_manifest *manifest = &inspection->manifest;
-    if (env->earlier)
-        manifest->policy = env->earlier->policy;
+    if (env->unpacked_from)
+        manifest->policy = env->unpacked_from->policy;
     pt_manifest_add_policy(env->arena, manifest, options->relink.policy);
     struct pt_relink_options relink = options->relink;
     relink.policy = &manifest->policy;
@@ -47,7 +47,7 @@ bool pt_inspection_complete(struct pt_inspection *inspection, const char *scratc
     if (!pt_relink_apply(inspection->relink, scratch, err) ||
         !pt_add_activation(env, &manifest->variables, err) || !pt_unpacker_add(env, err))
         return false;
-    pt_env_settle(env);
+    pt_env_sort_files(env);
     if (!pt_survey(env, err))
         return false;
     if (env->files.count > PT_ENTRY_LIMIT)

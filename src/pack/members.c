@@ -1,7 +1,7 @@
-#include "ptpack/pack/members.h"
+#include "members.h"
 
 #include "ptpack/env/content.h"
-#include "ptpack/model/layout.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/relocate/rewrite.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"

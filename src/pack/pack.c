@@ -3,15 +3,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "members.h"
 #include "ptpack/bundle/bundle.h"
-#include "ptpack/check/report.h"
-#include "ptpack/model/layout.h"
-#include "ptpack/pack/members.h"
-#include "ptpack/pack/unpacker.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/relocate/prefix.h"
+#include "ptpack/report/report.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
+#include "unpacker.h"
 
 struct packing {
     struct pt_arena *arena;

@@ -1,13 +1,13 @@
-#include "ptpack/pack/survey.h"
+#include "survey.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "ptpack/pack/survey_file.h"
-#include "ptpack/pack/survey_outside.h"
 #include "ptpack/relocate/bytecode.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/pool.h"
+#include "survey_file.h"
+#include "survey_outside.h"
 
 /* Smaller files keep their order, which is close to that on the disk. */
 #define LARGE_FILE PT_MIB
@@ -74,7 +74,7 @@ static void drop_bytecode(struct pt_env *env, const struct survey *survey)
     pt_each(job, &survey->jobs)
         if (job->remark == PT_REMARK_STALE_BYTECODE || caches_rewritten_source(env, job->file))
             pt_env_drop(env, job->file);
-    pt_env_settle(env);
+    pt_env_sort_files(env);
 }
 
 static void share_inodes(struct pt_arena *work, const struct pt_env *env)
@@ -127,7 +127,7 @@ bool pt_survey(struct pt_env *env, struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
     struct survey survey = { .setup.env = env };
-    pt_env_settle(env);
+    pt_env_sort_files(env);
     pt_matcher_add_roots(env->arena, &survey.setup.matcher, &env->roots);
     if (!pt_earlier_read(env, &survey.setup.earlier, &survey.setup.matcher, err) ||
         !read_files(work, env, &survey, err))

@@ -1,19 +1,19 @@
-#include "ptpack/pack/survey_earlier.h"
+#include "survey_earlier.h"
 
 #include <string.h>
 
 #include "ptpack/bundle/tree.h"
-#include "ptpack/relocate/draft.h"
 #include "ptpack/relocate/plan.h"
 #include "ptpack/relocate/render.h"
 #include "ptpack/relocate/rewrite.h"
+#include "ptpack/relocate/temp_name.h"
 #include "ptpack/util/file.h"
 
 bool pt_earlier_read(const struct pt_env *env, struct pt_earlier *earlier,
                      struct pt_matcher *matcher, struct pt_error *err)
 {
     *earlier = (struct pt_earlier){ 0 };
-    if (!env->earlier)
+    if (!env->unpacked_from)
         return true;
     pt_auto(tree) struct pt_tree *tree = pt_tree_open(env->arena, env->prefix, NULL, err);
     if (!tree)
@@ -22,7 +22,7 @@ bool pt_earlier_read(const struct pt_env *env, struct pt_earlier *earlier,
         return pt_wrap(err, "%s", env->prefix);
     bool has_drafts = false;
     pt_each(file, &env->files)
-        has_drafts |= pt_is_draft_path((*file)->entry.path);
+        has_drafts |= pt_is_temp_name((*file)->entry.path);
     if (has_drafts || earlier->state.unfinished.count) {
         pt_error_set(err, PT_FAILED, "%s: a move was begun and not finished", env->prefix);
         return pt_hint(err, "To finish it, run: ptunpack relocate %s",

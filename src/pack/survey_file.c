@@ -1,13 +1,13 @@
-#include "ptpack/pack/survey_file.h"
+#include "survey_file.h"
 
 #include "ptpack/env/content.h"
-#include "ptpack/pack/survey_outside.h"
 #include "ptpack/relocate/bytecode.h"
+#include "ptpack/relocate/leftover.h"
 #include "ptpack/relocate/plan.h"
 #include "ptpack/relocate/shebang.h"
-#include "ptpack/relocate/stray.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
+#include "survey_outside.h"
 
 static const struct pt_matcher no_prefixes = { 0 };
 
@@ -92,7 +92,7 @@ static bool plan_prefixes(struct visit *visit, bool had_placeholder, struct pt_e
                (!(installed_at || (file->root && is_entry_point(file))) || bind_script(visit, err));
     if (installed_at && !pt_plan_padded(arena, search, installed_at, records, err))
         return false;
-    if (pt_has_stray_prefix(search, records))
+    if (pt_has_leftover_prefix(search, records))
         visit->remark = PT_REMARK_STRAY_PREFIX;
     return true;
 }

@@ -1,4 +1,4 @@
-#include "ptpack/pack/survey_outside.h"
+#include "survey_outside.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
-#include "ptpack/pack/unpacker.h"
+#include "unpacker.h"
 
 #include <stdlib.h>
 
-#include "ptpack/elf/facts.h"
+#include "ptpack/elf/read.h"
 #include "ptpack/env/content.h"
-#include "ptpack/model/layout.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"

@@ -81,7 +81,7 @@ static const char *read_string(struct pt_arena *arena, const struct pt_file_sear
         const char *string = pt_search_read(work, search, offset, limit, err);
         if (!string)
             return NULL;
-        if (strlen(string) < limit || limit >= PT_ROOM_LIMIT)
+        if (strlen(string) < limit || limit >= PT_PADDED_LENGTH_LIMIT)
             return pt_strdup(arena, string);
     }
 }
@@ -91,11 +91,12 @@ static struct pt_record describe_string(struct pt_arena *arena, const struct pt_
                                         const struct pt_hit *first, const char *installed_at,
                                         const char *string)
 {
-    struct pt_record record = {
-        .kind = PT_RECORD_PADDED, .offset = first->offset, .room = strlen(string), .packed = string
-    };
+    struct pt_record record = { .kind = PT_RECORD_PADDED,
+                                .offset = first->offset,
+                                .max_length = strlen(string),
+                                .packed = string };
     const struct pt_hit *last = search->hits.items + search->hits.count - 1;
-    uint64_t end = first->offset + record.room;
+    uint64_t end = first->offset + record.max_length;
     size_t uncut = 0;
     const char *place = "";
     for (const struct pt_hit *hit = first; hit <= last && hit->offset < end; hit++) {
@@ -104,7 +105,7 @@ static struct pt_record describe_string(struct pt_arena *arena, const struct pt_
             continue;
         pt_push(arena, &record.parts,
                 pt_format(arena, "%s%.*s", place, (int)(at - uncut), string + uncut));
-        record.room += PLACEHOLDER_SIZE - PT_MIN(hit->prefix->size, PLACEHOLDER_SIZE);
+        record.max_length += PLACEHOLDER_SIZE - PT_MIN(hit->prefix->size, PLACEHOLDER_SIZE);
         place = hit->prefix->parts.items[1];
         uncut = PT_MIN(at + hit->prefix->size, end - first->offset);
     }
@@ -124,7 +125,7 @@ bool pt_plan_padded(struct pt_arena *arena, const struct pt_file_search *search,
         if (!string)
             return false;
         struct pt_record record = describe_string(arena, search, hit, installed_at, string);
-        if (record.room <= PT_ROOM_LIMIT &&
+        if (record.max_length <= PT_PADDED_LENGTH_LIMIT &&
             pt_record_is_at(&record, &pt_as_packed, search->fd, record.offset))
             pt_push(arena, &found, record);
         end = hit->offset + strlen(string);

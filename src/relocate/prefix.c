@@ -13,12 +13,12 @@
 
 static uint64_t longest_in_record(const struct pt_record *record)
 {
-    if (!pt_record_has_room(record) || record->parts.count < 2)
+    if (!pt_record_is_padded(record) || record->parts.count < 2)
         return LONGEST_PATH;
     uint64_t fixed = 0;
     pt_each(part, &record->parts)
         fixed += strlen(*part);
-    return (record->room - PT_MIN(fixed, record->room)) / (record->parts.count - 1);
+    return (record->max_length - PT_MIN(fixed, record->max_length)) / (record->parts.count - 1);
 }
 
 /* Also gives the file that sets the limit, if one does. */
@@ -113,11 +113,11 @@ static bool check_room_for_maps(const struct pt_placement *placement, const pt_e
             if (record->kind != PT_RECORD_SEARCH_PATH)
                 continue;
             pt_render_string(record, placement, &string);
-            if (string.size <= record->room)
+            if (string.size <= record->max_length)
                 continue;
             pt_error_set(err, PT_FAILED,
                          "--map makes the search path of %s too long: %zu bytes, with room for %zu",
-                         (*entry)->path, string.size, (size_t)record->room);
+                         (*entry)->path, string.size, (size_t)record->max_length);
             return pt_hint(err, "Map to a shorter path, such as a symlink to that folder.");
         }
     }

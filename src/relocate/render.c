@@ -81,9 +81,9 @@ void pt_render_bytes(const struct pt_record *record, const struct pt_placement *
                      struct pt_buffer *bytes)
 {
     pt_render_string(record, placement, bytes);
-    if (!pt_record_has_room(record))
+    if (!pt_record_is_padded(record))
         return;
-    size_t padding = record->room - PT_MIN(bytes->size, record->room) + 1;
+    size_t padding = record->max_length - PT_MIN(bytes->size, record->max_length) + 1;
     memset(pt_buffer_reserve(bytes, padding), 0, padding + 1);
     bytes->size += padding;
 }

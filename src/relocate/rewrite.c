@@ -102,7 +102,7 @@ static bool render_to_fit(const struct pt_record *record, const struct pt_placem
                           struct pt_buffer *bytes, struct pt_error *err)
 {
     pt_render_bytes(record, placement, bytes);
-    return !pt_record_has_room(record) || bytes->size == record->room + 1 ||
+    return !pt_record_is_padded(record) || bytes->size == record->max_length + 1 ||
            pt_fail(err, PT_FAILED, "no room for the new path");
 }
 
@@ -161,7 +161,7 @@ bool pt_find_placement(const struct pt_entry *entry, int in, const struct pt_sta
 bool pt_keeps_size(const struct pt_entry *entry)
 {
     pt_each(record, &entry->records)
-        if (!pt_record_has_room(record))
+        if (!pt_record_is_padded(record))
             return false;
     return true;
 }
@@ -199,7 +199,7 @@ uint64_t pt_relocated_size(const struct pt_entry *entry, const struct pt_placeme
     pt_auto(buffer) struct pt_buffer string = { 0 };
     uint64_t size = entry->size;
     pt_each(record, &entry->records) {
-        if (pt_record_has_room(record))
+        if (pt_record_is_padded(record))
             continue;
         pt_render_string(record, placement, &string);
         size = size - strlen(record->packed) + string.size;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ptpack/elf/facts.h"
+#include "ptpack/elf/read.h"
 #include "ptpack/relocate/plan.h"
 #include "ptpack/util/path.h"
 
@@ -41,7 +41,7 @@ static void plan_string(struct pt_arena *arena, const struct pt_file_search *sea
     char *text = pt_strdup(arena, string->text);
     struct pt_record record = { .kind = PT_RECORD_PADDED,
                                 .offset = string->offset,
-                                .room = strlen(text),
+                                .max_length = strlen(text),
                                 .packed = string->text };
     pt_each(hit, &search->hits) {
         if (hit->offset < record.offset || hit->offset + hit->prefix->size > pt_record_end(&record))

@@ -1,15 +1,15 @@
-#include "ptpack/scan/gpu.h"
+#include "gpu.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "ptpack/elf/fatbin.h"
-#include "ptpack/model/libraries.h"
+#include "ptpack/platform/libraries.h"
 #include "ptpack/scan/outside.h"
-#include "ptpack/scan/torch.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"
+#include "torch.h"
 
 struct reading {
     struct pt_arena *arena;

@@ -2,9 +2,9 @@
 #include <elf.h>
 #include <string.h>
 
-#include "ptpack/elf/facts.h"
-#include "ptpack/model/libraries.h"
-#include "ptpack/model/target.h"
+#include "ptpack/elf/read.h"
+#include "ptpack/format/target.h"
+#include "ptpack/platform/libraries.h"
 #include "ptpack/scan/outside.h"
 #include "ptpack/util/path.h"
 

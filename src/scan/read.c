@@ -1,7 +1,7 @@
 /* Finds and reads an env's ELF files. */
 #include <string.h>
 
-#include "ptpack/elf/facts.h"
+#include "ptpack/elf/read.h"
 #include "ptpack/env/content.h"
 #include "ptpack/scan/outside.h"
 #include "ptpack/scan/scan.h"
@@ -63,7 +63,7 @@ static bool read_one(void *context, size_t index, struct pt_error *err)
 
 bool pt_scan_read(struct pt_env *env, struct pt_error *err)
 {
-    pt_env_settle(env);
+    pt_env_sort_files(env);
     if (!pt_parallel(env->files.count, read_one, env, err))
         return false;
     const char *arch = pt_scan_arch(env);

@@ -3,12 +3,13 @@
 #include <gnu/libc-version.h>
 #include <string.h>
 
-#include "ptpack/model/releases.h"
-#include "ptpack/scan/gpu.h"
-#include "ptpack/scan/linker.h"
+#include "gpu.h"
+#include "ptpack/loader/linker.h"
+#include "ptpack/loader/vital.h"
+#include "ptpack/platform/releases.h"
 #include "ptpack/scan/outside.h"
-#include "ptpack/scan/scripts.h"
 #include "ptpack/util/path.h"
+#include "scripts.h"
 
 static void note_carried_glibc(const struct pt_linker *linker, struct pt_needs *needs)
 {

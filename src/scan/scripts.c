@@ -1,4 +1,4 @@
-#include "ptpack/scan/scripts.h"
+#include "scripts.h"
 
 #include <string.h>
 

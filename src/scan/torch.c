@@ -1,8 +1,8 @@
-#include "ptpack/scan/torch.h"
+#include "torch.h"
 
 #include <string.h>
 
-#include "ptpack/elf/facts.h"
+#include "ptpack/elf/read.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 

@@ -1,10 +1,10 @@
-#include "ptpack/unpack/base.h"
+#include "base.h"
 
 #include <unistd.h>
 
+#include "create.h"
 #include "ptpack/bundle/delta.h"
-#include "ptpack/unpack/create.h"
-#include "ptpack/unpack/restore.h"
+#include "ptpack/tree/restore.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/pool.h"

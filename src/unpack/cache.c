@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "ptpack/bundle/bundle.h"
-#include "ptpack/unpack/sample.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
+#include "ptpack/util/lock.h"
 #include "ptpack/util/log.h"
-#include "ptpack/util/turn.h"
+#include "spot_check.h"
 
 enum {
     ATTEMPTS = 1000,
@@ -120,13 +120,13 @@ static bool unpack(const struct cache *cache, struct pt_error *err)
 
 static bool fill(struct cache *cache, struct pt_error *err)
 {
-    pt_auto(turn) struct pt_turn *turn = NULL;
+    pt_auto(lock) struct pt_lock *turn = NULL;
     /* A rank that fails takes away the empty folder that it made, perhaps from under us. */
     for (int attempt = 1; !turn; attempt++) {
         if (open_folder(cache, err)) {
             if (pt_sample_holds(cache->options.destination))
                 return true;
-            turn = pt_turn_take(pt_format(cache->arena, "%s.lock", cache->stem), err);
+            turn = pt_lock_acquire(pt_format(cache->arena, "%s.lock", cache->stem), err);
         }
         if (!turn && (err->errnum != ENOENT || attempt == ATTEMPTS))
             return false;

@@ -1,4 +1,4 @@
-#include "ptpack/unpack/create.h"
+#include "create.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "ptpack/unpack/destination.h"
+#include "destination.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -6,12 +6,12 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "ptpack/model/layout.h"
-#include "ptpack/unpack/publish.h"
-#include "ptpack/unpack/room.h"
+#include "disk_space.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/path.h"
+#include "publish.h"
 
 /* A stage inside the destination is named as if it were for this. */
 static const char inner_name[] = "contents";
@@ -123,7 +123,7 @@ bool pt_destination_stage(struct pt_destination *destination, const struct pt_he
         destination->tree = open(tree, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (destination->tree < 0)
         return pt_fail_errno(err, "creating %s", destination->path);
-    return pt_check_room(destination->tree, header, must_execute, err) ||
+    return pt_check_disk_space(destination->tree, header, must_execute, err) ||
            pt_wrap(err, "%s", destination->path);
 }
 

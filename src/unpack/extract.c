@@ -1,10 +1,10 @@
-#include "ptpack/unpack/extract.h"
+#include "extract.h"
 
 #include <pthread.h>
 #include <string.h>
 
+#include "create.h"
 #include "ptpack/relocate/rewrite.h"
-#include "ptpack/unpack/create.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/log.h"

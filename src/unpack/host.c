@@ -1,6 +1,6 @@
 #include "ptpack/unpack/host.h"
 
-#include "ptpack/check/probe.h"
+#include "ptpack/target/probe.h"
 
 struct pt_report *pt_judge_host(struct pt_arena *arena, struct pt_manifest *manifest,
                                 const struct pt_policy *policy,

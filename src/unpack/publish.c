@@ -1,10 +1,10 @@
-#include "ptpack/unpack/publish.h"
+#include "publish.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "ptpack/model/layout.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 

@@ -3,17 +3,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ptpack/model/layout.h"
+#include "base.h"
+#include "create.h"
+#include "destination.h"
+#include "extract.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/relocate/prefix.h"
-#include "ptpack/unpack/base.h"
-#include "ptpack/unpack/create.h"
-#include "ptpack/unpack/destination.h"
-#include "ptpack/unpack/extract.h"
 #include "ptpack/unpack/host.h"
-#include "ptpack/unpack/settle.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
+#include "relocate_stage.h"
 
 struct unpacking {
     struct pt_arena *arena;
@@ -162,8 +162,8 @@ static bool fill_tree(const struct unpacking *unpacking, struct pt_error *err)
         return false;
     return (write_metadata(tree, contents, err) &&
             pt_create_links(tree, &contents->entries, packed_for, err) &&
-            pt_settle(tree, &contents->entries, packed_for, &unpacking->placement, options->touch,
-                      err) &&
+            pt_relocate_stage(tree, &contents->entries, packed_for, &unpacking->placement,
+                              options->touch, err) &&
             pt_finish_folders(tree, &contents->entries, !options->touch, err)) ||
            pt_wrap(err, "unpacking %s in %s", unpacking->name, path);
 }

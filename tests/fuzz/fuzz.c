@@ -4,14 +4,15 @@
 #include <sys/mman.h>
 
 #include "ptpack/bundle/trailer.h"
-#include "ptpack/check/profile.h"
-#include "ptpack/check/report.h"
-#include "ptpack/check/targets.h"
-#include "ptpack/elf/facts.h"
 #include "ptpack/elf/fatbin.h"
-#include "ptpack/elf/loader_cache.h"
+#include "ptpack/elf/read.h"
+#include "ptpack/platform/queries.h"
 #include "ptpack/relocate/prefix.h"
 #include "ptpack/relocate/rewrite.h"
+#include "ptpack/report/report.h"
+#include "ptpack/system/loader_cache.h"
+#include "ptpack/target/flags.h"
+#include "ptpack/target/profile.h"
 #include "ptpack/util/file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,9 +1,9 @@
 /* What is said of a bundle: module names, package URLs, licences and differences. */
 #include "../helpers/unit.h"
 
-#include "ptpack/model/difference.h"
-#include "ptpack/model/module.h"
-#include "ptpack/model/sbom.h"
+#include "ptpack/format/module.h"
+#include "ptpack/report/difference.h"
+#include "ptpack/report/sbom.h"
 
 static void module_names_are_plain_words(void **state)
 {

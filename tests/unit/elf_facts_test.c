@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "ptpack/elf/facts.h"
+#include "ptpack/elf/read.h"
 #include "ptpack/elf/symbols.h"
 #include "ptpack/util/file.h"
 

@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include "../helpers/unit.h"
-#include "ptpack/env/conda_record.h"
 #include "ptpack/env/content.h"
-#include "ptpack/env/metadata.h"
-#include "ptpack/env/secrets.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
+#include "src/env/conda_record.h"
+#include "src/env/metadata.h"
+#include "src/env/secrets.h"
 
 #define HASH_A "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"
 #define HASH_B "bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb"
@@ -118,7 +118,7 @@ static void nothing_is_put_behind_a_symlink(void **state)
     pt_env_put_symlink(env, "gone", "lib");
     pt_env_put_content(env, "lib64/b", "", 0, 0644);
     pt_env_put_content(env, "share/c", "", 0, 0644);
-    pt_env_settle(env);
+    pt_env_sort_files(env);
     pt_strings paths = { 0 };
     pt_each(file, &env->files)
         pt_push(*state, &paths, (*file)->entry.path);

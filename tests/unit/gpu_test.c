@@ -3,13 +3,13 @@
 
 #include <string.h>
 
-#include "ptpack/check/gpu_rules.h"
-#include "ptpack/check/probe.h"
 #include "ptpack/elf/fatbin.h"
-#include "ptpack/model/cuda.h"
-#include "ptpack/model/gpu_image.h"
-#include "ptpack/model/gpu_models.h"
-#include "ptpack/scan/torch.h"
+#include "ptpack/platform/cuda.h"
+#include "ptpack/platform/gpu_image.h"
+#include "ptpack/platform/gpu_models.h"
+#include "ptpack/rules/gpu_rules.h"
+#include "ptpack/target/probe.h"
+#include "src/scan/torch.h"
 
 static void gpus_are_known_by_many_names(void **state)
 {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "ptpack/check/judge.h"
+#include "ptpack/rules/judge.h"
 
 #define PAGES_4K "'alignment':4096,'largest_page':4096"
 #define LIBC_2_25                                                                                  \

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "ptpack/pack/elf_compare.h"
-#include "ptpack/pack/glibc_shim.h"
-#include "ptpack/pack/relink_plan.h"
 #include "ptpack/util/file.h"
+#include "src/elf/compare.h"
+#include "src/relink/glibc_shim.h"
+#include "src/relink/plan.h"
 
 /* The shim is a real shared library that is always at hand. */
 static char *sample(struct pt_arena *arena)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ptpack/check/report.h"
+#include "ptpack/report/report.h"
 
 static const struct pt_package onednn = { .name = "onednn", .version = "3.13.4" };
 static const struct pt_package wheel = { .kind = PT_PACKAGE_PIP,

@@ -114,7 +114,7 @@ static void room_comes_from_the_placeholder_and_not_from_the_nuls(void **state)
 
 static void maps_reach_outside_folders_and_never_the_tree(void **state)
 {
-    struct pt_record record = { .kind = PT_RECORD_SEARCH_PATH, .room = 200, .packed = "" };
+    struct pt_record record = { .kind = PT_RECORD_SEARCH_PATH, .max_length = 200, .packed = "" };
     pt_push(*state, &record.parts, "/opt/mpi/lib:/opt/mpi2:$ORIGIN:");
     pt_push(*state, &record.parts, "/opt/mpi:/opt/x/../mpi/lib:/opt/blas");
     struct pt_placement placement = { .prefix = "/opt/env" };

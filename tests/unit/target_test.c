@@ -3,11 +3,12 @@
 
 #include <string.h>
 
-#include "ptpack/check/presets.h"
-#include "ptpack/check/probe.h"
-#include "ptpack/check/profile.h"
-#include "ptpack/check/targets.h"
-#include "ptpack/elf/loader_cache.h"
+#include "ptpack/platform/presets.h"
+#include "ptpack/platform/queries.h"
+#include "ptpack/system/loader_cache.h"
+#include "ptpack/target/flags.h"
+#include "ptpack/target/probe.h"
+#include "ptpack/target/profile.h"
 
 static struct pt_target *choose(struct pt_arena *arena, struct pt_target_flags flags)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ptpack/bundle/trailer.h"
-#include "ptpack/model/entry.h"
-#include "ptpack/model/manifest.h"
+#include "ptpack/format/entry.h"
+#include "ptpack/format/manifest.h"
 
 struct pt_bundle {
     struct pt_arena *arena;

@@ -1,7 +1,7 @@
 /* Which files a delta leaves out. Packing and unpacking must agree on it. */
 #pragma once
 
-#include "ptpack/model/entry.h"
+#include "ptpack/format/entry.h"
 #include "ptpack/util/table.h"
 
 struct pt_base {

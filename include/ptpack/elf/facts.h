@@ -1,20 +1,51 @@
-/* Reads ELF files through their program headers, as the loader does. */
+/* What the loader would read in an ELF file. */
 #pragma once
 
-#include "ptpack/model/elf_facts.h"
+#include "ptpack/format/elf_gates.h"
+#include "ptpack/format/gpu.h"
+#include "ptpack/util/text.h"
 
-/*
- * NULL if the file is not ELF. A broken one gives facts with a defect. The facts live in the
- * arena and outlast the descriptor. Threads may call it at once.
- */
-struct pt_elf_facts *pt_elf_read(struct pt_arena *arena, int fd);
-/* The same without reading any symbol: no imports, and never a Python extension. */
-struct pt_elf_facts *pt_elf_read_outline(struct pt_arena *arena, int fd);
+/* A string that the loader reads, and where the file keeps it. */
+struct pt_elf_string {
+    const char *text; /* NULL if the file has none */
+    uint64_t offset;
+};
 
-/* `version` is NULL for an unversioned symbol; both strings last only for the call. */
-typedef void pt_export_fn(void *context, const char *name, const char *version, bool is_default);
-/* Calls `visit` for each symbol that the file defines for others. False if it cannot be read. */
-bool pt_elf_each_export(int fd, pt_export_fn *visit, void *context);
+struct pt_version_need {
+    const char *library;
+    const char *version;
+    bool weak;
+};
 
-/* "x86_64", "aarch64", ... */
-const char *pt_elf_arch(const struct pt_elf_facts *facts);
+struct pt_import {
+    const char *name;
+    const struct pt_version_need *need; /* NULL if unversioned */
+    bool weak;
+};
+
+struct pt_elf_facts {
+    const char *defect; /* why the rest could not be read, or NULL */
+    uint16_t machine;   /* EM_* */
+    uint16_t type;      /* ET_* */
+    bool is_64_bit;
+    bool is_big_endian;
+    bool is_dynamic;
+    bool is_debug_file;
+    bool is_python_extension; /* it exports PyInit_* */
+    bool has_version_table;   /* DT_VERSYM */
+    bool binds_now;
+    bool skips_default_folders; /* DF_1_NODEFLIB */
+    const char *soname;
+    struct pt_elf_string interpreter;
+    struct pt_elf_string rpath;
+    struct pt_elf_string runpath;
+    pt_strings needed;
+    PT_VEC(uint64_t) needed_offsets; /* where the file keeps each of those names */
+    pt_strings defined_versions;     /* without the base entry, which repeats the SONAME */
+    PT_VEC(struct pt_version_need) needed_versions;
+    PT_VEC(struct pt_import) imports;
+    struct pt_elf_gates gates;
+    const char *minimum_kernel; /* from NT_GNU_ABI_TAG, or NULL */
+    struct pt_gpu_code gpu;
+    bool is_foreign; /* set by the scan: it is not for the env's architecture */
+};

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "ptpack/elf/span.h"
-#include "ptpack/model/gpu.h"
+#include "ptpack/format/gpu.h"
 
 /* .nv_fatbin */
 void pt_fatbin_parse_cuda(struct pt_arena *arena, const struct pt_span *section,

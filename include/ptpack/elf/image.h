@@ -3,7 +3,7 @@
 
 #include <gelf.h>
 
-#include "ptpack/model/elf_facts.h"
+#include "ptpack/elf/facts.h"
 
 /* What an index of the DT_VERSYM table stands for. */
 struct pt_elf_version {
@@ -63,7 +63,7 @@ Elf_Data *pt_elf_data_at(const struct pt_elf_image *image, uint64_t offset, uint
 Elf_Data *pt_elf_data_mapped(const struct pt_elf_image *image, uint64_t address, uint64_t size,
                              Elf_Type type);
 /* How many bytes of the file are mapped from `address` to the end of its segment. */
-uint64_t pt_elf_room(const struct pt_elf_image *image, uint64_t address);
+uint64_t pt_elf_mapped_size(const struct pt_elf_image *image, uint64_t address);
 /* A string of DT_STRTAB; NULL, and a defect, if the offset lies outside it. */
 const char *pt_elf_string_at(struct pt_elf_image *image, uint64_t offset);
 

@@ -1,9 +1,9 @@
 /* An env as it will travel: its roots, its packages, and every file at its place in the bundle. */
 #pragma once
 
-#include "ptpack/model/elf_facts.h"
-#include "ptpack/model/entry.h"
-#include "ptpack/model/manifest.h"
+#include "ptpack/elf/facts.h"
+#include "ptpack/format/entry.h"
+#include "ptpack/format/manifest.h"
 #include "ptpack/util/table.h"
 
 /* What the walk saw of a file, by which a change is noticed. */
@@ -31,11 +31,14 @@ struct pt_file {
     const char *source; /* its path on the laptop, or NULL */
     struct pt_stamp stamp;
     /* If one of these is set, it is packed in place of the source, and entry.size is its size. */
-    const char *copy;         /* the path of an edited copy */
-    const char *content;      /* bytes in memory */
-    bool hashed;              /* entry.sha256 is that of the bytes to be packed */
-    bool planned;             /* entry.records is complete: the survey only hashes it */
-    struct pt_elf_facts *elf; /* set by the scan, for ELF files */
+    const char *copy;    /* the path of an edited copy */
+    const char *content; /* bytes in memory */
+    bool hashed;         /* entry.sha256 is that of the bytes to be packed */
+    bool planned;        /* entry.records is complete: the survey only hashes it */
+    /* From the scan, for ELF files. The two are the same unless relinking edits the file. */
+    const struct pt_elf_facts *elf_on_disk;
+    const struct pt_elf_facts *elf_as_shipped;
+    struct pt_elf_facts *elf;
 };
 
 struct pt_filter {
@@ -56,13 +59,14 @@ struct pt_env {
     const char *prefix; /* the first root's source */
     pt_roots roots;
     pt_packages packages;
-    /* In no order, and with dropped files, until pt_env_settle(). */
+    /* In no order, and with dropped files, until pt_env_sort_files(). */
     PT_VEC(struct pt_file *) files;
     struct pt_table by_path;
     const char *python;       /* the interpreter's own file, as a path in the bundle, or NULL */
+    const char *arch;         /* from the scan; NULL if the env has no ELF file */
     pt_findings observations; /* they travel in the needs */
     /* If we unpacked this env, what .ptpack/ said; its files are left out, but for roots/. */
-    const struct pt_manifest *earlier;
+    const struct pt_manifest *unpacked_from;
     pt_strings left_out; /* places on the laptop that lie in a root but are no part of it */
     struct pt_file top;  /* the top folder, which is not in `files`; what we make has its time */
     bool settled;
@@ -104,7 +108,7 @@ void pt_env_put(struct pt_env *env, struct pt_file *file);
 /* Leaves out a file, a symlink, or a folder with all that it holds. */
 void pt_env_drop(struct pt_env *env, struct pt_file *file);
 /* Sorts `files` by path, without those dropped or replaced. */
-void pt_env_settle(struct pt_env *env);
+void pt_env_sort_files(struct pt_env *env);
 /* Adds an observation, which stays where it is until the next one. `file` may be NULL. */
 struct pt_finding *pt_env_observe(struct pt_env *env, const char *rule, enum pt_severity severity,
                                   const struct pt_file *file, const char *message);

@@ -1,7 +1,7 @@
 /* From an env's path to its needs: the part of packing that `check` and `diff` share. */
 #pragma once
 
-#include "ptpack/pack/relink.h"
+#include "ptpack/relink/relink.h"
 
 struct pt_inspect_options {
     struct pt_env_options env;

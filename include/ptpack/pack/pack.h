@@ -1,8 +1,8 @@
 /* Inspect, judge, and write one file. */
 #pragma once
 
+#include "ptpack/bundle/sink.h"
 #include "ptpack/pack/inspect.h"
-#include "ptpack/pack/sink.h"
 
 struct pt_pack_options {
     const char *env_path;

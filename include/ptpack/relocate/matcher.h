@@ -1,8 +1,8 @@
 /* Finding old prefixes in bytes, and telling a whole path from a piece of another. */
 #pragma once
 
-#include "ptpack/model/root.h"
-#include "ptpack/relocate/state.h"
+#include "ptpack/format/root.h"
+#include "ptpack/format/state.h"
 
 /* A judgement looks at no more than this many bytes on either side. */
 #define PT_MATCH_CONTEXT 64

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "ptpack/model/record.h"
+#include "ptpack/format/record.h"
 #include "ptpack/relocate/search.h"
 
 bool pt_plan_text(struct pt_arena *arena, const struct pt_file_search *search,

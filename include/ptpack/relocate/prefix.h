@@ -1,8 +1,8 @@
 /* Which placements a tree can take. */
 #pragma once
 
-#include "ptpack/model/entry.h"
-#include "ptpack/model/placement.h"
+#include "ptpack/format/entry.h"
+#include "ptpack/format/placement.h"
 
 /* The longest prefix that every record has room for. */
 uint64_t pt_longest_prefix(const pt_entries *entries);

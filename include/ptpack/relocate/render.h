@@ -1,8 +1,8 @@
 /* What one record stands for under a placement. Trees depend on these bytes: they are format. */
 #pragma once
 
-#include "ptpack/model/placement.h"
-#include "ptpack/model/record.h"
+#include "ptpack/format/placement.h"
+#include "ptpack/format/record.h"
 
 extern const struct pt_placement pt_as_packed;
 

@@ -1,9 +1,9 @@
 /* The one engine that applies and inverts records. Threads may call it at once. */
 #pragma once
 
-#include "ptpack/model/entry.h"
-#include "ptpack/model/placement.h"
-#include "ptpack/relocate/state.h"
+#include "ptpack/format/entry.h"
+#include "ptpack/format/placement.h"
+#include "ptpack/format/state.h"
 
 /* Whether the entry's bytes differ between two placements. */
 bool pt_relocation_differs(const struct pt_entry *entry, const struct pt_placement *from,

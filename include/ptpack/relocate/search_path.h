@@ -1,7 +1,7 @@
 /* The RPATH and RUNPATH of an ELF file that came into a tree later, and so has no room. */
 #pragma once
 
-#include "ptpack/model/record.h"
+#include "ptpack/format/record.h"
 #include "ptpack/relocate/search.h"
 
 /* Adds records for the folders that can be named, in as many bytes, from `path` or `prefix`. */

@@ -1,7 +1,7 @@
 /* The start of a script whose interpreter lies in the tree. */
 #pragma once
 
-#include "ptpack/model/record.h"
+#include "ptpack/format/record.h"
 #include "ptpack/relocate/matcher.h"
 
 /* Kernels before 5.1 cut the line here. */

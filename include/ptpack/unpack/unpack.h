@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ptpack/bundle/signature.h"
-#include "ptpack/model/manifest.h"
+#include "ptpack/format/manifest.h"
 
 struct pt_unpack_options {
     const char *bundle;      /* "-" is standard input */

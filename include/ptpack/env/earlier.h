@@ -1,9 +1,0 @@
-/* An env that ptunpack made, being packed again. */
-#pragma once
-
-#include "ptpack/env/filter.h"
-
-/* Sets env->earlier if there is a .ptpack/, and leaves out all of that folder but its roots. */
-bool pt_read_earlier(struct pt_env *env, struct pt_error *err);
-/* Takes the roots that the env came with, at the places that they have. */
-bool pt_take_earlier_roots(struct pt_env *env, struct pt_filters *filters, struct pt_error *err);

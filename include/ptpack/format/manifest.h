@@ -1,0 +1,70 @@
+/* .ptpack/header.json and .ptpack/manifest.json. */
+#pragma once
+
+#include "ptpack/format/entry.h"
+#include "ptpack/format/needs.h"
+#include "ptpack/format/placement.h"
+#include "ptpack/format/policy.h"
+#include "ptpack/format/root.h"
+#include "ptpack/format/target.h"
+
+enum pt_env_kind {
+    PT_ENV_CONDA,
+    PT_ENV_VENV,
+};
+
+/* What a reader of a pipe learns first. The manifest repeats it. */
+struct pt_header {
+    const char *name;
+    uint64_t entry_count;
+    uint64_t size; /* of all files */
+    struct pt_digest list_sha256;
+    bool is_delta;
+    struct pt_digest base_sha256; /* of the base's file list */
+    const char *base_name;
+    struct pt_placement placement; /* what the bytes in the archive are relocated for */
+};
+
+struct pt_frame {
+    uint64_t compressed_size;
+    uint64_t plain_size;
+    struct pt_digest sha256; /* of the compressed bytes */
+};
+
+typedef PT_VEC(struct pt_frame) pt_frames;
+
+struct pt_manifest {
+    struct pt_header header;
+    enum pt_env_kind env_kind;
+    pt_roots roots;
+    pt_packages packages;
+    struct pt_needs needs;
+    struct pt_target *target; /* what it was packed for, or NULL */
+    struct pt_policy policy;
+    pt_strings variables;    /* --env's KEY=VALUE */
+    uint64_t longest_prefix; /* in bytes */
+    pt_frames frames;        /* all but the last; none in an export */
+};
+
+/* "conda" or "venv" */
+const char *pt_env_kind_name(enum pt_env_kind kind);
+
+/* PT_DAMAGED for a format that this program cannot read. */
+bool pt_format_is_known(uint64_t version, struct pt_error *err);
+
+void pt_header_write(const struct pt_header *header, struct pt_buffer *text);
+bool pt_header_read(struct pt_arena *arena, const char *text, size_t size, struct pt_header *header,
+                    struct pt_error *err);
+bool pt_header_equal(const struct pt_header *a, const struct pt_header *b);
+/* Reads the file list that the header names by its hash. */
+bool pt_header_read_list(struct pt_arena *arena, const struct pt_header *header,
+                         const struct pt_buffer *list, pt_entries *entries, struct pt_error *err);
+
+/* Adds what the user says now to what the manifest records. */
+void pt_manifest_add_policy(struct pt_arena *arena, struct pt_manifest *manifest,
+                            const struct pt_policy *policy);
+
+void pt_manifest_write(const struct pt_manifest *manifest, struct pt_buffer *text);
+/* PT_DAMAGED if it is malformed or of a newer format. */
+bool pt_manifest_read(struct pt_arena *arena, const char *text, size_t size,
+                      struct pt_manifest *manifest, struct pt_error *err);

@@ -1,0 +1,143 @@
+/* What an env takes from outside: raw facts, never verdicts, so later rules can judge old bundles.
+ */
+#pragma once
+
+#include "ptpack/format/elf_gates.h"
+#include "ptpack/format/finding.h"
+#include "ptpack/format/gpu.h"
+
+/* Where a versioned symbol stands, once the env's own files have been searched for it. */
+enum pt_binding {
+    PT_BINDING_OPEN,    /* none of them defines it */
+    PT_BINDING_WEAK,    /* nor here, but the reference is weak */
+    PT_BINDING_EARLIER, /* one does, ahead of the library that the reference names */
+    PT_BINDING_LATER,   /* one does, after that library */
+    PT_BINDING_COUNT,
+};
+
+/* A version that a file asks of a library. */
+struct pt_wanted {
+    const char *name;
+    bool is_weak;
+    bool is_absent; /* from the provider, or else from the laptop's copy */
+    /* Without those that a provider in the env defines. */
+    pt_strings symbols[PT_BINDING_COUNT];
+};
+
+/* The step of the loader's search that found a library. */
+enum pt_search {
+    PT_SEARCH_DEFAULT, /* the host's own, or nowhere */
+    PT_SEARCH_PATH,    /* the name has a slash, or is the carried glibc's */
+    PT_SEARCH_RPATH,
+    PT_SEARCH_RUNPATH,
+    PT_SEARCH_VARIABLE, /* the laptop's LD_LIBRARY_PATH */
+};
+
+/* Why a search gave nothing that can be loaded. */
+enum pt_obstacle {
+    PT_OBSTACLE_NONE,
+    PT_OBSTACLE_NOT_LIBRARY, /* it ended at a text file, a folder or a program */
+    PT_OBSTACLE_OTHER_ARCH,  /* it passed over a namesake for another architecture */
+    PT_OBSTACLE_UNLINKED,    /* versions are asked of a library that nothing loads */
+};
+
+/* A library that a file needs, as one load resolves it. Other loads may give further links. */
+struct pt_link {
+    const char *name;
+    const struct pt_object *provider; /* NULL if the target must supply it */
+    enum pt_search search;
+    enum pt_obstacle obstacle;
+    const char *namesake;       /* the obstacle, or a copy in the env that is off the search path */
+    const char *laptop_path;    /* the copy outside the roots that the laptop takes, or NULL */
+    const char *laptop_glibc;   /* the glibc that this copy needs, with its own libraries */
+    pt_strings outside_folders; /* those of RPATH and RUNPATH that come before any provider */
+    bool is_private;            /* the laptop's copy lies in no system folder */
+    bool is_dlopened;           /* in a load by the env's Python, or by an unknown program */
+    PT_VEC(struct pt_wanted) versions;
+};
+
+/* An unversioned reference that the laptop meets from outside the roots. */
+struct pt_loose_symbol {
+    const char *name;
+    const char *library;
+    const char *since; /* the oldest version under which the laptop's copy defines it, or NULL */
+};
+
+/* What starts a load, from the least to the most certain to happen. */
+enum pt_role {
+    PT_ROLE_LIBRARY,
+    PT_ROLE_PROGRAM,
+    PT_ROLE_EXTENSION,
+    PT_ROLE_PYTHON,
+};
+
+/* Strong unversioned references that nothing in a load defines. */
+struct pt_undefined {
+    pt_strings symbols;    /* the first few */
+    uint64_t count;        /* of all */
+    enum pt_role load;     /* the most certain of the loads that leave one open */
+    const char *unread;    /* a library of that load that could not be read, or NULL */
+    const char *lender;    /* a file outside the load that defines them, or NULL */
+    const char *other_abi; /* a file that defines one for the other C++ string ABI, or NULL */
+};
+
+/* The SONAMEs that a load takes from the target, in the order of symbol lookup. */
+typedef PT_VEC(pt_strings) pt_scopes;
+
+/* A program or library of the env. */
+struct pt_object {
+    const char *path;
+    const struct pt_package *package; /* may be NULL */
+    enum pt_role role;
+    enum pt_role load;              /* the most certain of those that hold it */
+    const struct pt_object *parent; /* the first file seen to link to it, or NULL */
+    const char *defect;
+    const char *other_arch;  /* NULL if it is the env's */
+    const char *interpreter; /* NULL if there is none, or if it travels in the bundle */
+    const char *minimum_kernel;
+    struct pt_elf_gates gates;
+    bool is_static;
+    bool is_built_here; /* no conda package, manylinux wheel or base Python owns it */
+
+    bool is_dlopened;
+    bool binds_now;
+    bool skips_default_folders;
+    bool lacks_version_table;
+    PT_VEC(struct pt_link) links;
+    pt_scopes scopes;
+    PT_VEC(struct pt_loose_symbol) loose_symbols;
+    struct pt_undefined undefined;
+};
+
+/* The scripts whose shebang names one program outside the roots. */
+struct pt_shebang {
+    const char *program; /* a path, or the bare name given to `env` */
+    const char *file;    /* the first of them */
+    const struct pt_package *package;
+    uint64_t count;
+};
+
+/* The glibc that the env's compiler links against. */
+struct pt_sysroot {
+    const char *glibc; /* NULL if there is none */
+    const char *file;
+    const struct pt_package *package;
+};
+
+struct pt_needs {
+    const char *arch;          /* "x86_64", "aarch64"; NULL if the env has no ELF file */
+    const char *laptop_glibc;  /* NULL unless the laptop has the env's architecture */
+    const char *carried_glibc; /* the version that travels in the bundle, or NULL */
+    const char *glibc_kernel;  /* the oldest kernel for that glibc, or else for the laptop's */
+    uint64_t elf_count;        /* judged or not */
+    PT_VEC(struct pt_object *) objects;
+    PT_VEC(struct pt_shebang) shebangs;
+    struct pt_sysroot sysroot;
+    pt_findings observations; /* what the walk saw, which holds for any target */
+    struct pt_gpu_stack gpu;
+};
+
+json_t *pt_needs_to_json(const struct pt_needs *needs);
+/* PT_DAMAGED if they contradict themselves. */
+bool pt_needs_from_json(struct pt_arena *arena, const json_t *json, struct pt_needs *needs,
+                        struct pt_error *err);

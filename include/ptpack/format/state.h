@@ -1,0 +1,25 @@
+/* .ptpack/state.json: what a tree is relocated for now. */
+#pragma once
+
+#include "ptpack/format/placement.h"
+
+struct pt_state {
+    struct pt_placement current;
+    /* Moves that were begun and not finished: a file may be in any of these instead. */
+    PT_VEC(struct pt_placement) unfinished;
+    /* Files added since may know the tree by these too: its path with symlinks resolved. */
+    pt_strings other_names;
+    int64_t touched; /* the time that --touch gave the files, or 0 */
+};
+
+/* A tree opened by plain tar has no state file, and is as its header.json says. */
+bool pt_state_read(struct pt_arena *arena, int tree, struct pt_state *state, struct pt_error *err);
+/* Replaces the file in one rename. */
+bool pt_state_write(int tree, const struct pt_state *state, struct pt_error *err);
+/* The same, and it is on the disk afterwards. */
+bool pt_state_commit(int tree, const struct pt_state *state, struct pt_error *err);
+
+/* The placements that a file may be in, the current one first; NULL past the last. */
+const struct pt_placement *pt_state_placement(const struct pt_state *state, size_t index);
+/* Notes the other name of `prefix`, which need not exist yet, if a symlink leads to it. */
+void pt_state_add_real_name(struct pt_arena *arena, struct pt_state *state, const char *prefix);

@@ -1,0 +1,25 @@
+/* The libraries and version names that each release of glibc and of GCC has. */
+#pragma once
+
+#include "ptpack/format/target.h"
+#include "ptpack/platform/libraries.h"
+
+/* The pieces of glibc that files link to, and whose version names are on record. */
+bool pt_glibc_owns(const char *soname);
+pt_strings pt_glibc_libraries(struct pt_arena *arena);
+/* These two go by target->glibc, which must be set, for a library that glibc owns. */
+enum pt_answer pt_glibc_has_library(const struct pt_target *target, const char *soname);
+enum pt_answer pt_glibc_has_version(const struct pt_target *target, const char *soname,
+                                    const char *version);
+
+/* For libstdc++, libgcc_s, libgomp and libgfortran; unknown for any other library. */
+enum pt_answer pt_gcc_has_version(const struct pt_target *target, const char *soname,
+                                  const char *version);
+/* Fills in a missing cxxabi and libgcc from the GCC release that target->glibcxx belongs to. */
+void pt_gcc_complete(struct pt_target *target);
+
+/* The highest number among the names of a family, or NULL. */
+const char *pt_highest_version(const pt_strings *names, const char *family);
+
+/* The library that held a symbol of today's libc in that release of glibc; NULL if libc did. */
+const char *pt_glibc_library_before_move(const char *symbol, const char *release);

@@ -1,8 +1,0 @@
-/* Old prefixes that stay where they are. */
-#pragma once
-
-#include "ptpack/model/record.h"
-#include "ptpack/relocate/search.h"
-
-/* Whether a binary holds an old prefix outside its records and its debugging sections. */
-bool pt_has_stray_prefix(const struct pt_file_search *search, const pt_records *records);

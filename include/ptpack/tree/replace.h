@@ -1,0 +1,18 @@
+/* A new version of a file or symlink, written beside it and then renamed over it. */
+#pragma once
+
+#include "ptpack/format/entry.h"
+#include "ptpack/format/placement.h"
+
+struct pt_replacement {
+    int tree;
+    const struct pt_entry *entry;
+    const struct pt_placement *from;
+    const struct pt_placement *to;
+    const char *draft; /* the new version's path until the rename */
+};
+
+/* Writes the draft, with the mode, owner and time of the old version. Errors name the file. */
+bool pt_replacement_write(const struct pt_replacement *replacement, bool flush,
+                          struct pt_error *err);
+bool pt_replacement_rename(const struct pt_replacement *replacement, struct pt_error *err);

@@ -1,0 +1,37 @@
+# shellcheck shell=sh
+# For `ptunpack run`: sh launch.sh PREFIX hooks|no-hooks COMMAND [ARGUMENT]...
+
+# bash is started with --posix only so that it reads no start-up file.
+# shellcheck disable=SC3040
+[ -z "${BASH_VERSION-}" ] || set +o posix
+
+_ptpack_launch() {
+    _ptpack_hooks=$2
+    # shellcheck source=src/activation/scripts/functions.sh
+    . "$1/.ptpack/shell/functions.sh"
+    _ptpack_activate "$1" "$1"
+}
+
+# Standard input and output are the command's alone, and so is the exit status.
+trap 'echo "ptunpack: activation ended the shell; --no-hooks skips the hooks" >&2; exit 125' EXIT
+_ptpack_launch "$1" "$2" </dev/null >&2
+trap - EXIT
+shift 2
+
+# By name alone, busybox would run its own applet in place of the env's program, and bash would
+# take a leading dash for an option.
+case $1 in */*) ;; *)
+    _ptpack_rest=$PATH:
+    while [ -n "$_ptpack_rest" ]; do
+        _ptpack_folder=${_ptpack_rest%%:*}
+        _ptpack_rest=${_ptpack_rest#*:}
+        _ptpack_program=${_ptpack_folder:-.}/$1
+        if [ -f "$_ptpack_program" ] && [ -x "$_ptpack_program" ]; then
+            shift
+            exec "$_ptpack_program" "$@"
+        fi
+    done
+    ;;
+esac
+[ -z "${BASH_VERSION-}" ] || set -- -- "$@"
+exec "$@"

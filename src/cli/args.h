@@ -1,0 +1,49 @@
+/* The command line of both programs. */
+#pragma once
+
+#include "ptpack/bundle/signature.h"
+#include "ptpack/env/env.h"
+#include "ptpack/target/flags.h"
+
+/* Options that were not given are zero. */
+struct pt_args {
+    struct pt_arena *arena; /* lasts as long as the command */
+    pt_strings operands;
+    char **command; /* what follows `--` for `run`, ended by NULL */
+
+    const char *env_path;
+    const char *env_name;
+    struct pt_env_options env;
+    struct pt_target_flags target;
+    struct pt_policy policy;
+    bool vendor;
+    pt_strings vendor_globs;
+    bool carry_glibc;
+    pt_strings variables;
+
+    const char *output;
+    const char *format;
+    const char *compress_level;
+    const char *arcroot;
+    const char *base;
+    const char *sign;
+    const char *trust;
+    const struct pt_key *trusted; /* --trust's key, loaded */
+
+    const char *dest_prefix;
+    pt_strings maps;
+    struct pt_placement placement; /* those two, parsed */
+    bool touch;
+    const char *dir;
+    bool no_hooks;
+
+    bool json;
+    bool quick;
+    bool files;
+    bool sbom;
+    bool force;
+    bool quiet;
+    const char *threads;
+    bool help;
+    bool version;
+};

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "program.h"
+
+struct pt_invocation {
+    const struct pt_command *command; /* set even if parsing fails */
+    bool is_command_named;
+    struct pt_args args;
+};
+
+/* Fills in all but args.trusted; args.arena must be set. Fails with PT_USAGE. */
+bool pt_parse(const struct pt_program *program, int argc, char **argv,
+              struct pt_invocation *invocation, struct pt_error *err);
+/* An option's value as a whole number. */
+bool pt_parse_number(const char *option, const char *text, long lowest, long highest, long *number,
+                     struct pt_error *err);
+/* The bits of all of a program's commands. */
+unsigned pt_commands_of(const struct pt_program *program);

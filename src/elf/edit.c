@@ -1,0 +1,298 @@
+#include "ptpack/elf/edit.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "compare.h"
+#include "ptpack/elf/read.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/process.h"
+
+/* A name in the dynamic string table that is to become another. */
+struct change {
+    const char *old_text; /* NULL if there was none */
+    const char *new_text;
+    uint64_t max_length;
+    uint64_t index; /* of the old text, in the table */
+    size_t own;     /* how many of its first bytes, counting the NUL, no other name uses */
+    bool in_place;
+};
+
+struct editor {
+    struct pt_arena *arena;
+    const struct pt_elf_edit *edit;
+    const struct pt_elf_image *original;
+    const char *copy;
+    PT_VEC(struct change) changes;
+    bool search_path_moves;
+    bool ran_patchelf;
+};
+
+const struct pt_elf_string *pt_elf_search_path(const struct pt_elf_facts *facts)
+{
+    return facts->runpath.text ? &facts->runpath : &facts->rpath;
+}
+
+static uint64_t table_offset(const struct pt_elf_image *image)
+{
+    return (uint64_t)(image->strings - image->bytes);
+}
+
+static void yield_to(struct change *change, uint64_t index)
+{
+    if (index >= change->index && index - change->index < strlen(change->old_text))
+        change->own = PT_MIN(change->own, index - change->index);
+}
+
+/* Linkers store a name that ends another only once: the symbol `lib` lies within "/opt/lib". */
+static void measure(const struct pt_elf_image *image, struct change *change)
+{
+    bool is_a_tail = change->index == 0 || image->strings[change->index - 1] != '\0';
+    change->own = is_a_tail ? 0 : strlen(change->old_text) + 1;
+    pt_each(tag, &image->tags) {
+        bool names_other = tag->d_tag == DT_SONAME || tag->d_tag == DT_AUXILIARY ||
+                           tag->d_tag == DT_FILTER ||
+                           (tag->d_tag == DT_NEEDED && tag->d_un.d_val != change->index);
+        if (names_other)
+            yield_to(change, tag->d_un.d_val);
+    }
+    pt_each(version, &image->versions)
+        yield_to(change, (uint64_t)(version->name - image->strings));
+    GElf_Sym symbol;
+    for (size_t i = 0; i < image->symbol_count && gelf_getsym(image->symbols, (int)i, &symbol); i++)
+        yield_to(change, symbol.st_name);
+}
+
+static struct change *add_change(struct editor *editor, struct change change)
+{
+    change.max_length = PT_MAX(change.max_length, strlen(change.new_text));
+    if (change.old_text)
+        measure(editor->original, &change);
+    change.in_place = change.max_length < change.own;
+    pt_push(editor->arena, &editor->changes, change);
+    return &editor->changes.items[editor->changes.count - 1];
+}
+
+static bool suggest_another_patchelf(struct pt_error *err)
+{
+    return pt_hint(err, "Put another patchelf first in PATH (conda install -c conda-forge "
+                        "patchelf=0.17.2), or leave the file out with --exclude.");
+}
+
+static bool patchelf(struct editor *editor, pt_strings options, struct pt_error *err)
+{
+    const char *program = pt_find_tool(editor->arena, "patchelf");
+    if (!program) {
+        pt_error_set(err, PT_FAILED, "that takes patchelf, which is not in PATH");
+        return pt_hint(err,
+                       "Install it here (the cluster does not need it): apt install patchelf, or "
+                       "conda install -c conda-forge patchelf=0.17.2");
+    }
+    pt_strings argv = { 0 };
+    pt_push(editor->arena, &argv, program);
+    pt_each(option, &options)
+        pt_push(editor->arena, &argv, *option);
+    pt_push(editor->arena, &argv, editor->copy);
+    pt_push(editor->arena, &argv, NULL);
+    editor->ran_patchelf = true;
+    return pt_run_tool(argv.items, err) || suggest_another_patchelf(err);
+}
+
+/* One request a run: patchelf drops or garbles some that come together. */
+#define run_patchelf(editor, err, ...)                                                             \
+    patchelf(editor,                                                                               \
+             (pt_strings){ .items = (const char *[]){ __VA_ARGS__ },                               \
+                           .count = PT_COUNT(((const char *[]){ __VA_ARGS__ })) },                 \
+             err)
+
+static const char *placeholder(struct pt_arena *arena, size_t length)
+{
+    return memset(pt_alloc(arena, length + 1), '/', length);
+}
+
+static bool rename_libraries(struct editor *editor, struct pt_error *err)
+{
+    const struct pt_elf_facts *before = editor->edit->before;
+    const pt_strings *after = &editor->edit->after->needed;
+    for (size_t i = 0; i < before->needed.count; i++) {
+        struct change change = {
+            .old_text = before->needed.items[i],
+            .new_text = after->items[after->count - before->needed.count + i],
+            .index = before->needed_offsets.items[i] - table_offset(editor->original),
+        };
+        if (!pt_equal(change.old_text, change.new_text) && !add_change(editor, change)->in_place &&
+            !run_patchelf(editor, err, "--replace-needed", change.old_text, change.new_text))
+            return false;
+    }
+    return true;
+}
+
+static bool add_libraries(struct editor *editor, struct pt_error *err)
+{
+    const pt_strings *after = &editor->edit->after->needed;
+    pt_strings options = { 0 };
+    for (size_t i = 0; i < after->count - editor->edit->before->needed.count; i++) {
+        pt_push(editor->arena, &options, "--add-needed");
+        pt_push(editor->arena, &options, after->items[i]);
+    }
+    return options.count == 0 || patchelf(editor, options, err);
+}
+
+static bool make_search_room(struct editor *editor, struct pt_error *err)
+{
+    const struct pt_elf_edit *edit = editor->edit;
+    const struct pt_elf_string *was = pt_elf_search_path(edit->before);
+    const char *wanted = pt_elf_search_path(edit->after)->text;
+    bool same_kind = !edit->before->runpath.text == !edit->after->runpath.text;
+    if (!wanted || (pt_equal(was->text, wanted) && same_kind && edit->max_search_length == 0))
+        return true;
+    struct change *change = add_change(
+        editor, (struct change){ .old_text = was->text,
+                                 .new_text = wanted,
+                                 .max_length = edit->max_search_length,
+                                 .index = was->offset - table_offset(editor->original) });
+    change->in_place &= same_kind;
+    if (change->in_place)
+        return true;
+    editor->search_path_moves = true;
+    /* Given a string no longer than the old one, patchelf would write over a shared tail. */
+    size_t length = PT_MAX(change->max_length, was->text ? strlen(was->text) + 1 : 1);
+    const char *text = placeholder(editor->arena, length);
+    return edit->after->runpath.text
+               ? run_patchelf(editor, err, "--set-rpath", text)
+               : run_patchelf(editor, err, "--force-rpath", "--set-rpath", text);
+}
+
+static bool make_interpreter_room(struct editor *editor, struct pt_error *err)
+{
+    const GElf_Phdr *segment = pt_elf_segment(editor->original, PT_INTERP);
+    uint64_t room = editor->edit->max_interpreter_length;
+    return room == 0 || (segment && segment->p_filesz > room) ||
+           run_patchelf(editor, err, "--set-interpreter", placeholder(editor->arena, room));
+}
+
+static bool write_padded(const struct editor *editor, int fd, uint64_t offset, const char *text,
+                         size_t size, struct pt_error *err)
+{
+    return pt_write_at(fd, strncpy(pt_alloc(editor->arena, size), text, size), size, offset, err);
+}
+
+/* An old text goes, as it names the laptop; the tail that others use comes back if it went too. */
+static bool write_change(const struct editor *editor, int fd, uint64_t table,
+                         const struct change *change, struct pt_error *err)
+{
+    if (!change->old_text)
+        return true;
+    uint64_t offset = table + change->index;
+    return pt_write_at(fd, change->old_text, strlen(change->old_text), offset, err) &&
+           write_padded(editor, fd, offset, change->in_place ? change->new_text : "", change->own,
+                        err);
+}
+
+static bool fill_search_room(const struct editor *editor, int fd, const struct pt_elf_facts *facts,
+                             struct pt_error *err)
+{
+    const struct pt_elf_string *room = pt_elf_search_path(facts);
+    const char *wanted = pt_elf_search_path(editor->edit->after)->text;
+    if (!room->text || strlen(room->text) < PT_MAX(editor->edit->max_search_length, strlen(wanted)))
+        return pt_fail(err, PT_FAILED, "it has no room for the search path");
+    return write_padded(editor, fd, room->offset, wanted, strlen(room->text), err);
+}
+
+static bool fill_interpreter_room(const struct editor *editor, int fd,
+                                  const struct pt_elf_image *image, struct pt_error *err)
+{
+    const GElf_Phdr *room = pt_elf_segment(image, PT_INTERP);
+    if (!room || room->p_filesz <= editor->edit->max_interpreter_length)
+        return pt_fail(err, PT_FAILED, "it has no room for the interpreter");
+    return write_padded(editor, fd, room->p_offset, editor->edit->after->interpreter.text,
+                        room->p_filesz, err);
+}
+
+static bool write_strings(const struct editor *editor, int fd, struct pt_error *err)
+{
+    const struct pt_elf_facts *facts = pt_elf_read_outline(editor->arena, fd);
+    if (!facts || !facts->is_dynamic || facts->defect)
+        return pt_fail(err, PT_FAILED, "%s",
+                       facts && facts->defect ? facts->defect : "it is no dynamic ELF file");
+    pt_auto(elf_image) struct pt_elf_image *image = pt_elf_image_open(fd);
+    pt_each(change, &editor->changes) {
+        if (!write_change(editor, fd, table_offset(image), change, err))
+            return false;
+    }
+    return (!editor->search_path_moves || fill_search_room(editor, fd, facts, err)) &&
+           (editor->edit->max_interpreter_length == 0 ||
+            fill_interpreter_room(editor, fd, image, err));
+}
+
+static bool has_needs(struct pt_arena *arena, const struct pt_elf_facts *facts,
+                      const struct pt_elf_facts *wanted)
+{
+    if (!pt_equal(pt_join(arena, &facts->needed, "\n"), pt_join(arena, &wanted->needed, "\n")) ||
+        !pt_equal(facts->soname, wanted->soname) ||
+        facts->needed_versions.count != wanted->needed_versions.count)
+        return false;
+    for (size_t i = 0; i < facts->needed_versions.count; i++) {
+        const struct pt_version_need *a = &facts->needed_versions.items[i];
+        const struct pt_version_need *b = &wanted->needed_versions.items[i];
+        if (!pt_equal(a->library, b->library) || !pt_equal(a->version, b->version))
+            return false;
+    }
+    return true;
+}
+
+static bool check_copy(const struct editor *editor, int fd, const struct pt_elf_facts *facts,
+                       struct pt_error *err)
+{
+    const struct pt_elf_facts *wanted = editor->edit->after;
+    pt_auto(elf_image) struct pt_elf_image *image = pt_elf_image_open(fd);
+    if (!pt_elf_compare(editor->original, image, err))
+        return false;
+    if (!pt_equal(pt_elf_search_path(facts)->text, pt_elf_search_path(wanted)->text) ||
+        !facts->runpath.text != !wanted->runpath.text ||
+        !pt_equal(facts->interpreter.text, wanted->interpreter.text))
+        return pt_fail(err, PT_FAILED, "its search path or interpreter is not the one asked for");
+    return has_needs(editor->arena, facts, wanted) ||
+           pt_fail(err, PT_FAILED, "it needs other libraries or versions than it should");
+}
+
+static bool copy_file(int source, const char *path, struct pt_error *err)
+{
+    pt_auto(fd) int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0 || lseek(source, 0, SEEK_SET) < 0)
+        return pt_fail_errno(err, "creating %s", path);
+    return (pt_copy(source, fd, err) && pt_close(&fd, err)) || pt_wrap(err, "writing %s", path);
+}
+
+static bool finish_copy(const struct editor *editor, struct pt_elf_facts **facts,
+                        struct pt_error *err)
+{
+    pt_auto(fd) int fd = open(editor->copy, O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return pt_fail_errno(err, "opening %s", editor->copy);
+    if (write_strings(editor, fd, err)) {
+        *facts = pt_elf_read(editor->arena, fd);
+        if (check_copy(editor, fd, *facts, err))
+            return pt_close(&fd, err);
+    }
+    if (!editor->ran_patchelf || err->errnum != 0)
+        return false;
+    pt_error_prepend(err, "patchelf made a broken copy");
+    return suggest_another_patchelf(err);
+}
+
+struct pt_elf_facts *pt_elf_edit_copy(struct pt_arena *arena, const struct pt_elf_edit *edit,
+                                      int source, const char *copy, struct pt_error *err)
+{
+    pt_auto(elf_image) struct pt_elf_image *original = pt_elf_image_open(source);
+    if (!original || original->defect || !original->strings) {
+        pt_error_set(err, PT_FAILED, "it is not a sound dynamic ELF file");
+        return NULL;
+    }
+    struct editor editor = { .arena = arena, .edit = edit, .original = original, .copy = copy };
+    struct pt_elf_facts *facts = NULL;
+    bool done = copy_file(source, copy, err) && rename_libraries(&editor, err) &&
+                add_libraries(&editor, err) && make_search_room(&editor, err) &&
+                make_interpreter_room(&editor, err) && finish_copy(&editor, &facts, err);
+    return done ? facts : NULL;
+}

@@ -1,0 +1,21 @@
+/* The files in site-packages that name code elsewhere: .pth, .egg-link, finders, direct_url.json.
+ */
+#pragma once
+
+#include "dists.h"
+
+struct pt_pointer {
+    const struct pt_file *file;
+    const char *path;                 /* absolute, as the file spells it */
+    const char *tree;                 /* the project that `path` lies in, or `path` itself */
+    const struct pt_package *package; /* may be NULL */
+    bool is_vital;                    /* an installed package cannot be imported without it */
+};
+
+typedef PT_VEC(struct pt_pointer) pt_pointers;
+
+/*
+ * Also marks editable packages, adds those of egg-links, observes those that build on import, and
+ * respells relative and percent-encoded paths so that they can be relocated.
+ */
+pt_pointers pt_find_pointers(struct pt_env *env, struct pt_dists *dists);

@@ -1,0 +1,173 @@
+/* Notes in an object which libraries a load gives it, and the versions that it asks of them. */
+#include "ptpack/elf/symbols.h"
+#include "ptpack/loader/linker.h"
+#include "ptpack/platform/releases.h"
+
+/* Rules look up glibc's symbols on the target; those of other libraries only name the cause. */
+enum {
+    MOST_SYMBOLS_TO_BLAME = 24
+};
+
+static void gather_versions(const struct pt_load *load, const struct pt_node *node,
+                            pt_strings *versions, bool *seen)
+{
+    const struct pt_module *module = node->module;
+    if (seen[node->position] || !module || module->file || pt_is_glibc_library(node->name))
+        return;
+    seen[node->position] = true;
+    pt_each(need, &module->facts->needed_versions)
+        pt_push(load->arena, versions, need->version);
+    pt_each(edge, &node->edges)
+        gather_versions(load, edge->found->node, versions, seen);
+}
+
+static const char *glibc_floor_of(const struct pt_load *load, const struct pt_node *node)
+{
+    if (!node->module->glibc_floor) {
+        pt_strings versions = { 0 };
+        gather_versions(load, node, &versions, pt_alloc(load->arena, load->nodes.count));
+        node->module->glibc_floor = pt_highest_version(&versions, "GLIBC_");
+    }
+    return node->module->glibc_floor;
+}
+
+static bool serves(const struct pt_load *load, const struct pt_edge *edge, const char *library)
+{
+    if (pt_equal(edge->name, library))
+        return true;
+    const struct pt_found *loaded = pt_table_get(&load->by_name, library);
+    return loaded && loaded->node == edge->found->node;
+}
+
+/* Versions may be asked of any loaded library, even one that is not in DT_NEEDED. */
+static void add_unlisted_edges(const struct pt_load *load, struct pt_node *node)
+{
+    pt_each(need, &node->module->facts->needed_versions) {
+        bool is_listed = pt_strings_contain(&node->module->facts->needed, need->library);
+        pt_each(edge, &node->edges)
+            is_listed = is_listed || serves(load, edge, need->library);
+        if (is_listed)
+            continue;
+        struct pt_found *found = pt_table_get(&load->by_name, need->library);
+        if (!found) {
+            found = pt_new(load->arena, struct pt_found);
+            found->obstacle =
+                pt_is_loader_name(need->library) ? PT_OBSTACLE_NONE : PT_OBSTACLE_UNLINKED;
+        }
+        pt_push(load->arena, &node->edges, (struct pt_edge){ need->library, found });
+    }
+}
+
+static struct pt_link link_for(const struct pt_linker *linker, const struct pt_edge *edge)
+{
+    const struct pt_found *found = edge->found;
+    const struct pt_module *module = found->module;
+    const struct pt_module *laptop_copy = module && module->file ? found->shadowed : module;
+    struct pt_link link = {
+        .name = edge->name,
+        .provider = module ? module->object : NULL,
+        .search = found->search,
+        .obstacle = found->obstacle,
+        .laptop_path = laptop_copy && !laptop_copy->is_stand_in ? laptop_copy->location : NULL,
+    };
+    const struct pt_module *namesake = link.provider ? NULL : pt_namesake_of(linker, edge->name);
+    if (link.obstacle)
+        link.namesake = found->obstacle_location;
+    else if (namesake)
+        link.namesake = namesake->location;
+    return link;
+}
+
+static struct pt_link *find_link(const struct pt_object *object, const struct pt_link *like)
+{
+    pt_each(link, &object->links)
+        if (link->provider == like->provider && link->laptop_path == like->laptop_path &&
+            link->obstacle == like->obstacle && pt_equal(link->name, like->name))
+            return link;
+    return NULL;
+}
+
+static bool provider_defines(struct pt_linker *linker, const struct pt_found *found,
+                             const struct pt_elf_query *query)
+{
+    const struct pt_elf_image *image = pt_module_image(linker, found->module);
+    return !image || pt_elf_defines(image, query, NULL);
+}
+
+static void note_symbol(struct pt_linker *linker, const struct pt_load *load,
+                        const struct pt_edge *edge, const struct pt_import *import,
+                        struct pt_wanted *wanted)
+{
+    const struct pt_found *found = edge->found;
+    struct pt_elf_query query = pt_elf_query_for(import->name, wanted->name);
+    bool is_settled_inside = found->module && found->module->file && !wanted->is_absent;
+    if (is_settled_inside && provider_defines(linker, found, &query))
+        return;
+    const struct pt_node *definer = pt_load_find(linker, load, &query, true);
+    if (!definer && is_settled_inside)
+        definer = pt_load_find(linker, load, &query, false);
+    enum pt_binding binding = import->weak ? PT_BINDING_WEAK : PT_BINDING_OPEN;
+    if (definer)
+        binding = found->node && definer->position > found->node->position ? PT_BINDING_LATER
+                                                                           : PT_BINDING_EARLIER;
+    pt_strings *symbols = &wanted->symbols[binding];
+    if (symbols->count < MOST_SYMBOLS_TO_BLAME || pt_is_glibc_library(edge->name))
+        pt_push(linker->env->arena, symbols, import->name);
+}
+
+static bool lacks_version(const struct pt_module *module, const char *version)
+{
+    /* The loader asks nothing of a library that defines no versions at all. */
+    return module && !module->is_stand_in && module->facts->defined_versions.count &&
+           !pt_strings_contain(&module->facts->defined_versions, version);
+}
+
+static void note_versions(struct pt_linker *linker, const struct pt_load *load,
+                          const struct pt_elf_facts *facts, const struct pt_edge *edge,
+                          struct pt_link *link)
+{
+    pt_each(need, &facts->needed_versions) {
+        if (!serves(load, edge, need->library))
+            continue;
+        struct pt_wanted *wanted = pt_append(linker->env->arena, &link->versions);
+        wanted->name = need->version;
+        wanted->is_weak = need->weak;
+        wanted->is_absent = lacks_version(edge->found->module, need->version);
+        pt_each(import, &facts->imports)
+            if (import->need == need)
+                note_symbol(linker, load, edge, import, wanted);
+        for (size_t binding = 0; binding < PT_BINDING_COUNT; binding++)
+            pt_strings_sort(&wanted->symbols[binding]);
+    }
+}
+
+static struct pt_link *add_link(struct pt_linker *linker, const struct pt_load *load,
+                                const struct pt_module *module, const struct pt_edge *edge,
+                                const struct pt_link *like)
+{
+    struct pt_arena *arena = linker->env->arena;
+    struct pt_link *link = pt_append(arena, &module->object->links);
+    *link = *like;
+    link->is_private = link->laptop_path && pt_laptop_is_private(load->arena, link->laptop_path);
+    if (link->laptop_path && !link->provider)
+        link->laptop_glibc = glibc_floor_of(load, edge->found->node);
+    pt_each(folder, &edge->found->outside_folders)
+        pt_push(arena, &link->outside_folders, *folder);
+    note_versions(linker, load, module->facts, edge, link);
+    return link;
+}
+
+void pt_note_links(struct pt_linker *linker, const struct pt_load *load, struct pt_node *node)
+{
+    add_unlisted_edges(load, node);
+    pt_each(edge, &node->edges) {
+        struct pt_link like = link_for(linker, edge);
+        struct pt_link *link = find_link(node->module->object, &like);
+        if (!link)
+            link = add_link(linker, load, node->module, edge, &like);
+        /* LD_LIBRARY_PATH can intrude if any load finds the provider that way. */
+        if (like.search == PT_SEARCH_RUNPATH)
+            link->search = PT_SEARCH_RUNPATH;
+        link->is_dlopened |= load->start > 0;
+    }
+}

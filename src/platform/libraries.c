@@ -1,0 +1,98 @@
+#include "ptpack/platform/libraries.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "ptpack/util/path.h"
+#include "ptpack/util/text.h"
+
+static const struct {
+    const char *arch;
+    const char *path;
+} loaders[] = {
+    { "x86_64", "/lib64/ld-linux-x86-64.so.2" },
+    { "aarch64", "/lib/ld-linux-aarch64.so.1" },
+    { "ppc64le", "/lib64/ld64.so.2" },
+    { "s390x", "/lib/ld64.so.1" },
+    { "riscv64", "/lib/ld-linux-riscv64-lp64d.so.1" },
+    { "i686", "/lib/ld-linux.so.2" },
+};
+
+static bool is_among(const char *name, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+bool pt_is_loader_name(const char *soname)
+{
+    for (size_t i = 0; i < PT_COUNT(loaders); i++)
+        if (pt_equal(soname, pt_path_name(loaders[i].path)))
+            return true;
+    return false;
+}
+
+bool pt_is_glibc_library(const char *soname)
+{
+    static const char *const names[] = {
+        "libc.so.6",         "libm.so.6",          "libpthread.so.0",   "libdl.so.2",
+        "librt.so.1",        "libutil.so.1",       "libresolv.so.2",    "libanl.so.1",
+        "libmvec.so.1",      "libnsl.so.1",        "libthread_db.so.1", "libBrokenLocale.so.1",
+        "libnss_files.so.2", "libnss_compat.so.2", "libnss_dns.so.2",
+    };
+    return is_among(soname, names, PT_COUNT(names)) || pt_is_loader_name(soname);
+}
+
+bool pt_is_compiler_runtime(const char *soname)
+{
+    return pt_equal(soname, "libstdc++.so.6") || pt_equal(soname, "libgcc_s.so.1");
+}
+
+bool pt_is_driver_library(const char *soname)
+{
+    static const char *const globs[] = {
+        "libcuda.so*",    "libcudadebugger.so*", "libnvidia-*",  "libnvcuvid.so*",
+        "libnvoptix.so*", "lib*_nvidia.so*",     "libdxcore.so",
+    };
+    for (size_t i = 0; i < PT_COUNT(globs); i++)
+        if (pt_glob_match(globs[i], soname))
+            return true;
+    return false;
+}
+
+bool pt_is_manylinux_library(const char *soname)
+{
+    static const char *const names[] = {
+        "libatomic.so.1",      "libz.so.1",           "libexpat.so.1",    "libX11.so.6",
+        "libXext.so.6",        "libXrender.so.1",     "libICE.so.6",      "libSM.so.6",
+        "libgobject-2.0.so.0", "libgthread-2.0.so.0", "libglib-2.0.so.0", "libGL.so.1",
+    };
+    return is_among(soname, names, PT_COUNT(names)) || pt_is_compiler_runtime(soname) ||
+           pt_is_glibc_library(soname);
+}
+
+bool pt_is_musl(const char *name)
+{
+    name = pt_path_name(name);
+    /* glibc's libc.so is a linker script, so only musl's can be needed under that name. */
+    return pt_starts_with(name, "ld-musl-") || pt_starts_with(name, "libc.musl-") ||
+           pt_equal(name, "libc.so");
+}
+
+const char *pt_standard_loader(const char *arch)
+{
+    for (size_t i = 0; i < PT_COUNT(loaders); i++)
+        if (pt_equal(arch, loaders[i].arch))
+            return loaders[i].path;
+    return NULL;
+}
+
+const char *pt_version_number(const char *version, const char *family)
+{
+    if (!version || !pt_starts_with(version, family))
+        return NULL;
+    const char *number = version + strlen(family);
+    return isdigit((unsigned char)*number) ? number : NULL;
+}

@@ -1,0 +1,153 @@
+/* The GPU stack at a glance. */
+#include <string.h>
+
+#include "ptpack/platform/gpu_image.h"
+#include "ptpack/rules/gpu_rules.h"
+
+struct summary {
+    pt_strings cuda;
+    pt_strings rocm;
+    pt_strings architectures;
+};
+
+/* Cubins, then PTX, then AMD's, each by number. */
+static int compare_architectures(const void *a, const void *b)
+{
+    const char *left = *(const char *const *)a, *right = *(const char *const *)b;
+    if (*left != *right)
+        return strcspn("scg", (char[]){ *left, 0 }) < strcspn("scg", (char[]){ *right, 0 }) ? -1
+                                                                                            : 1;
+    size_t left_size = pt_gpu_is_nvidia(left) ? pt_gpu_sm(left) : strcspn(left, ":");
+    size_t right_size = pt_gpu_is_nvidia(right) ? pt_gpu_sm(right) : strcspn(right, ":");
+    return left_size == right_size ? strcmp(left, right) : left_size < right_size ? -1 : 1;
+}
+
+pt_strings pt_gpu_architectures(struct pt_arena *arena, const struct pt_gpu_code *code)
+{
+    pt_strings names = { 0 };
+    pt_each(unit, &code->units)
+        pt_each(image, &unit->images)
+            pt_strings_add(arena, &names,
+                           pt_gpu_ptx_version(*image)
+                               ? pt_memdup(arena, *image, strcspn(*image, ":"))
+                               : *image);
+    pt_sort(&names, compare_architectures);
+    return names;
+}
+
+static int compare_versions(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Leaves out "12" where "12.4" says more. */
+static pt_strings tidy_versions(struct pt_arena *arena, pt_strings *versions)
+{
+    pt_sort(versions, compare_versions);
+    pt_strings kept = { 0 };
+    for (size_t i = 0; i < versions->count; i++)
+        if (i + 1 == versions->count ||
+            !pt_starts_with(versions->items[i + 1], pt_format(arena, "%s.", versions->items[i])))
+            pt_push(arena, &kept, versions->items[i]);
+    return kept;
+}
+
+static void add_versions(struct pt_arena *arena, struct summary *summary,
+                         const struct pt_gpu_code *code)
+{
+    if (code->cuda)
+        pt_strings_add(arena, &summary->cuda, code->cuda);
+    if (code->rocm)
+        pt_strings_add(arena, &summary->rocm, code->rocm);
+}
+
+/* The architectures on which every file with code for that maker has something to run. */
+static bool is_covered(const struct pt_gpu_stack *stack, const char *name)
+{
+    pt_each(file, &stack->files) {
+        bool is_concerned = false, fits = false;
+        pt_each(unit, &file->code.units) {
+            pt_each(image, &unit->images) {
+                is_concerned |= pt_gpu_is_nvidia(*image) == pt_gpu_is_nvidia(name);
+                fits |= pt_gpu_image_fit(*image, name) != PT_FIT_NONE;
+            }
+        }
+        if (is_concerned && !fits && !file->code.unread)
+            return false;
+    }
+    return true;
+}
+
+static struct summary sum_up(struct pt_arena *arena, const struct pt_gpu_stack *stack)
+{
+    struct summary summary = { 0 };
+    struct pt_gpu_code all = pt_torch_as_file(&stack->torch).code;
+    add_versions(arena, &summary, &all);
+    pt_each(file, &stack->files) {
+        add_versions(arena, &summary, &file->code);
+        pt_each(unit, &file->code.units)
+            pt_push(arena, &all.units, *unit);
+    }
+    summary.cuda = tidy_versions(arena, &summary.cuda);
+    summary.rocm = tidy_versions(arena, &summary.rocm);
+    summary.architectures = pt_gpu_architectures(arena, &all);
+    return summary;
+}
+
+static pt_strings covered(struct pt_arena *arena, const struct pt_gpu_stack *stack,
+                          const struct summary *summary, bool wanted)
+{
+    pt_strings names = { 0 };
+    pt_each(name, &summary->architectures)
+        if (is_covered(stack, *name) == wanted)
+            pt_push(arena, &names, *name);
+    return names;
+}
+
+static void add_row(struct pt_arena *arena, pt_gpu_glance *rows, const char *label,
+                    const pt_strings texts)
+{
+    if (texts.count)
+        pt_push(arena, rows, (struct pt_gpu_row){ label, pt_join(arena, &texts, ", ") });
+}
+
+static pt_strings describe_torch(struct pt_arena *arena, const struct pt_torch *torch)
+{
+    pt_strings parts = { 0 };
+    if (!torch->version)
+        return parts;
+    pt_push(arena, &parts, torch->version);
+    pt_push(arena, &parts,
+            torch->cuda   ? pt_format(arena, "CUDA %s", torch->cuda)
+            : torch->rocm ? pt_format(arena, "ROCm %s", torch->rocm)
+                          : "CPU only");
+    if (torch->cxx_abi)
+        pt_push(arena, &parts, pt_format(arena, "%s ABI", torch->cxx_abi));
+    return parts;
+}
+
+pt_gpu_glance pt_gpu_at_a_glance(struct pt_arena *arena, const struct pt_gpu_stack *stack)
+{
+    const struct summary summary = sum_up(arena, stack);
+    pt_gpu_glance rows = { 0 };
+    add_row(arena, &rows, "torch", describe_torch(arena, &stack->torch));
+    add_row(arena, &rows, "CUDA", summary.cuda);
+    add_row(arena, &rows, "ROCm", summary.rocm);
+    add_row(arena, &rows, "GPUs covered", covered(arena, stack, &summary, true));
+    add_row(arena, &rows, "in some files", covered(arena, stack, &summary, false));
+    return rows;
+}
+
+json_t *pt_gpu_summary_to_json(const struct pt_gpu_stack *stack)
+{
+    if (!stack->torch.version && !stack->files.count)
+        return json_null();
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const struct summary summary = sum_up(arena, stack);
+    const pt_strings fully = covered(arena, stack, &summary, true);
+    const pt_strings partly = covered(arena, stack, &summary, false);
+    return json_pack("{so so so so so so}", "torch", pt_json_text(stack->torch.version), "cxx_abi",
+                     pt_json_text(stack->torch.cxx_abi), "cuda", pt_json_texts(&summary.cuda),
+                     "rocm", pt_json_texts(&summary.rocm), "covered", pt_json_texts(&fully),
+                     "partly_covered", pt_json_texts(&partly));
+}

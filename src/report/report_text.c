@@ -1,0 +1,211 @@
+/* The verdict first, then its causes, and last what to type. */
+#include <string.h>
+
+#include "listing.h"
+#include "ptpack/rules/gpu_rules.h"
+#include "ptpack/util/log.h"
+#include "ptpack/util/table.h"
+#include "remedies.h"
+
+struct sorted {
+    pt_finding_list errors, warnings, waived, notes;
+};
+
+static struct sorted sort_findings(struct pt_arena *arena, const pt_findings *findings)
+{
+    struct sorted sorted = { 0 };
+    pt_each(finding, findings) {
+        pt_finding_list *list = finding->waived                            ? &sorted.waived
+                                : finding->severity == PT_SEVERITY_ERROR   ? &sorted.errors
+                                : finding->severity == PT_SEVERITY_WARNING ? &sorted.warnings
+                                                                           : &sorted.notes;
+        pt_push(arena, list, finding);
+    }
+    return sorted;
+}
+
+static const char *counted(struct pt_arena *arena, size_t count, const char *noun)
+{
+    return pt_format(arena, "%zu %s%s", count, noun, pt_plural(count));
+}
+
+static const char *describe_target(struct pt_arena *arena, const struct pt_target *target)
+{
+    if (!target->glibc || strstr(target->label, "glibc "))
+        return target->label;
+    return pt_format(arena, "%s (glibc %s)", target->label, target->glibc);
+}
+
+static const char *describe_errors(struct pt_arena *arena, const struct pt_report *report,
+                                   const pt_finding_list *errors)
+{
+    struct pt_table objects = { 0 }, failing = { 0 };
+    pt_each(object, &report->manifest->needs.objects)
+        pt_table_put(arena, &objects, (*object)->path, *object);
+    size_t count = 0;
+    pt_each(error, errors) {
+        const char *file = (*error)->file;
+        if (!file || !pt_table_get(&objects, file))
+            return counted(arena, errors->count, "error");
+        count += !pt_table_get(&failing, file);
+        pt_table_put(arena, &failing, file, file);
+    }
+    return pt_format(arena, "%zu of %s need%s more", count,
+                     counted(arena, report->verdict.elf_count, "ELF file"), count == 1 ? "s" : "");
+}
+
+static const char *describe_verdict(struct pt_arena *arena, const struct pt_report *report,
+                                    const struct sorted *sorted)
+{
+    const char *target = report->target ? describe_target(arena, report->target) : NULL;
+    if (sorted->errors.count)
+        return pt_format(arena, "cannot run on %s: %s%s", target ? target : "another machine",
+                         describe_errors(arena, report, &sorted->errors),
+                         report->manifest->policy.strict ? " (--strict)" : "");
+    pt_strings counts = { 0 };
+    pt_push(arena, &counts, counted(arena, report->verdict.elf_count, "ELF file"));
+    if (sorted->warnings.count)
+        pt_push(arena, &counts, counted(arena, sorted->warnings.count, "warning"));
+    if (sorted->waived.count)
+        pt_push(arena, &counts,
+                pt_format(arena, "%s waived", counted(arena, sorted->waived.count, "error")));
+    const char *sum = pt_join(arena, &counts, ", ");
+    if (target)
+        return pt_format(arena, "%s on %s: %s", sorted->warnings.count ? "may run" : "can run",
+                         target, sum);
+    const struct pt_floor *glibc = pt_verdict_floor(&report->verdict, "glibc");
+    return glibc ? pt_format(arena, "needs glibc %s or newer: %s", glibc->value, sum)
+                 : pt_format(arena, "needs no particular glibc: %s", sum);
+}
+
+static void print_headline(const struct pt_page *page, const struct pt_report *report,
+                           const struct sorted *sorted)
+{
+    enum pt_style style = sorted->errors.count     ? PT_STYLE_RED
+                          : sorted->warnings.count ? PT_STYLE_YELLOW
+                          : report->target         ? PT_STYLE_GREEN
+                                                   : PT_STYLE_BOLD;
+    pt_page_line(page, 0, style,
+                 pt_format(page->arena, "%s: %s %s", pt_program(), report->manifest->header.name,
+                           describe_verdict(page->arena, report, sorted)));
+}
+
+static void print_section(const struct pt_page *page, const char *heading,
+                          const pt_finding_list *findings, const struct pt_listing *listing)
+{
+    if (!findings->count)
+        return;
+    if (heading) {
+        fputc('\n', page->stream);
+        pt_page_line(page, 0, PT_STYLE_BOLD, heading);
+    }
+    pt_list_findings(page, findings, listing);
+}
+
+static void print_row(const struct pt_page *page, const char *label, const char *text)
+{
+    pt_page_line(page, 2, PT_STYLE_PLAIN, pt_format(page->arena, "%-15s %s", label, text));
+}
+
+static const char *floor_label(const char *key)
+{
+    static const char *const labels[][2] = {
+        { "glibcxx", "GLIBCXX" }, { "cxxabi", "CXXABI" },        { "libgcc", "libgcc" },
+        { "cpu", "CPU" },         { "driver", "NVIDIA driver" },
+    };
+    for (size_t i = 0; i < PT_COUNT(labels); i++)
+        if (pt_equal(labels[i][0], key))
+            return labels[i][1];
+    return key;
+}
+
+static void print_floor(const struct pt_page *page, const struct pt_report *report)
+{
+    struct pt_arena *arena = page->arena;
+    pt_each(floor, &report->verdict.floor) {
+        const char *text = pt_format(arena, "%s or newer", floor->value);
+        if (floor->set_by.count)
+            text = pt_format(arena, "%s, for %s", text, pt_first_few(arena, &floor->set_by, 4));
+        print_row(page, floor_label(floor->key), text);
+    }
+    const pt_gpu_glance glance = pt_gpu_at_a_glance(arena, &report->manifest->needs.gpu);
+    pt_each(row, &glance)
+        print_row(page, row->label, row->text);
+}
+
+void pt_report_print_floor(const struct pt_report *report, FILE *stream)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    print_floor(&(struct pt_page){ arena, stream, pt_wants_colour(stream) }, report);
+}
+
+static void print_paragraph(const struct pt_page *page, const pt_strings *lines)
+{
+    if (lines->count)
+        fputc('\n', page->stream);
+    pt_each(line, lines)
+        pt_page_line(page, 2, PT_STYLE_PLAIN, *line);
+}
+
+static void print_caveats(const struct pt_page *page, const struct pt_report *report,
+                          size_t hidden_notes)
+{
+    const struct pt_target *target = report->target;
+    pt_strings lines = { 0 };
+    if (target)
+        pt_each(assumption, &target->assumptions)
+            pt_push(page->arena, &lines, *assumption);
+    if (!target)
+        pt_push(page->arena, &lines,
+                "No target is named. To judge one, add --target centos7, el8, PROFILE.json, ...");
+    else if (!target->glibc && !target->is_musl)
+        pt_push(page->arena, &lines, "The target's glibc is not known, and so was not judged.");
+    if (hidden_notes)
+        pt_push(page->arena, &lines,
+                pt_format(page->arena, "`%s check` also lists %s.", pt_program(),
+                          counted(page->arena, hidden_notes, "note")));
+    print_paragraph(page, &lines);
+}
+
+static void print_remedies(const struct pt_page *page, const struct pt_report *report,
+                           const pt_finding_list *findings)
+{
+    const pt_remedies remedies = pt_remedies_for(page->arena, report, findings);
+    size_t width = 0;
+    pt_each(remedy, &remedies)
+        width = PT_MAX(width, remedy->label ? strlen(remedy->label) : 0);
+    pt_strings lines = { 0 };
+    pt_each(remedy, &remedies)
+        pt_push(page->arena, &lines,
+                remedy->label
+                    ? pt_format(page->arena, "%s:%*s%s", remedy->label,
+                                (int)(width + 3 - strlen(remedy->label)), "", remedy->action)
+                    : remedy->action);
+    print_paragraph(page, &lines);
+}
+
+void pt_report_print(const struct pt_report *report, enum pt_report_length length, FILE *stream)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const struct pt_page page = { arena, stream, pt_wants_colour(stream) };
+    const struct sorted sorted = sort_findings(arena, &report->verdict.findings);
+    bool fails = sorted.errors.count > 0, is_terse = length == PT_REPORT_PROBLEMS;
+    if (is_terse && !fails && !sorted.warnings.count)
+        return;
+    print_headline(&page, report, &sorted);
+    if (!is_terse && !fails)
+        print_floor(&page, report);
+    const struct pt_listing errors = { .style = PT_STYLE_RED, .room = 24, .sampled = 3 };
+    const struct pt_listing warnings = {
+        .style = PT_STYLE_YELLOW, .room = 12, .sampled = 2, .shows_advice = fails
+    };
+    const struct pt_listing others = { .style = PT_STYLE_BOLD, .room = 8, .sampled = 1 };
+    print_section(&page, NULL, &sorted.errors, &errors);
+    print_section(&page, "Warnings", &sorted.warnings, &warnings);
+    if (!is_terse)
+        print_section(&page, "Waived", &sorted.waived, &others);
+    if (length == PT_REPORT_FULL)
+        print_section(&page, "Notes", &sorted.notes, &others);
+    print_caveats(&page, report, length == PT_REPORT_BRIEF ? sorted.notes.count : 0);
+    print_remedies(&page, report, fails ? &sorted.errors : &sorted.warnings);
+}

@@ -1,0 +1,154 @@
+/* Faults of the env as a whole, each reported once. */
+#include <inttypes.h>
+
+#include "context.h"
+#include "ptpack/platform/libraries.h"
+#include "ptpack/platform/queries.h"
+
+static void refuse_env(struct pt_rule_context *context, const struct pt_object *example,
+                       const char *message, const char *remedy)
+{
+    struct pt_finding finding = {
+        .severity = PT_SEVERITY_ERROR,
+        .file = example->path,
+        .package = example->package,
+        .message = message,
+        .detail = "So is the rest of the env.",
+        .remedy = remedy,
+        .is_of_whole_env = true,
+    };
+    pt_add_finding(context, &finding);
+}
+
+void pt_rule_env_architecture(struct pt_rule_context *context)
+{
+    const struct pt_needs *needs = context->needs;
+    const char *arch = context->machine->arch;
+    if (!arch || !needs->arch || !needs->objects.count || pt_equal(arch, needs->arch))
+        return;
+    refuse_env(context, context->python ? context->python : needs->objects.items[0],
+               pt_format(context->arena, "is for the %s architecture, but the target is %s",
+                         needs->arch, arch),
+               pt_format(context->arena,
+                         "Make the env anew for it: CONDA_SUBDIR=linux-%s conda create",
+                         pt_equal(arch, "x86_64") ? "64" : arch));
+}
+
+static bool needs_hosts_glibc(const struct pt_object *object)
+{
+    pt_each(link, &object->links)
+        if (!link->provider && pt_is_glibc_library(link->name))
+            return true;
+    return false;
+}
+
+void pt_rule_env_libc(struct pt_rule_context *context)
+{
+    if (!context->machine->is_musl)
+        return;
+    pt_each(object, &context->needs->objects) {
+        if (needs_hosts_glibc(*object)) {
+            refuse_env(context, *object, "is built for glibc, but the target has musl libc",
+                       pt_way_carry(context, *object) ? "Bring glibc along: add --carry-glibc"
+                                                      : NULL);
+            return;
+        }
+    }
+}
+
+void pt_rule_carried_kernel(struct pt_rule_context *context)
+{
+    const struct pt_needs *needs = context->needs;
+    const char *kernel = context->machine->kernel;
+    if (!needs->carried_glibc || !needs->glibc_kernel || !kernel ||
+        pt_version_compare(kernel, needs->glibc_kernel) >= 0)
+        return;
+    struct pt_finding finding = {
+        .severity = pt_error_if_sure(context, PT_FIGURE_KERNEL),
+        .library = "libc.so.6",
+        .version = needs->glibc_kernel,
+        .message = pt_format(context->arena,
+                             "the carried glibc %s needs Linux %s; the target's kernel is %s",
+                             needs->carried_glibc, needs->glibc_kernel, kernel),
+        .remedy = "Make the env for the target's own glibc, and pack without --carry-glibc.",
+    };
+    pt_add_finding(context, &finding);
+}
+
+/* conda-forge has a sysroot for each of these alone. */
+static const char *sysroot_for(const char *glibc)
+{
+    static const char *const releases[] = { "2.39", "2.34", "2.28", "2.17", "2.12" };
+    for (size_t i = 0; i < PT_COUNT(releases); i++)
+        if (pt_version_compare(releases[i], glibc) <= 0)
+            return releases[i];
+    return glibc;
+}
+
+void pt_rule_sysroot(struct pt_rule_context *context)
+{
+    const struct pt_sysroot *sysroot = &context->needs->sysroot;
+    const char *glibc = context->machine->glibc, *arch = context->needs->arch;
+    if (!sysroot->glibc || !glibc || pt_version_compare(sysroot->glibc, glibc) <= 0)
+        return;
+    struct pt_finding finding = {
+        .severity = PT_SEVERITY_WARNING,
+        .file = sysroot->file,
+        .package = sysroot->package,
+        .version = sysroot->glibc,
+        .message =
+            pt_format(context->arena, "is the compiler's sysroot, for glibc %s", sysroot->glibc),
+        .detail = pt_format(context->arena,
+                            "What the env's compiler builds will not start on glibc %s.", glibc),
+        .remedy =
+            pt_format(context->arena,
+                      "Pin the sysroot, with the env active: conda install sysroot_linux-%s=%s",
+                      !arch || pt_equal(arch, "x86_64") ? "64" : arch, sysroot_for(glibc)),
+    };
+    pt_add_finding(context, &finding);
+}
+
+static bool is_in_system_folder(const char *program)
+{
+    return *program != '/' || pt_starts_with(program, "/bin/") ||
+           pt_starts_with(program, "/usr/bin/");
+}
+
+static void judge_shebang(struct pt_rule_context *context, const struct pt_shebang *shebang)
+{
+    enum pt_answer answer = pt_target_has_program(context->machine, shebang->program);
+    bool is_likely_there = answer == PT_UNKNOWN && is_in_system_folder(shebang->program);
+    if (answer == PT_YES || (is_likely_there && !context->target))
+        return;
+    struct pt_finding finding = {
+        .severity = is_likely_there ? PT_SEVERITY_NOTE : PT_SEVERITY_WARNING,
+        .file = shebang->file,
+        .package = shebang->package,
+        .message = pt_format(context->arena, "is a script for %s, which the target %s",
+                             shebang->program, answer == PT_NO ? "lacks" : "is not known to have"),
+    };
+    if (shebang->count > 1)
+        finding.detail =
+            pt_format(context->arena, "The env has %" PRIu64 " such scripts.", shebang->count);
+    pt_add_finding(context, &finding);
+}
+
+void pt_rule_shebangs(struct pt_rule_context *context)
+{
+    pt_each(shebang, &context->needs->shebangs)
+        judge_shebang(context, shebang);
+}
+
+void pt_rule_python_variables(struct pt_rule_context *context)
+{
+    pt_each(name, &context->machine->python_variables) {
+        struct pt_finding finding = {
+            .severity = PT_SEVERITY_WARNING,
+            .message =
+                pt_format(context->arena,
+                          "%s is set, so Python will import modules from outside the env", *name),
+            .remedy = pt_format(context->arena, "Before you use the env: unset %s", *name),
+        };
+        pt_add_finding(context, &finding);
+    }
+}

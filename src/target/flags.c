@@ -1,0 +1,153 @@
+#include "ptpack/target/flags.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "figures.h"
+#include "ptpack/platform/presets.h"
+#include "ptpack/platform/releases.h"
+#include "ptpack/target/profile.h"
+
+static struct pt_target *open_named(struct pt_arena *arena, const char *name, struct pt_error *err)
+{
+    if (strchr(name, '/') || pt_ends_with(name, ".json"))
+        return pt_profile_read(arena, name, err);
+    const struct pt_preset *preset = pt_preset_find(arena, name);
+    if (preset)
+        return pt_preset_target(arena, preset);
+    if (access(name, F_OK) == 0)
+        return pt_profile_read(arena, name, err);
+    const char *glibc = pt_figure_parse(arena, "glibc", name, err);
+    const struct pt_preset *nearest = pt_preset_nearest(arena, name);
+    const char *guess = glibc     ? pt_format(arena, "; did you mean --target-glibc %s?", glibc)
+                        : nearest ? pt_format(arena, "; did you mean %s?", nearest->name)
+                                  : "";
+    pt_error_set(err, PT_USAGE, "unknown target '%.100s'%s", name, guess);
+    pt_error_set_hint(err, "`ptpack targets` lists the presets, and `ptunpack probe` on the "
+                           "cluster prints a profile.");
+    return NULL;
+}
+
+/* Sets *figure from the flag --target-KEY, if it was given. */
+static bool take_flag(struct pt_arena *arena, const char *key, const char *typed,
+                      const char **figure, struct pt_error *err)
+{
+    if (!typed)
+        return true;
+    *figure = pt_figure_parse(arena, key, typed, err);
+    return *figure || pt_wrap(err, "--target-%s", key);
+}
+
+static bool take_flags(struct pt_arena *arena, const struct pt_target_flags *flags,
+                       struct pt_target *said, struct pt_error *err)
+{
+    pt_each(gpu, &flags->gpus)
+        if (!pt_figure_add_gpus(arena, &said->gpus, *gpu, err))
+            return pt_wrap(err, "--target-gpu");
+    return take_flag(arena, "glibc", flags->glibc, &said->glibc, err) &&
+           take_flag(arena, "glibcxx", flags->glibcxx, &said->glibcxx, err) &&
+           take_flag(arena, "arch", flags->arch, &said->arch, err) &&
+           take_flag(arena, "driver", flags->driver, &said->driver, err);
+}
+
+static void override(struct pt_target *target, const struct pt_target *said)
+{
+    if (said->glibc) {
+        target->lenient_loader &= pt_equal(target->glibc, said->glibc);
+        target->glibc = said->glibc;
+        target->is_musl = false;
+        target->unverified &= ~(unsigned)PT_FIGURE_GLIBC;
+    }
+    if (said->glibcxx) {
+        target->glibcxx = said->glibcxx;
+        target->cxxabi = target->libgcc = NULL;
+        target->unverified &= ~(unsigned)(PT_FIGURE_GLIBCXX | PT_FIGURE_CXXABI | PT_FIGURE_LIBGCC);
+    }
+    if (said->driver) {
+        target->driver = said->driver;
+        target->unverified &= ~(unsigned)PT_FIGURE_DRIVER;
+    }
+    target->arch = said->arch ? said->arch : target->arch;
+    target->gpus = said->gpus.count ? said->gpus : target->gpus;
+}
+
+/* Keeps the library's presence, and leaves its versions to the tables. */
+static void forget(struct pt_arena *arena, struct pt_target *target, const char *soname)
+{
+    struct pt_target_library *library = pt_target_library_find(&target->libraries, soname);
+    *(library ? library : pt_append(arena, &target->libraries)) =
+        (struct pt_target_library){ .soname = soname };
+}
+
+/* A figure that a flag or an edit has changed outranks the files that the probe read. */
+static void reconcile(struct pt_arena *arena, struct pt_target *target)
+{
+    const struct pt_target_library *libc = pt_target_library_find(&target->libraries, "libc.so.6");
+    if (target->glibc && libc && libc->release && !pt_equal(libc->release, target->glibc))
+        pt_each(library, &target->libraries)
+            if (pt_glibc_owns(library->soname))
+                *library = (struct pt_target_library){ .soname = library->soname };
+    const struct pt_target_library *libstdcxx =
+        pt_target_library_find(&target->libraries, "libstdc++.so.6");
+    const char *found = libstdcxx ? pt_highest_version(&libstdcxx->versions, "GLIBCXX_") : NULL;
+    if (!target->glibcxx || pt_equal(found, target->glibcxx))
+        return;
+    forget(arena, target, "libstdc++.so.6");
+    if (!pt_target_library_find(&target->libraries, "libgcc_s.so.1"))
+        forget(arena, target, "libgcc_s.so.1");
+}
+
+static void assume_libstdcxx(struct pt_arena *arena, struct pt_target *target)
+{
+    const struct pt_preset *preset = pt_preset_for_glibc(target->glibc);
+    target->glibcxx = preset->glibcxx;
+    pt_push(arena, &target->assumptions,
+            pt_format(arena,
+                      "Assuming the libstdc++ of %s (GLIBCXX_%s), the oldest to expect with glibc "
+                      "%s; --target-glibcxx sets another.",
+                      preset->name, preset->glibcxx, target->glibc));
+}
+
+static const char *label_of_flags(struct pt_arena *arena, const struct pt_target *said)
+{
+    pt_strings parts = { 0 };
+    if (said->arch)
+        pt_push(arena, &parts, said->arch);
+    if (said->glibc)
+        pt_push(arena, &parts, pt_format(arena, "glibc %s", said->glibc));
+    if (said->glibcxx)
+        pt_push(arena, &parts, pt_format(arena, "GLIBCXX_%s", said->glibcxx));
+    pt_each(gpu, &said->gpus)
+        pt_push(arena, &parts, *gpu);
+    if (said->driver)
+        pt_push(arena, &parts, pt_format(arena, "driver %s", said->driver));
+    return pt_join(arena, &parts, ", ");
+}
+
+bool pt_target_choose(struct pt_arena *arena, const struct pt_target_flags *flags,
+                      struct pt_target *packed_for, struct pt_target **target, struct pt_error *err)
+{
+    struct pt_target said = { 0 };
+    if (!take_flags(arena, flags, &said, err))
+        return false;
+    const char *label = label_of_flags(arena, &said);
+    if (!flags->target && !*label) {
+        *target = packed_for;
+        return true;
+    }
+    struct pt_target *chosen =
+        flags->target ? open_named(arena, flags->target, err) : pt_new(arena, struct pt_target);
+    if (!chosen)
+        return false;
+    if (*label)
+        chosen->label =
+            chosen->label ? pt_format(arena, "%s with %s", chosen->label, label) : label;
+    override(chosen, &said);
+    if (chosen->probed)
+        reconcile(arena, chosen);
+    else if (chosen->glibc && !chosen->glibcxx)
+        assume_libstdcxx(arena, chosen);
+    pt_gcc_complete(chosen);
+    *target = chosen;
+    return true;
+}

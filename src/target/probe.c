@@ -1,0 +1,139 @@
+#include "ptpack/target/probe.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "ptpack/platform/libraries.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+#include "questions.h"
+
+/* What each level from 2 on adds, in the kernel's spelling. */
+static const char *const level_flags[] = {
+    "cx16 lahf_lm popcnt pni sse4_1 sse4_2 ssse3",
+    "avx avx2 bmi1 bmi2 f16c fma abm movbe xsave",
+    "avx512f avx512bw avx512cd avx512dq avx512vl",
+};
+
+unsigned pt_cpu_level(struct pt_arena *arena, const char *cpuinfo)
+{
+    const char *line = strstr(cpuinfo, "\nflags");
+    if (!line)
+        return 0;
+    pt_strings flags = pt_split(arena, pt_memdup(arena, line + 1, strcspn(line + 1, "\n")), ' ');
+    unsigned level = 1;
+    for (; level <= PT_COUNT(level_flags); level++) {
+        pt_strings wanted = pt_split(arena, level_flags[level - 1], ' ');
+        pt_each(flag, &wanted)
+            if (!pt_strings_contain(&flags, *flag))
+                return level;
+    }
+    return level;
+}
+
+/* Reads the first CPU alone, as the kernel is slow to describe hundreds. */
+static unsigned probe_cpu_level(struct pt_arena *arena)
+{
+    char text[8192] = "";
+    struct pt_error ignored;
+    pt_auto(fd) int fd = open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || pt_read(fd, text, sizeof text - 1, &ignored) < 0)
+        return 0;
+    return pt_cpu_level(arena, text);
+}
+
+static void probe_machine(struct pt_arena *arena, struct pt_target *host)
+{
+    struct utsname system = { 0 };
+    uname(&system);
+    host->arch = pt_strdup(arena, system.machine);
+    host->kernel = pt_strdup(arena, system.release);
+    host->page_size = (uint64_t)sysconf(_SC_PAGESIZE);
+    if (pt_equal(host->arch, "x86_64"))
+        host->cpu_level = probe_cpu_level(arena);
+}
+
+static void look_for(struct pt_arena *arena, struct pt_target *host, const char *program,
+                     const char *search_path)
+{
+    bool present = false;
+    pt_strings folders = pt_split(arena, *program == '/' ? "" : search_path, ':');
+    pt_each(folder, &folders)
+        present = present || pt_is_file(pt_path_join(arena, *folder, program));
+    pt_push(arena, &host->programs, (struct pt_target_program){ program, present });
+}
+
+static const char usual_path[] = "/usr/local/bin:/usr/bin:/bin";
+
+/* A profile cannot know which env it will judge, so it records what shebangs tend to name. */
+static void probe_usual_programs(struct pt_arena *arena, struct pt_target *host)
+{
+    pt_strings names = pt_split(arena,
+                                "sh bash dash zsh ksh csh tcsh fish env awk gawk sed make perl "
+                                "python python2 python3 ruby tclsh wish expect lua node Rscript",
+                                ' ');
+    pt_each(name, &names) {
+        look_for(arena, host, *name, usual_path);
+        look_for(arena, host, pt_path_join(arena, "/bin", *name), usual_path);
+        look_for(arena, host, pt_path_join(arena, "/usr/bin", *name), usual_path);
+    }
+    pt_strings loaders = pt_split(arena,
+                                  "/lib64/ld-linux-x86-64.so.2 /lib/ld-linux-x86-64.so.2 "
+                                  "/lib/ld-linux-aarch64.so.1 /lib64/ld-linux-aarch64.so.1 "
+                                  "/lib64/ld64.so.2 /lib/ld-linux.so.2 /lib64/ld-lsb-x86-64.so.3 "
+                                  "/lib/ld-musl-x86_64.so.1 /lib/ld-musl-aarch64.so.1",
+                                  ' ');
+    pt_each(loader, &loaders)
+        look_for(arena, host, *loader, usual_path);
+}
+
+static void probe_circumstances(struct pt_arena *arena, const struct pt_questions *questions,
+                                struct pt_target *host)
+{
+    const char *path = getenv("PATH");
+    pt_each(program, &questions->programs)
+        look_for(arena, host, *program, path ? path : usual_path);
+    pt_probe_library_path(arena, &questions->libraries, host);
+    static const char *const variables[] = { "PYTHONPATH", "PYTHONHOME" };
+    for (size_t i = 0; i < PT_COUNT(variables); i++) {
+        const char *value = getenv(variables[i]);
+        if (value && *value)
+            pt_push(arena, &host->python_variables, variables[i]);
+    }
+}
+
+struct pt_target *pt_probe_host(struct pt_arena *arena, const struct pt_needs *needs)
+{
+    struct pt_target *host = pt_new(arena, struct pt_target);
+    *host = (struct pt_target){ .label = "this host", .probed = true, .is_this_host = true };
+    probe_machine(arena, host);
+    if (needs) {
+        struct pt_questions questions = pt_needs_questions(arena, needs);
+        /* Its file's name may be the only clue to the driver. */
+        pt_strings names = { 0 };
+        pt_push(arena, &names, "libcuda.so.1");
+        pt_each(name, &questions.libraries)
+            pt_push(arena, &names, *name);
+        pt_probe_libraries(arena, &names, host);
+        probe_circumstances(arena, &questions, host);
+    } else {
+        pt_probe_libraries(arena, NULL, host);
+        probe_usual_programs(arena, host);
+    }
+    pt_probe_gpus(arena, host);
+    return host;
+}
+
+void pt_probe_ignore_tree(struct pt_arena *arena, struct pt_target *host, const char *tree)
+{
+    const char *top = pt_real_path(arena, tree);
+    pt_target_libraries outside = { 0 };
+    pt_each(library, &host->library_path) {
+        const char *path = pt_real_path(arena, library->path);
+        if (!top || !path || !pt_path_below(path, top))
+            pt_push(arena, &outside, *library);
+    }
+    host->library_path = outside;
+}

@@ -1,0 +1,138 @@
+#include "move_apply.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ptpack/relocate/bytecode.h"
+#include "ptpack/relocate/temp_name.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+#include "ptpack/util/pool.h"
+#include "ptpack/util/table.h"
+
+struct move {
+    const struct pt_tree *tree;
+    const struct pt_move_plan *plan;
+    pt_strings folders; /* those in which something is renamed */
+};
+
+/* It goes by the packed modes, so that a rerun closes what a killed run opened. */
+static void set_read_only_folders(const struct move *move, bool writable)
+{
+    pt_each(entry, &move->tree->entries) {
+        if ((*entry)->type != PT_ENTRY_FOLDER || (*entry)->mode & S_IWUSR)
+            continue;
+        const struct pt_found *found = pt_listing_find(&move->plan->listing, (*entry)->path);
+        /* If this fails where it matters, so does the write that follows. */
+        if (found && S_ISDIR(found->mode))
+            fchmodat(move->tree->fd, found->path,
+                     (found->mode & 07777 & ~(mode_t)S_IWUSR) | (writable ? S_IWUSR : 0), 0);
+    }
+}
+
+static bool remove_file(const struct move *move, const char *path, struct pt_error *err)
+{
+    return unlinkat(move->tree->fd, path, 0) == 0 || errno == ENOENT ||
+           pt_fail_errno(err, "removing %s", path);
+}
+
+static bool remove_old_drafts(const struct move *move, struct pt_error *err)
+{
+    pt_each(found, &move->plan->listing)
+        if (pt_is_temp_name(found->path) && !pt_entries_find(&move->tree->entries, found->path) &&
+            !remove_file(move, found->path, err))
+            return false;
+    return true;
+}
+
+/* Sources keep their times, and may keep their sizes: Python would go on with the old prefix. */
+static bool remove_bytecode(const struct move *move, struct pt_error *err)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    struct pt_table rewritten = { 0 };
+    pt_each(replacement, &move->plan->replacements)
+        pt_table_put(arena, &rewritten, replacement->entry->path, replacement);
+    pt_each(found, &move->plan->listing) {
+        const char *source = S_ISREG(found->mode) ? pt_bytecode_source(arena, found->path) : NULL;
+        if (source && pt_table_get(&rewritten, source) && !remove_file(move, found->path, err))
+            return false;
+    }
+    return true;
+}
+
+static bool write_draft(void *context, size_t index, struct pt_error *err)
+{
+    const struct move *move = context;
+    const struct pt_replacement *replacement = &move->plan->replacements.items[index];
+    if (pt_replacement_write(replacement, true, err))
+        return true;
+    /* Its hash was right when the move was planned. */
+    return err->status == PT_DAMAGED &&
+           pt_fail(err, PT_FAILED, "%s changed while it was being relocated",
+                   replacement->entry->path);
+}
+
+static bool rename_draft(void *context, size_t index, struct pt_error *err)
+{
+    const struct move *move = context;
+    return pt_replacement_rename(&move->plan->replacements.items[index], err);
+}
+
+static bool flush_folder(void *context, size_t index, struct pt_error *err)
+{
+    const struct move *move = context;
+    return pt_flush_folder(move->tree->fd, move->folders.items[index], err);
+}
+
+static pt_strings folders_of(struct pt_arena *arena, const struct pt_move_plan *plan)
+{
+    pt_strings folders = { 0 };
+    struct pt_table seen = { 0 };
+    pt_each(replacement, &plan->replacements) {
+        const char *folder = pt_path_parent(arena, replacement->entry->path);
+        if (!pt_table_get(&seen, folder))
+            pt_push(arena, &folders, folder);
+        pt_table_put(arena, &seen, folder, folder);
+    }
+    return folders;
+}
+
+static bool announce(const struct move *move, const struct pt_state *state,
+                     const struct pt_placement *to, struct pt_error *err)
+{
+    struct pt_state during = *state;
+    during.unfinished = (__typeof__(during.unfinished)){ 0 };
+    pt_each(placement, &state->unfinished)
+        if (!pt_placement_equal(placement, to))
+            pt_push(move->tree->arena, &during.unfinished, *placement);
+    pt_push(move->tree->arena, &during.unfinished, *to);
+    return pt_state_commit(move->tree->fd, &during, err);
+}
+
+static bool replace_files(struct move *move, const struct pt_state *state,
+                          const struct pt_placement *to, struct pt_error *err)
+{
+    size_t count = move->plan->replacements.count;
+    return remove_old_drafts(move, err) && pt_parallel(count, write_draft, move, err) &&
+           announce(move, state, to, err) && remove_bytecode(move, err) &&
+           pt_parallel(count, rename_draft, move, err) &&
+           pt_parallel(move->folders.count, flush_folder, move, err);
+}
+
+bool pt_apply_move(const struct pt_tree *tree, const struct pt_state *state,
+                   const struct pt_placement *to, const struct pt_move_plan *plan,
+                   struct pt_error *err)
+{
+    struct move move = { tree, plan, folders_of(tree->arena, plan) };
+    set_read_only_folders(&move, true);
+    bool replaced = replace_files(&move, state, to, err);
+    if (!replaced)
+        pt_each(replacement, &plan->replacements)
+            unlinkat(tree->fd, replacement->draft, 0);
+    set_read_only_folders(&move, false);
+    struct pt_state after = { .current = *to, .touched = state->touched };
+    pt_state_add_real_name(tree->arena, &after, to->prefix);
+    return (replaced && pt_state_commit(tree->fd, &after, err)) ||
+           pt_hint(err, "Nothing is lost: run the same command again to finish.");
+}

@@ -1,0 +1,215 @@
+#include "move_plan.h"
+
+#include <sys/stat.h>
+
+#include "ptpack/relocate/leftover.h"
+#include "ptpack/relocate/plan.h"
+#include "ptpack/relocate/render.h"
+#include "ptpack/relocate/rewrite.h"
+#include "ptpack/relocate/search_path.h"
+#include "ptpack/relocate/temp_name.h"
+#include "ptpack/tree/restore.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
+#include "ptpack/util/pool.h"
+
+/* What is known of one listed path. */
+struct step {
+    const struct pt_entry *listed; /* in files.jsonl, or NULL */
+    /* What to rewrite it by, if at all: `listed`, or an entry for the file as it is now. */
+    const struct pt_entry *entry;
+    const struct pt_placement *from;
+    bool is_foreign;
+    bool is_stuck;
+};
+
+struct planning {
+    const struct pt_tree *tree;
+    const struct pt_state *state;
+    const struct pt_placement *to;
+    const pt_listing *listing;
+    struct pt_matcher matcher;
+    struct step *steps;
+};
+
+static struct pt_entry *adopt(const struct planning *planning, const struct pt_found *found,
+                              struct step *step)
+{
+    struct pt_entry *entry = pt_new(planning->tree->arena, struct pt_entry);
+    entry->path = found->path;
+    step->entry = entry;
+    step->from = &pt_as_packed;
+    return entry;
+}
+
+static bool plan_link(const struct planning *planning, const struct pt_found *found,
+                      struct step *step, struct pt_error *err)
+{
+    struct pt_arena *arena = planning->tree->arena;
+    const char *target = pt_read_link(arena, planning->tree->fd, found->path);
+    if (!target)
+        return pt_fail_errno(err, "reading");
+    if (step->listed && step->listed->type == PT_ENTRY_SYMLINK)
+        step->from = pt_link_placement(planning->state, step->listed, target);
+    step->is_foreign = !step->from;
+    const struct pt_old_prefix *prefix = pt_matcher_above(&planning->matcher, target);
+    if (!step->is_foreign) {
+        step->entry = step->listed;
+    } else if (prefix) {
+        struct pt_entry *entry = adopt(planning, found, step);
+        entry->type = PT_ENTRY_SYMLINK;
+        entry->link = target;
+        pt_push(arena, &entry->records,
+                (struct pt_record){
+                    .kind = PT_RECORD_TEXT, .packed = prefix->text, .parts = prefix->parts });
+    }
+    return true;
+}
+
+/* The matcher knows the new prefix only so as not to take it for a path under an old one. */
+static void forget_new_prefix(struct pt_file_search *search, const char *prefix)
+{
+    size_t kept = 0;
+    pt_each(hit, &search->hits)
+        if (!pt_equal(hit->prefix->text, prefix) || *hit->prefix->parts.items[1])
+            search->hits.items[kept++] = *hit;
+    search->hits.count = kept;
+}
+
+/* By the rules for files that nobody vouches for. */
+static bool plan_foreign(const struct planning *planning, const struct pt_found *found,
+                         struct pt_file_search *search, struct step *step, struct pt_error *err)
+{
+    struct pt_arena *arena = planning->tree->arena;
+    step->is_foreign = true;
+    forget_new_prefix(search, planning->to->prefix);
+    step->is_stuck = search->hits.count && search->too_many;
+    if (!search->hits.count || step->is_stuck)
+        return true;
+    struct pt_entry *entry = adopt(planning, found, step);
+    entry->size = search->size;
+    entry->sha256 = search->sha256;
+    if (search->is_text)
+        return pt_plan_text(arena, search, NULL, &entry->records, err);
+    pt_plan_search_paths(arena, search, found->path, planning->to->prefix, &entry->records);
+    step->is_stuck = pt_has_leftover_prefix(search, &entry->records);
+    return true;
+}
+
+/* It spares reading the bulk of a tree. Unpacking sets whole seconds, which an edit hardly does. */
+static bool looks_untouched(const struct pt_entry *entry, const struct pt_found *found,
+                            const struct pt_state *state)
+{
+    return found->size == entry->size && found->mtime.tv_nsec == 0 &&
+           found->mtime.tv_sec == (state->touched ? state->touched : entry->mtime);
+}
+
+static bool plan_file(const struct planning *planning, const struct pt_found *found,
+                      struct step *step, struct pt_error *err)
+{
+    const struct pt_entry *listed =
+        step->listed && pt_entry_has_content(step->listed) ? step->listed : NULL;
+    if (pt_ends_with(found->path, ".pyc") ||
+        (listed && !listed->records.count && looks_untouched(listed, found, planning->state)))
+        return true;
+    pt_auto(fd) int fd =
+        openat(planning->tree->fd, found->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return pt_fail_errno(err, "opening");
+    if (listed && listed->records.count &&
+        !pt_find_placement(listed, fd, planning->state, &step->from, err))
+        return false;
+    if (step->from) {
+        step->entry = listed;
+        return true;
+    }
+    pt_auto(arena) struct pt_arena *work = pt_arena_new();
+    struct pt_file_search search;
+    if (!pt_search_file(work, &planning->matcher, fd, found->size, &search, err))
+        return false;
+    if (listed && pt_digest_equal(&search.sha256, &listed->sha256)) {
+        step->entry = listed;
+        step->from = &pt_as_packed;
+        return true;
+    }
+    return plan_foreign(planning, found, &search, step, err);
+}
+
+static bool plan_step(void *context, size_t index, struct pt_error *err)
+{
+    const struct planning *planning = context;
+    const struct pt_found *found = &planning->listing->items[index];
+    struct step *step = &planning->steps[index];
+    step->listed = pt_entries_find(&planning->tree->entries, found->path);
+    if (!step->listed && (pt_is_metadata(found->path) || pt_is_temp_name(found->path)))
+        return true;
+    bool planned = S_ISLNK(found->mode)   ? plan_link(planning, found, step, err)
+                   : S_ISREG(found->mode) ? plan_file(planning, found, step, err)
+                                          : true;
+    return planned || pt_wrap(err, "%s", found->path);
+}
+
+static void take_step(const struct planning *planning, size_t index, struct pt_move_plan *plan)
+{
+    struct pt_arena *arena = planning->tree->arena;
+    const struct step *step = &planning->steps[index];
+    const char *path = plan->listing.items[index].path;
+    bool moves = step->entry && pt_relocation_differs(step->entry, step->from, planning->to);
+    if (moves)
+        pt_push(
+            arena, &plan->replacements,
+            (struct pt_replacement){ planning->tree->fd, step->entry, step->from, planning->to,
+                                     pt_temp_name_beside(arena, path, plan->replacements.count) });
+    if (step->is_foreign && (step->listed || moves))
+        pt_push(arena, step->listed ? &plan->edited : &plan->added, path);
+    if (step->is_stuck)
+        pt_push(arena, &plan->stuck, path);
+}
+
+bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
+                  const struct pt_placement *to, struct pt_move_plan *plan, struct pt_error *err)
+{
+    *plan = (struct pt_move_plan){ 0 };
+    if (!pt_list_tree(tree->arena, tree->fd, &plan->listing, err))
+        return false;
+    struct planning planning = {
+        .tree = tree,
+        .state = state,
+        .to = to,
+        .listing = &plan->listing,
+        .steps = pt_alloc(tree->arena, plan->listing.count * sizeof *planning.steps),
+    };
+    pt_matcher_add_state(tree->arena, &planning.matcher, state, &tree->manifest.roots);
+    pt_matcher_add(tree->arena, &planning.matcher, to->prefix, "");
+    pt_matcher_add(tree->arena, &planning.matcher, tree->path, "");
+    if (!pt_parallel(plan->listing.count, plan_step, &planning, err))
+        return false;
+    for (size_t i = 0; i < plan->listing.count; i++)
+        take_step(&planning, i, plan);
+    pt_each(entry, &tree->entries)
+        if ((*entry)->records.count && !pt_listing_find(&plan->listing, (*entry)->path))
+            pt_push(tree->arena, &plan->missing, (*entry)->path);
+    return true;
+}
+
+static const char *count_and_name(struct pt_arena *arena, const pt_strings *paths)
+{
+    return pt_format(arena, "%zu file%s: %s", paths->count, pt_plural(paths->count),
+                     pt_name_some(arena, paths));
+}
+
+void pt_report_move(const struct pt_move_plan *plan)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    if (plan->edited.count)
+        pt_note("edited since unpacking, and moved with the edits: %s",
+                count_and_name(arena, &plan->edited));
+    if (plan->added.count)
+        pt_note("added since unpacking, and moved too: %s", count_and_name(arena, &plan->added));
+    if (plan->stuck.count)
+        pt_warn("edited or added since unpacking, with an old path that cannot be rewritten "
+                "safely: %s",
+                count_and_name(arena, &plan->stuck));
+    if (plan->missing.count)
+        pt_warn("missing, so not relocated: %s", count_and_name(arena, &plan->missing));
+}

@@ -1,0 +1,21 @@
+/* What a move has to rewrite. Planning changes nothing on the disk. */
+#pragma once
+
+#include "listing.h"
+#include "ptpack/bundle/tree.h"
+#include "ptpack/format/state.h"
+#include "ptpack/tree/replace.h"
+
+struct pt_move_plan {
+    pt_listing listing;
+    PT_VEC(struct pt_replacement) replacements;
+    pt_strings edited;  /* since the tree was unpacked */
+    pt_strings added;   /* only those that get rewritten */
+    pt_strings stuck;   /* edited or added, with an old prefix that cannot be rewritten */
+    pt_strings missing; /* only those with records */
+};
+
+/* In the tree's arena. It keeps pointers into `state` and `to`. */
+bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
+                  const struct pt_placement *to, struct pt_move_plan *plan, struct pt_error *err);
+void pt_report_move(const struct pt_move_plan *plan);
