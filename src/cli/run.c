@@ -6,7 +6,6 @@
 #include "ptpack/bundle/tree.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/format/module.h"
-#include "ptpack/format/state.h"
 #include "ptpack/unpack/cache.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
@@ -39,11 +38,11 @@ static bool find_prefix(const struct pt_args *args, const char **prefix, struct 
                        path);
     if (!check_ours(args, path, err))
         return false;
-    pt_auto(fd) int tree = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    pt_auto(tree) struct pt_tree *tree = pt_tree_open_folder(args->arena, path, err);
+    if (!tree)
+        return false;
     struct pt_state state;
-    if (tree < 0)
-        return pt_fail_errno(err, "%s", path);
-    if (!pt_state_read(args->arena, tree, &state, err))
+    if (!pt_tree_read_state(tree, &state, err))
         return pt_wrap(err, "%s", path);
 
     *prefix = state.current.prefix;
@@ -54,7 +53,7 @@ static bool find_prefix(const struct pt_args *args, const char **prefix, struct 
         pt_error_set(err, PT_FAILED, "the relocation of %s is not finished", path);
     else if (!*prefix)
         pt_error_set(err, PT_FAILED, "%s is not yet relocated", path);
-    else if (!pt_is_same_file(tree, *prefix))
+    else if (!pt_is_same_file(tree->fd, *prefix))
         pt_error_set(err, PT_FAILED, "%s is relocated for another place, %s", path, *prefix);
     else
         return true;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "aliases.h"
+#include "detect.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -81,8 +82,8 @@ bool pt_take_added(struct pt_env *env, struct pt_filters *filters, const pt_stri
     }
     pt_each(addition, &additions) {
         struct pt_root *root = addition->root;
-        struct pt_walk walk = { root, root->source, root->place, filters, .must_be_new = true };
-        if (!pt_walk(env, &walk, err))
+        struct pt_env_walk walk = { root, root->source, root->place, filters, .must_be_new = true };
+        if (!pt_env_walk(env, &walk, err))
             return pt_wrap(err, "--add %s", addition->argument);
     }
     return true;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "detect.h"
 #include "ptpack/env/content.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -11,49 +12,7 @@ enum {
     HEAD_SIZE = 8192,
 };
 
-static bool is_shared_in_home(struct pt_arena *arena, const char *path, const char *home)
-{
-    return home && *home == '/' &&
-           (pt_path_below(home, path) || pt_equal(path, pt_path_join(arena, home, ".local")));
-}
-
-bool pt_is_shared_folder(const char *path)
-{
-    static const char *const shared[] = {
-        "/",
-        "/bin",
-        "/etc",
-        "/home",
-        "/lib",
-        "/lib64",
-        "/mnt",
-        "/media",
-        "/opt",
-        "/opt/local",
-        "/srv",
-        "/tmp",
-        "/usr",
-        "/usr/bin",
-        "/usr/lib",
-        "/usr/lib64",
-        "/usr/share",
-        "/usr/local",
-        "/var",
-        "/usr/local/bin",
-        "/var/tmp",
-        "/usr/local/lib",
-        "/usr/local/share",
-    };
-    for (size_t i = 0; i < PT_COUNT(shared); i++)
-        if (pt_equal(path, shared[i]))
-            return true;
-    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    const char *home = getenv("HOME");
-    return pt_glob_match("/usr/lib/*-linux-gnu", path) || is_shared_in_home(arena, path, home) ||
-           (home && is_shared_in_home(arena, path, pt_real_path(arena, home)));
-}
-
-static bool is_free(const struct pt_env *env, const struct pt_root *root, const char *name)
+static bool can_be_alias(const struct pt_env *env, const struct pt_root *root, const char *name)
 {
     if (*name != '/' || pt_path_below(root->source, name) || pt_is_shared_folder(name))
         return false;
@@ -69,7 +28,7 @@ static bool is_free(const struct pt_env *env, const struct pt_root *root, const 
 void pt_add_alias(struct pt_env *env, struct pt_root *root, const char *name)
 {
     const char *folded = pt_path_fold(env->arena, name);
-    if (is_free(env, root, folded))
+    if (can_be_alias(env, root, folded))
         pt_push(env->arena, &root->old_prefixes, folded);
 }
 
@@ -125,7 +84,7 @@ static const char *prefix_in_pkgconfig(const struct pt_env *env, struct pt_arena
 }
 
 /* Whether an installer wrote the prefix there; a user's script may well name some other env. */
-static bool is_installers_word(struct pt_file *file)
+static bool is_written_by_installer(struct pt_file *file)
 {
     if (!file->claims || (file->package && file->package->kind == PT_PACKAGE_PIP))
         return file->package && strstr(file->entry.path, "bin/");
@@ -146,14 +105,14 @@ static void search_folder(struct pt_env *env, struct pt_root *root, const char *
     pt_each(name, &names) {
         struct pt_file *file = pt_env_find(env, pt_path_join(arena, place, *name));
         const char *prefix = file ? prefix_in(env, arena, root, read_head(arena, file)) : NULL;
-        if (prefix && is_free(env, root, prefix) &&
-            (pt_equal(pt_real_path(arena, prefix), root->source) || is_installers_word(file)))
+        if (prefix && can_be_alias(env, root, prefix) &&
+            (pt_equal(pt_real_path(arena, prefix), root->source) || is_written_by_installer(file)))
             pt_add_alias(env, root, prefix);
     }
 }
 
 /* Where a venv was made: its activate script says, and so does the command in pyvenv.cfg. */
-static const char *birthplace(struct pt_arena *arena, const char *venv)
+static const char *original_venv_path(struct pt_arena *arena, const char *venv)
 {
     static const char assignment[] = "VIRTUAL_ENV=";
     const char *text = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, venv, "bin/activate"));
@@ -172,11 +131,11 @@ static const char *birthplace(struct pt_arena *arena, const char *venv)
 void pt_find_aliases(struct pt_env *env, struct pt_root *root)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    const char *born = root->kind == PT_ROOT_ENV && env->kind == PT_ENV_VENV
-                           ? birthplace(arena, root->source)
-                           : NULL;
-    if (born)
-        pt_add_alias(env, root, born);
+    const char *original = root->kind == PT_ROOT_ENV && env->kind == PT_ENV_VENV
+                               ? original_venv_path(arena, root->source)
+                               : NULL;
+    if (original)
+        pt_add_alias(env, root, original);
     search_folder(env, root, "bin", prefix_in_script);
     search_folder(env, root, "lib/pkgconfig", prefix_in_pkgconfig);
 }

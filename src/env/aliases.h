@@ -3,12 +3,9 @@
 
 #include "ptpack/env/env.h"
 
-/* A folder that holds much besides any one env or project: /usr, /opt, the home folder. */
-bool pt_is_shared_folder(const char *path);
-
 /* Adds an old prefix, unless it is shared, lies above the root, or is a name of another root. */
 void pt_add_alias(struct pt_env *env, struct pt_root *root, const char *name);
 /* Adds the root's real name, and its name within a home folder that is a symlink. */
 void pt_add_own_names(struct pt_env *env, struct pt_root *root);
-/* Adds the names that the root's scripts and settings betray. Its files need their owners first. */
+/* Adds the names that the root's scripts and settings use. Its files need their owners first. */
 void pt_find_aliases(struct pt_env *env, struct pt_root *root);

@@ -4,11 +4,13 @@
 
 #include "aliases.h"
 #include "conda.h"
+#include "detect.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
+#include "python_data.h"
 #include "walk.h"
 
-struct taker {
+struct base_copy {
     struct pt_env *env;
     struct pt_filters *filters;
     struct pt_root *root;
@@ -17,11 +19,11 @@ struct taker {
 };
 
 /* Takes what `folder` holds that matches `glob`, unless the folder is another's second name. */
-static bool take_matching(const struct taker *taker, const char *folder, const char *glob,
+static bool take_matching(const struct base_copy *copy, const char *folder, const char *glob,
                           struct pt_error *err)
 {
-    struct pt_arena *arena = taker->env->arena;
-    struct pt_root *root = taker->root;
+    struct pt_arena *arena = copy->env->arena;
+    struct pt_root *root = copy->root;
     const char *source = pt_path_join(arena, root->source, folder);
     if (!pt_equal(pt_real_path(arena, source), source))
         return true;
@@ -30,23 +32,23 @@ static bool take_matching(const struct taker *taker, const char *folder, const c
     pt_each(name, &names) {
         if (!pt_glob_match(glob, *name))
             continue;
-        struct pt_walk walk = {
+        struct pt_env_walk walk = {
             .root = root,
             .source = pt_path_join(scratch, source, *name),
             .place = pt_format(scratch, "%s/%s/%s", root->place, folder, *name),
-            .filters = taker->filters,
+            .filters = copy->filters,
         };
-        if (!pt_walk(taker->env, &walk, err))
+        if (!pt_env_walk(copy->env, &walk, err))
             return false;
     }
     return true;
 }
 
 /* Debian keeps libpython and pyconfig.h in a folder named for the architecture. */
-static const char *multiarch_name(const struct taker *taker)
+static const char *multiarch_name(const struct base_copy *copy)
 {
-    struct pt_arena *arena = taker->env->arena;
-    const char *stdlib = pt_format(arena, "%s/lib/%s", taker->root->source, taker->base.stdlib);
+    struct pt_arena *arena = copy->env->arena;
+    const char *stdlib = pt_format(arena, "%s/lib/%s", copy->root->source, copy->base.stdlib);
     pt_strings names = pt_list_folder(arena, AT_FDCWD, stdlib);
     pt_each(name, &names)
         if (pt_glob_match("config-*-*-linux-*", *name))
@@ -54,11 +56,11 @@ static const char *multiarch_name(const struct taker *taker)
     return "none";
 }
 
-static bool take_system_files(const struct taker *taker, struct pt_error *err)
+static bool take_system_files(const struct base_copy *copy, struct pt_error *err)
 {
-    struct pt_arena *arena = taker->env->arena;
-    const char *stdlib = taker->base.stdlib, *multiarch = multiarch_name(taker);
-    const char *program = pt_path_below(taker->base.program, taker->root->source);
+    struct pt_arena *arena = copy->env->arena;
+    const char *stdlib = copy->base.stdlib, *multiarch = multiarch_name(copy);
+    const char *program = pt_path_below(copy->base.program, copy->root->source);
     const char *library = pt_format(arena, "lib%s.so*", stdlib);
     const char *old_library = pt_format(arena, "lib%sm.so*", stdlib);
     const char *library_folder = pt_path_join(arena, "lib", multiarch);
@@ -77,76 +79,76 @@ static bool take_system_files(const struct taker *taker, struct pt_error *err)
         { "share", "python-wheels" },
     };
     for (size_t i = 0; i < PT_COUNT(parts); i++)
-        if (!take_matching(taker, parts[i][0], parts[i][1], err))
+        if (!take_matching(copy, parts[i][0], parts[i][1], err))
             return false;
     /* Debian's own pyconfig.h only includes this one, from a folder that compilers search. */
     const char *header =
-        pt_format(arena, "%s/include/%s/%s/pyconfig.h", taker->root->source, multiarch, stdlib);
-    const char *place = pt_format(arena, "%s/include/%s/pyconfig.h", taker->root->place, stdlib);
-    return !pt_is_file(header) || !pt_env_find(taker->env, place) ||
-           pt_env_put_file(taker->env, taker->root, place, header, err);
+        pt_format(arena, "%s/include/%s/%s/pyconfig.h", copy->root->source, multiarch, stdlib);
+    const char *place = pt_format(arena, "%s/include/%s/pyconfig.h", copy->root->place, stdlib);
+    return !pt_is_file(header) || !pt_env_find(copy->env, place) ||
+           pt_env_put_file(copy->env, copy->root, place, header, err);
 }
 
-static bool take_system_python(const struct taker *taker, struct pt_error *err)
+static bool take_system_python(const struct base_copy *copy, struct pt_error *err)
 {
-    struct pt_env *env = taker->env;
-    const char *stdlib = taker->base.stdlib;
-    if (taker->with_packages)
-        return take_system_files(taker, err) &&
-               take_matching(taker, "lib/python3", "dist-packages", err) &&
-               take_matching(taker, pt_path_join(env->arena, "local/lib", stdlib), "*-packages",
+    struct pt_env *env = copy->env;
+    const char *stdlib = copy->base.stdlib;
+    if (copy->with_packages)
+        return take_system_files(copy, err) &&
+               take_matching(copy, "lib/python3", "dist-packages", err) &&
+               take_matching(copy, pt_path_join(env->arena, "local/lib", stdlib), "*-packages",
                              err);
-    pt_walk_leave_out(env, taker->filters, taker->root,
-                      pt_format(env->arena, "lib/%s/site-packages", stdlib));
-    pt_walk_leave_out(env, taker->filters, taker->root,
-                      pt_format(env->arena, "lib64/%s/site-packages", stdlib));
-    return take_system_files(taker, err);
+    pt_env_leave_out(env, copy->filters, copy->root,
+                     pt_format(env->arena, "lib/%s/site-packages", stdlib));
+    pt_env_leave_out(env, copy->filters, copy->root,
+                     pt_format(env->arena, "lib64/%s/site-packages", stdlib));
+    return take_system_files(copy, err);
 }
 
-static bool take_own_folder(const struct taker *taker, struct pt_error *err)
+static bool take_own_folder(const struct base_copy *copy, struct pt_error *err)
 {
-    struct pt_env *env = taker->env;
-    struct pt_root *root = taker->root;
+    struct pt_env *env = copy->env;
+    struct pt_root *root = copy->root;
     pt_add_own_names(env, root);
-    if (taker->base.home) {
-        const char *named = pt_path_parent(env->arena, pt_path_fold(env->arena, taker->base.home));
+    if (copy->base.home) {
+        const char *named = pt_path_parent(env->arena, pt_path_fold(env->arena, copy->base.home));
         if (pt_equal(pt_real_path(env->arena, named), root->source))
             pt_add_alias(env, root, named);
     }
     if (pt_is_conda_env(env->arena, root->source))
-        return pt_conda_take(env, taker->filters, root, !taker->with_packages, err);
-    struct pt_walk walk = { root, root->source, root->place, taker->filters, .leaves_envs = true };
-    return pt_walk(env, &walk, err);
+        return pt_conda_take(env, copy->filters, root, !copy->with_packages, err);
+    struct pt_env_walk walk = { root, root->source, root->place, copy->filters, .skip_envs = true };
+    return pt_env_walk(env, &walk, err);
 }
 
-static bool take(const struct taker *taker, struct pt_error *err)
+static bool take(const struct base_copy *copy, struct pt_error *err)
 {
-    bool is_conda = pt_is_conda_env(taker->env->arena, taker->root->source);
-    bool is_system = !is_conda && pt_is_shared_folder(taker->root->source);
-    if (!(is_system ? take_system_python(taker, err) : take_own_folder(taker, err)))
+    bool is_conda = pt_is_conda_env(copy->env->arena, copy->root->source);
+    bool is_system = !is_conda && pt_is_shared_folder(copy->root->source);
+    if (!(is_system ? take_system_python(copy, err) : take_own_folder(copy, err)))
         return false;
-    return is_conda ||
-           pt_take_python_data(taker->env, taker->filters, taker->root, &taker->base, err);
+    return is_conda || pt_take_python_data(copy->env, copy->filters, copy->root, &copy->base, err);
 }
 
 bool pt_take_base_python(struct pt_env *env, struct pt_filters *filters, struct pt_error *err)
 {
-    struct taker taker = { env, filters,
-                           .with_packages = pt_venv_sees_base_packages(env->arena, env->prefix) };
-    if (!pt_venv_find_base(env->arena, env->prefix, &taker.base, err))
+    struct base_copy copy = { env, filters,
+                              .with_packages =
+                                  pt_venv_sees_base_packages(env->arena, env->prefix) };
+    if (!pt_venv_find_base(env->arena, env->prefix, &copy.base, err))
         return false;
-    if (pt_path_below(taker.base.prefix, env->prefix))
+    if (pt_path_below(copy.base.prefix, env->prefix))
         return true;
-    taker.root = pt_env_add_root(env, PT_ROOT_BASE_PYTHON, "python", taker.base.prefix);
-    if (!take(&taker, err))
+    copy.root = pt_env_add_root(env, PT_ROOT_BASE_PYTHON, "python", copy.base.prefix);
+    if (!take(&copy, err))
         return false;
-    const char *below = pt_path_below(taker.base.program, taker.base.prefix);
-    struct pt_file *program = pt_env_find(env, pt_path_join(env->arena, taker.root->place, below));
+    const char *below = pt_path_below(copy.base.program, copy.base.prefix);
+    struct pt_file *program = pt_env_find(env, pt_path_join(env->arena, copy.root->place, below));
     if (!program) {
         pt_error_set(err, PT_FAILED, "the venv cannot run without its base Python, %s",
-                     taker.base.program);
+                     copy.base.program);
         return pt_hint(err, "See that no --exclude matches %s.", below);
     }
-    pt_venv_rebase(env, taker.root, program);
+    pt_venv_rebase(env, copy.root, program);
     return true;
 }

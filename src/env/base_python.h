@@ -6,10 +6,3 @@
 
 /* Takes the base and makes the venv use it, unless it lies within the venv. */
 bool pt_take_base_python(struct pt_env *env, struct pt_filters *filters, struct pt_error *err);
-
-/*
- * Gives a base that is not conda's what it took from this system: certificates, time zones, and
- * build settings that name what travels.
- */
-bool pt_take_python_data(struct pt_env *env, struct pt_filters *filters, struct pt_root *root,
-                         const struct pt_base_python *base, struct pt_error *err);

@@ -8,11 +8,6 @@
 #include "secrets.h"
 #include "walk.h"
 
-bool pt_is_conda_env(struct pt_arena *arena, const char *folder)
-{
-    return pt_is_folder(pt_path_join(arena, folder, "conda-meta"));
-}
-
 static pt_conda_records needed_by_python(struct pt_arena *arena, const pt_conda_records *all)
 {
     pt_conda_records chosen = { 0 };
@@ -76,7 +71,7 @@ static void leave_out_stores(struct pt_env *env, struct pt_filters *filters, str
     for (size_t i = 0; i < PT_COUNT(stores); i++) {
         const char *folder = pt_path_join(env->arena, root->source, stores[i]);
         if (pt_is_folder(folder) && !lists_files_in(records, stores[i]) &&
-            pt_walk_leave_out(env, filters, root, stores[i]) && root->kind == PT_ROOT_ENV)
+            pt_env_leave_out(env, filters, root, stores[i]) && root->kind == PT_ROOT_ENV)
             pt_note("leaving out %s: it is conda's, and no part of the env", folder);
     }
 }
@@ -152,12 +147,12 @@ bool pt_conda_take(struct pt_env *env, struct pt_filters *filters, struct pt_roo
     if (!pt_conda_records_read(scratch, root->source, &records, err))
         return false;
     leave_out_stores(env, filters, root, &records);
-    struct pt_walk walk = { root, root->source, root->place, .filters = filters };
+    struct pt_env_walk walk = { root, root->source, root->place, .filters = filters };
     if (only_python) {
         records = needed_by_python(scratch, &records);
         walk.only = listed_paths(scratch, root, &records);
     }
-    if (!pt_walk(env, &walk, err))
+    if (!pt_env_walk(env, &walk, err))
         return false;
     pt_each(record, &records)
         claim_files(env, root, record, add_package(env, &record->package));

@@ -3,8 +3,6 @@
 
 #include "filter.h"
 
-bool pt_is_conda_env(struct pt_arena *arena, const char *folder);
-
 /*
  * Takes the root's files and packages, with their owners and claims. With `only_python`,
  * takes just the packages that a venv needs of its base.

@@ -63,9 +63,12 @@ static void read_row(struct pt_arena *arena, const json_t *row, const char *pyth
     struct pt_listed_file *file = pt_append(arena, &record->files);
     const char *type = text_at(row, "path_type");
     file->path = installed_path(arena, path, python_folder);
-    file->type = !type                        ? PT_LISTED_UNKNOWN
-                 : pt_equal(type, "softlink") ? PT_LISTED_SYMLINK
-                                              : PT_LISTED_FILE;
+    if (!type)
+        file->type = PT_LISTED_UNKNOWN;
+    else if (pt_equal(type, "softlink"))
+        file->type = PT_LISTED_SYMLINK;
+    else
+        file->type = PT_LISTED_FILE;
     file->has_claim = file->type != PT_LISTED_SYMLINK && read_claim(row, &file->claim);
 }
 
@@ -76,9 +79,19 @@ static void read_files(struct pt_arena *arena, const json_t *json, struct pt_con
     for (size_t i = 0; i < json_array_size(rows); i++)
         read_row(arena, json_array_get(rows, i), python_folder, record);
     const json_t *names = json_object_get(json, "files");
-    if (json_array_size(names) > json_array_size(rows))
-        for (size_t i = 0; i < json_array_size(names); i++)
-            read_row(arena, json_array_get(names, i), NULL, record);
+    if (json_array_size(names) <= json_array_size(rows))
+        return;
+
+    /* `files` names more than `paths_data` describes, or the record is too old to have that. */
+    pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
+    struct pt_table described = { 0 };
+    pt_each(file, &record->files)
+        pt_table_put(scratch, &described, file->path, file->path);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const json_t *name = json_array_get(names, i);
+        if (!json_is_string(name) || !pt_table_get(&described, json_string_value(name)))
+            read_row(arena, name, NULL, record);
+    }
 }
 
 static bool read_record(struct pt_arena *arena, const json_t *json, struct pt_conda_record *record,
@@ -102,50 +115,13 @@ static bool read_record(struct pt_arena *arena, const json_t *json, struct pt_co
     return true;
 }
 
-/* Whether the line gives a file's hash in its package, and the next gives the same as installed. */
-static bool is_repeated_hash(const char *line, const char *next)
-{
-    static const char packaged[] = "\"sha256\": \"", installed[] = "\"sha256_in_prefix\": \"";
-    const size_t digits = 2 * sizeof(struct pt_digest);
-    if ((size_t)(next - line) != strlen(packaged) + digits + strlen("\",\n") ||
-        !pt_starts_with(line, packaged))
-        return false;
-    next += strspn(next, " ");
-    return pt_starts_with(next, installed) &&
-           strncmp(line + strlen(packaged), next + strlen(installed), digits) == 0;
-}
-
-/*
- * Parsing the records is half the cost of reading an env, and over half of their bytes say
- * nothing: the indentation, a list of files that `paths_data` repeats, and repeated hashes. No JSON
- * string holds a newline, so these can go line by line. Returns the new size.
- */
-static size_t squeeze(char *text)
-{
-    static const char list_start[] = "\"files\": [\n";
-    bool list_is_repeated = strstr(text, "\"_path\"") && !strstr(text, ": \"site-packages/");
-    bool in_list = false;
-    char *end = text;
-    for (const char *line = text, *next; *line; line = next) {
-        line += strspn(line, " ");
-        next = strchrnul(line, '\n');
-        next += *next == '\n';
-        in_list = in_list && next - line > 3 && *line == '"' && pt_starts_with(next - 3, "\",\n") &&
-                  !memchr(line, ']', (size_t)(next - line));
-        const char *kept = in_list || is_repeated_hash(line, next) ? next - 1 : line;
-        in_list = in_list || (list_is_repeated && pt_starts_with(line, list_start));
-        end = (char *)memmove(end, kept, (size_t)(next - kept)) + (next - kept);
-    }
-    return (size_t)(end - text);
-}
-
-bool pt_conda_record_parse(struct pt_arena *arena, char *text, struct pt_conda_record *record,
+bool pt_conda_record_parse(struct pt_arena *arena, const char *text, struct pt_conda_record *record,
                            struct pt_error *err)
 {
     record->clean_text = pt_cut_credentials(arena, text);
     if (record->clean_text)
-        memcpy(text, record->clean_text, strlen(record->clean_text) + 1);
-    pt_auto(json) json_t *json = pt_json_parse(text, squeeze(text), PT_FAILED, err);
+        text = record->clean_text;
+    pt_auto(json) json_t *json = pt_json_parse(text, strlen(text), PT_FAILED, err);
     return json && read_record(arena, json, record, err);
 }
 

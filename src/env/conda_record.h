@@ -26,8 +26,7 @@ struct pt_conda_record {
 
 typedef PT_VEC(struct pt_conda_record) pt_conda_records;
 
-/* `text` ends in a NUL, and may be overwritten. */
-bool pt_conda_record_parse(struct pt_arena *arena, char *text, struct pt_conda_record *record,
+bool pt_conda_record_parse(struct pt_arena *arena, const char *text, struct pt_conda_record *record,
                            struct pt_error *err);
 /* All those of the env at `prefix`, in order of their names, on all cores. */
 bool pt_conda_records_read(struct pt_arena *arena, const char *prefix, pt_conda_records *records,

@@ -145,7 +145,7 @@ static void own_files(struct pt_env *env, const struct pt_site *site, const stru
 }
 
 /* Conda packages bring dist-info along, some saying that pip installed it; pip may overwrite it. */
-static bool is_condas(const struct pt_env *env, const struct pt_dist *dist)
+static bool belongs_to_conda(const struct pt_env *env, const struct pt_dist *dist)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     const char *installer = read_in(arena, dist->info, "INSTALLER");
@@ -172,7 +172,7 @@ static void read_site(struct pt_env *env, struct pt_site site, struct pt_dists *
         struct pt_dist *dist = pt_append(env->arena, &dists->installed);
         dist->info = pt_path_join(env->arena, site.source, *name);
         dist->place = pt_path_join(env->arena, site.place, *name);
-        dist->package = is_condas(env, dist) ? NULL : pt_dists_add_package(env, dist->info);
+        dist->package = belongs_to_conda(env, dist) ? NULL : pt_dists_add_package(env, dist->info);
         if (dist->package)
             own_files(env, &site, dist);
     }

@@ -12,8 +12,8 @@ struct pt_site {
 struct pt_dist {
     const char *info;  /* its dist-info or egg-info on the laptop */
     const char *place; /* of that, in the bundle */
-    struct pt_package
-        *package; /* NULL if it is a conda package's own, or an earlier one hides it */
+    /* NULL if it is a conda package's own, or one before it on sys.path hides it. */
+    struct pt_package *package;
 };
 
 struct pt_dists {
@@ -25,5 +25,5 @@ struct pt_dists {
 void pt_dists_read(struct pt_env *env, const struct pt_root *root, struct pt_dists *dists);
 /* Adds the package that a dist-info or egg-info describes; NULL if none, or if it is known. */
 struct pt_package *pt_dists_add_package(struct pt_env *env, const char *info);
-/* Gives the package the files at and below `place` that have no owner. Settles the env. */
+/* Gives the package the files at and below `place` that have no owner. Sorts the files. */
 void pt_dists_own_tree(struct pt_env *env, const char *place, const struct pt_package *package);

@@ -3,81 +3,83 @@
 #include <string.h>
 
 #include "aliases.h"
-#include "pointers.h"
+#include "detect.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 #include "secrets.h"
+#include "site_paths.h"
 #include "walk.h"
 
 #define LARGE_TREE 1000000000
 
-static bool fail_gone(const struct pt_env *env, const struct pt_pointer *pointer,
+static bool fail_gone(const struct pt_env *env, const struct pt_site_path *site_path,
                       struct pt_error *err)
 {
     struct pt_arena *arena = env->arena;
-    const char *name = pt_path_name(pointer->file->entry.path);
-    if (pointer->package)
-        name = pointer->package->name;
+    const char *name = pt_path_name(site_path->file->entry.path);
+    if (site_path->package)
+        name = site_path->package->name;
     else if (pt_ends_with(name, ".egg-link"))
         name = pt_memdup(arena, name, strlen(name) - strlen(".egg-link"));
     pt_error_set(err, PT_FAILED, "the source tree of the editable install %s is gone: %s", name,
-                 pointer->path);
+                 site_path->path);
     return pt_hint(err, "Put it back, uninstall the package, or pack without it: --exclude %s",
-                   pt_shell_quote(arena, pointer->file->entry.path));
+                   pt_shell_quote(arena, site_path->file->entry.path));
 }
 
-static bool is_named_by(const pt_pointers *pointers, const struct pt_pointer *end)
+static bool is_duplicate(const pt_site_paths *site_paths, const struct pt_site_path *end)
 {
-    for (const struct pt_pointer *pointer = pointers->items; pointer < end; pointer++)
-        if (pt_equal(pointer->path, end->path))
+    for (const struct pt_site_path *site_path = site_paths->items; site_path < end; site_path++)
+        if (pt_equal(site_path->path, end->path))
             return true;
     return false;
 }
 
-static void observe_left_behind(struct pt_env *env, const struct pt_pointer *pointer, bool is_gone)
+static void observe_left_behind(struct pt_env *env, const struct pt_site_path *site_path,
+                                bool is_gone)
 {
     struct pt_arena *arena = env->arena;
-    const char *message = pt_format(arena, "names %s, which %s", pointer->path,
+    const char *message = pt_format(arena, "names %s, which %s", site_path->path,
                                     is_gone ? "is gone" : "holds too much else to travel");
     /* Packages ship .pth files that name the machine they were built on. */
-    bool is_shipped = is_gone && pointer->package && !pointer->package->editable;
+    bool is_shipped = is_gone && site_path->package && !site_path->package->editable;
     struct pt_finding *finding =
         pt_env_observe(env, "path-left-behind", is_shipped ? PT_SEVERITY_NOTE : PT_SEVERITY_WARNING,
-                       pointer->file, message);
+                       site_path->file, message);
     finding->remedy = is_gone ? "Put it back, or remove what names it"
                               : "Move the modules into a folder of their own, and name that there";
 }
 
 /* The real paths of the trees that no root holds yet, outer ones first. */
-static bool find_trees(struct pt_env *env, const pt_pointers *pointers, pt_strings *trees,
+static bool find_trees(struct pt_env *env, const pt_site_paths *site_paths, pt_strings *trees,
                        struct pt_error *err)
 {
-    pt_each(pointer, pointers) {
-        if (pt_env_place_of(env, pointer->path))
+    pt_each(site_path, site_paths) {
+        if (pt_env_place_of(env, site_path->path))
             continue;
-        const char *tree = pt_real_path(env->arena, pointer->tree);
-        bool is_gone = !tree || !pt_real_path(env->arena, pointer->path);
-        if (!tree && pointer->is_vital)
-            return fail_gone(env, pointer, err);
+        const char *tree = pt_real_path(env->arena, site_path->tree);
+        bool is_gone = !tree || !pt_real_path(env->arena, site_path->path);
+        if (!tree && site_path->is_required)
+            return fail_gone(env, site_path, err);
         if (tree && !is_gone && !pt_is_shared_folder(tree))
             pt_strings_add(env->arena, trees, tree);
-        else if (!is_named_by(pointers, pointer))
-            observe_left_behind(env, pointer, is_gone);
+        else if (!is_duplicate(site_paths, site_path))
+            observe_left_behind(env, site_path, is_gone);
     }
     pt_strings_sort(trees);
     return true;
 }
 
-/* Pointers may reach the tree through symlinks, and its own files may do the same. */
-static void add_names(struct pt_env *env, struct pt_root *root, const pt_pointers *pointers)
+/* Files in site-packages may reach the tree through symlinks, and its own files may do the same. */
+static void add_names(struct pt_env *env, struct pt_root *root, const pt_site_paths *site_paths)
 {
     pt_add_own_names(env, root);
-    pt_each(pointer, pointers) {
-        const char *real = pt_real_path(env->arena, pointer->path);
+    pt_each(site_path, site_paths) {
+        const char *real = pt_real_path(env->arena, site_path->path);
         if (!real || !pt_path_below(real, root->source))
             continue;
-        for (const char *name = pointer->path; !pt_equal(name, "/");
+        for (const char *name = site_path->path; !pt_equal(name, "/");
              name = pt_path_parent(env->arena, name))
             if (pt_equal(pt_real_path(env->arena, name), root->source))
                 pt_add_alias(env, root, name);
@@ -96,15 +98,15 @@ static void warn_if_large(struct pt_env *env, const struct pt_root *root, size_t
 }
 
 static bool take_tree(struct pt_env *env, struct pt_filters *filters, const char *tree,
-                      const pt_pointers *pointers, struct pt_error *err)
+                      const pt_site_paths *site_paths, struct pt_error *err)
 {
     struct pt_root *root = pt_env_add_root(env, PT_ROOT_EDITABLE, pt_path_name(tree), tree);
-    add_names(env, root, pointers);
-    struct pt_walk walk = {
-        root, tree, root->place, filters, .leaves_git = true, .leaves_envs = true
+    add_names(env, root, site_paths);
+    struct pt_env_walk walk = {
+        root, tree, root->place, filters, .skip_git = true, .skip_envs = true
     };
     size_t first_file = env->files.count;
-    if (!pt_walk(env, &walk, err))
+    if (!pt_env_walk(env, &walk, err))
         return false;
     warn_if_large(env, root, first_file);
     pt_warn_of_secrets(env, root->place);
@@ -112,7 +114,7 @@ static bool take_tree(struct pt_env *env, struct pt_filters *filters, const char
 }
 
 /* pip clones `-e git+URL` into the env itself, and --add may have brought a tree already. */
-static void tidy_held_tree(struct pt_env *env, struct pt_filters *filters, const char *place)
+static void clean_included_tree(struct pt_env *env, struct pt_filters *filters, const char *place)
 {
     struct pt_file *git = pt_env_find(env, pt_path_join(env->arena, place, ".git"));
     if (git && git->root && !pt_filters_ask_for(filters, git))
@@ -120,48 +122,48 @@ static void tidy_held_tree(struct pt_env *env, struct pt_filters *filters, const
     pt_warn_of_secrets(env, place);
 }
 
-static void tidy_held_trees(struct pt_env *env, struct pt_filters *filters,
-                            const pt_pointers *pointers)
+static void clean_included_trees(struct pt_env *env, struct pt_filters *filters,
+                                 const pt_site_paths *site_paths)
 {
     pt_strings places = { 0 };
-    pt_each(pointer, pointers) {
-        const char *place = pt_env_place_of(env, pointer->tree);
-        if (place && pointer->package && pointer->package->editable &&
+    pt_each(site_path, site_paths) {
+        const char *place = pt_env_place_of(env, site_path->tree);
+        if (place && site_path->package && site_path->package->editable &&
             !strstr(place, "site-packages"))
             pt_strings_add(env->arena, &places, place);
     }
     pt_strings_sort(&places);
     for (size_t i = 0, outer = 0; i < places.count; i++)
         if (i == 0 || !pt_path_below(places.items[i], places.items[outer]))
-            tidy_held_tree(env, filters, places.items[outer = i]);
+            clean_included_tree(env, filters, places.items[outer = i]);
 }
 
 static int compare_inner_first(const void *a, const void *b)
 {
-    return strcmp(((const struct pt_pointer *)b)->tree, ((const struct pt_pointer *)a)->tree);
+    return strcmp(((const struct pt_site_path *)b)->tree, ((const struct pt_site_path *)a)->tree);
 }
 
-static void give_owners(struct pt_env *env, pt_pointers *pointers)
+static void give_owners(struct pt_env *env, pt_site_paths *site_paths)
 {
-    pt_sort(pointers, compare_inner_first);
-    pt_each(pointer, pointers) {
-        const char *place = pt_env_place_of(env, pointer->tree);
-        if (place && *place && pointer->package && pointer->package->editable)
-            pt_dists_own_tree(env, place, pointer->package);
+    pt_sort(site_paths, compare_inner_first);
+    pt_each(site_path, site_paths) {
+        const char *place = pt_env_place_of(env, site_path->tree);
+        if (place && *place && site_path->package && site_path->package->editable)
+            pt_dists_own_tree(env, place, site_path->package);
     }
 }
 
 bool pt_take_editables(struct pt_env *env, struct pt_filters *filters, struct pt_dists *dists,
                        struct pt_error *err)
 {
-    pt_pointers pointers = pt_find_pointers(env, dists);
+    pt_site_paths site_paths = pt_find_site_paths(env, dists);
     pt_strings trees = { 0 };
-    if (!find_trees(env, &pointers, &trees, err))
+    if (!find_trees(env, &site_paths, &trees, err))
         return false;
-    tidy_held_trees(env, filters, &pointers);
+    clean_included_trees(env, filters, &site_paths);
     pt_each(tree, &trees)
-        if (!pt_env_place_of(env, *tree) && !take_tree(env, filters, *tree, &pointers, err))
+        if (!pt_env_place_of(env, *tree) && !take_tree(env, filters, *tree, &site_paths, err))
             return false;
-    give_owners(env, &pointers);
+    give_owners(env, &site_paths);
     return true;
 }

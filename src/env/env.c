@@ -25,11 +25,6 @@ struct pt_env *pt_env_new(struct pt_arena *arena, const char *prefix)
     return env;
 }
 
-struct pt_file *pt_env_find(const struct pt_env *env, const char *path)
-{
-    return pt_table_get(&env->by_path, path);
-}
-
 static struct pt_file *new_file(struct pt_env *env, const char *path, enum pt_entry_type type,
                                 uint32_t mode)
 {
@@ -70,7 +65,7 @@ void pt_env_put(struct pt_env *env, struct pt_file *file)
         pt_env_drop(env, replaced);
     pt_table_put(env->arena, &env->by_path, file->entry.path, file);
     pt_push(env->arena, &env->files, file);
-    env->settled = false;
+    env->is_sorted = false;
 }
 
 struct pt_file *pt_env_put_content(struct pt_env *env, const char *path, const char *content,
@@ -147,7 +142,7 @@ void pt_env_drop(struct pt_env *env, struct pt_file *file)
     if (pt_env_find(env, file->entry.path) != file)
         return;
     pt_table_put(env->arena, &env->by_path, file->entry.path, NULL);
-    env->settled = false;
+    env->is_sorted = false;
     if (file->entry.type != PT_ENTRY_FOLDER)
         return;
     pt_each(other, &env->files)
@@ -163,7 +158,7 @@ static int compare_paths(const void *a, const void *b)
 
 void pt_env_sort_files(struct pt_env *env)
 {
-    if (env->settled)
+    if (env->is_sorted)
         return;
     size_t kept = 0;
     pt_each(file, &env->files)
@@ -171,7 +166,7 @@ void pt_env_sort_files(struct pt_env *env)
             env->files.items[kept++] = *file;
     env->files.count = kept;
     pt_sort(&env->files, compare_paths);
-    env->settled = true;
+    env->is_sorted = true;
 }
 
 struct pt_finding *pt_env_observe(struct pt_env *env, const char *rule, enum pt_severity severity,

@@ -15,7 +15,7 @@ struct pattern {
 
 struct pt_filters {
     PT_VEC(struct pattern) patterns;
-    pt_ruling last_include;
+    pt_filter_match last_include;
 };
 
 struct pt_filters *pt_filters_new(struct pt_arena *arena, const struct pt_env_options *options)
@@ -53,37 +53,38 @@ static bool matches(struct pattern *pattern, const struct pt_file *file)
     return true;
 }
 
-pt_ruling pt_filters_rule(struct pt_filters *filters, const struct pt_file *file, pt_ruling folder)
+pt_filter_match pt_filters_match(struct pt_filters *filters, const struct pt_file *file,
+                                 pt_filter_match folder)
 {
-    pt_ruling ruling = folder;
+    pt_filter_match match = folder;
     for (size_t i = 0; i < filters->patterns.count; i++)
         if (matches(&filters->patterns.items[i], file))
-            ruling = PT_MAX(ruling, i + 1);
-    return ruling;
+            match = PT_MAX(match, i + 1);
+    return match;
 }
 
-pt_ruling pt_filters_rule_afresh(struct pt_filters *filters, const struct pt_file *file)
+pt_filter_match pt_filters_match_from_root(struct pt_filters *filters, const struct pt_file *file)
 {
     if (!filters->patterns.count)
         return 0;
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    pt_ruling ruling = pt_filters_rule(filters, file, 0);
+    pt_filter_match match = pt_filters_match(filters, file, 0);
     struct pt_file folder = { .root = file->root, .entry.path = file->entry.path };
     while (strlen(folder.entry.path) > strlen(file->root->place)) {
         folder.entry.path = pt_path_parent(arena, folder.entry.path);
-        ruling = pt_filters_rule(filters, &folder, ruling);
+        match = pt_filters_match(filters, &folder, match);
     }
-    return ruling;
+    return match;
 }
 
-bool pt_filters_exclude(const struct pt_filters *filters, pt_ruling ruling)
+bool pt_filters_exclude(const struct pt_filters *filters, pt_filter_match match)
 {
-    return ruling && !filters->patterns.items[ruling - 1].typed.include;
+    return match && !filters->patterns.items[match - 1].typed.include;
 }
 
-bool pt_filters_may_undo(const struct pt_filters *filters, pt_ruling ruling)
+bool pt_filters_may_include_below(const struct pt_filters *filters, pt_filter_match match)
 {
-    return filters->last_include > ruling;
+    return filters->last_include > match;
 }
 
 bool pt_filters_ask_for(struct pt_filters *filters, const struct pt_file *file)

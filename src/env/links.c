@@ -26,12 +26,12 @@ static bool stays_as_it_is(const struct pt_env *env, struct pt_arena *arena,
     if (*link->entry.link == '/')
         return false;
     const char *folder = pt_path_parent(arena, pt_path_below(link->entry.path, link->root->place));
-    const char *way = pt_path_fold(arena, pt_path_join(arena, folder, link->entry.link));
-    if (pt_path_below(way, ".."))
+    const char *in_root = pt_path_fold(arena, pt_path_join(arena, folder, link->entry.link));
+    if (pt_path_below(in_root, ".."))
         return false;
     return pt_env_resolve(env, arena, link->entry.path, NULL) ||
            pt_equal(pt_env_place_of(env, laptop_target(arena, link)),
-                    pt_path_join(arena, link->root->place, way));
+                    pt_path_join(arena, link->root->place, in_root));
 }
 
 /* Installers link files from their caches, and distributions link the stdlib's from /etc. */
@@ -57,7 +57,7 @@ static void report(struct pt_env *env, const struct pt_file *link, const char *t
 }
 
 /* The target on the laptop of a link that still leaves the roots, else NULL. */
-static const char *settle_link(struct pt_env *env, struct pt_file *link)
+static const char *fix_link(struct pt_env *env, struct pt_file *link)
 {
     pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
     if (stays_as_it_is(env, scratch, link))
@@ -71,20 +71,20 @@ static const char *settle_link(struct pt_env *env, struct pt_file *link)
     if (stands_for_a_file(link) && pt_file_follow(env->arena, link))
         return NULL;
     target = pt_strdup(env->arena, target);
-    /* From a root's new place, a way out would end at some other file of the bundle. */
+    /* From a root's new place, a relative link out would end at some other file of the bundle. */
     if (*link->root->place && *link->entry.link != '/')
         link->entry.link = target;
     return target;
 }
 
-void pt_settle_links(struct pt_env *env)
+void pt_fix_links(struct pt_env *env)
 {
     pt_env_sort_files(env);
     size_t leaving = 0;
     pt_each(file, &env->files) {
         if ((*file)->entry.type != PT_ENTRY_SYMLINK || !(*file)->source)
             continue;
-        const char *target = settle_link(env, *file);
+        const char *target = fix_link(env, *file);
         if (target && ++leaving <= MOST_REPORTED)
             report(env, *file, target);
     }

@@ -7,4 +7,4 @@
  * Makes links into a root relative, replaces those that stand for an installed file by that
  * file, and observes the rest of those that leave the roots.
  */
-void pt_settle_links(struct pt_env *env);
+void pt_fix_links(struct pt_env *env);

@@ -5,6 +5,7 @@
 #include "aliases.h"
 #include "base_python.h"
 #include "conda.h"
+#include "detect.h"
 #include "editable.h"
 #include "links.h"
 #include "ptpack/env/content.h"
@@ -66,10 +67,10 @@ static struct pt_env *begin(struct pt_arena *arena, const char *path, struct pt_
 
 static bool take_own_files(struct pt_env *env, struct pt_filters *filters, struct pt_error *err)
 {
-    struct pt_walk walk = { env->top.root, env->prefix, "", .filters = filters };
+    struct pt_env_walk walk = { env->top.root, env->prefix, "", .filters = filters };
     return pt_is_conda_env(env->arena, env->prefix)
                ? pt_conda_take(env, filters, env->top.root, false, err)
-               : pt_walk(env, &walk, err);
+               : pt_env_walk(env, &walk, err);
 }
 
 static struct pt_root *carried_base(const struct pt_env *env)
@@ -102,8 +103,8 @@ static bool take_roots(struct pt_env *env, const struct pt_env_options *options,
 {
     struct pt_filters *filters = pt_filters_new(env->arena, options);
     struct pt_dists dists = { 0 };
-    if (!pt_read_earlier(env, err) || !take_own_files(env, filters, err) ||
-        !pt_take_earlier_roots(env, filters, err))
+    if (!pt_repack_read_metadata(env, err) || !take_own_files(env, filters, err) ||
+        !pt_repack_take_roots(env, filters, err))
         return false;
     pt_dists_read(env, env->top.root, &dists);
     if (env->kind == PT_ENV_VENV && !take_base(env, filters, &dists, err))
@@ -135,7 +136,7 @@ struct pt_env *pt_env_open(struct pt_arena *arena, const char *path,
         pt_push(arena, &env->left_out, *skipped);
     if (!take_roots(env, options, err))
         return NULL;
-    pt_settle_links(env);
+    pt_fix_links(env);
     pt_cut_credentials_from_settings(env, env->top.root);
     env->python = find_python(env);
     return env;

@@ -1,8 +1,8 @@
-/* What a Python that is not conda's takes from the system that it was built on. */
+#include "python_data.h"
+
 #include <ctype.h>
 #include <string.h>
 
-#include "base_python.h"
 #include "ptpack/env/content.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -114,12 +114,12 @@ static bool take_zones(struct pt_env *env, struct pt_filters *filters, struct pt
 {
     /* The same zones twice more, and this laptop's choice of one. */
     static const char *const needless[] = { "posix", "right", "localtime" };
-    struct pt_walk walk = { root, pt_real_path(env->arena, ZONES), place, .filters = filters };
+    struct pt_env_walk walk = { root, pt_real_path(env->arena, ZONES), place, .filters = filters };
     if (!walk.source || pt_env_find(env, place))
         return true;
     for (size_t i = 0; i < PT_COUNT(needless); i++)
         pt_push(env->arena, &env->left_out, pt_path_join(env->arena, walk.source, needless[i]));
-    return pt_walk(env, &walk, err);
+    return pt_env_walk(env, &walk, err);
 }
 
 bool pt_take_python_data(struct pt_env *env, struct pt_filters *filters, struct pt_root *root,

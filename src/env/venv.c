@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "detect.h"
 #include "ptpack/env/content.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -9,11 +10,6 @@
 enum {
     DEEPEST_NESTING = 16,
 };
-
-bool pt_is_venv(struct pt_arena *arena, const char *folder)
-{
-    return pt_is_file(pt_path_join(arena, folder, "pyvenv.cfg"));
-}
 
 static pt_strings settings_of(struct pt_arena *arena, const char *venv)
 {

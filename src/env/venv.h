@@ -10,7 +10,6 @@ struct pt_base_python {
     const char *home;    /* its bin folder, as pyvenv.cfg spells it; may be NULL */
 };
 
-bool pt_is_venv(struct pt_arena *arena, const char *folder);
 bool pt_venv_sees_base_packages(struct pt_arena *arena, const char *venv);
 /* Follows a venv of a venv to its end. Fails, saying what to do, if the base is gone. */
 bool pt_venv_find_base(struct pt_arena *arena, const char *venv, struct pt_base_python *base,

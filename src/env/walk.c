@@ -1,20 +1,17 @@
-/* A level of folders at a time is read in parallel and then merged in order of names. */
 #include "walk.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "conda.h"
+#include "detect.h"
 #include "ptpack/env/content.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
-#include "ptpack/util/pool.h"
-#include "venv.h"
+#include "ptpack/util/walk.h"
 
-enum fate {
+enum action {
     TAKEN,
     EXCLUDED,
     SEARCHED, /* an excluded folder, in which an --include may find something */
@@ -22,25 +19,19 @@ enum fate {
     OTHER_ENV,
 };
 
-struct found {
+struct candidate {
     struct pt_file *file;
-    pt_ruling ruling;
-    enum fate fate;
+    pt_filter_match match;
+    enum action action;
 };
-
-struct folder {
-    struct found self;
-    PT_VEC(struct found) held;
-};
-
-typedef PT_VEC(struct folder) folder_list;
 
 struct walker {
     struct pt_env *env;
-    const struct pt_walk *walk;
+    const struct pt_env_walk *walk;
     struct pt_arena *scratch;
-    struct pt_table barred; /* paths on the laptop: to their root, or to the walker */
-    folder_list level;
+    /* By their paths on the laptop, below the folder that is walked: */
+    struct pt_table left_out;
+    struct pt_table nested_roots;
 };
 
 static bool cannot_read(const char *path, struct pt_error *err)
@@ -51,30 +42,32 @@ static bool cannot_read(const char *path, struct pt_error *err)
     return false;
 }
 
-/* Fills in a file that has its path, source and ruling, and decides its fate. */
-static bool look_at(const struct walker *walker, int dir, const char *name, struct found *found,
-                    struct pt_error *err)
+/* Fills in a file that has its path, source and filter match, and decides what to do with it. */
+static bool classify(const struct walker *walker, int dir, const char *name,
+                     struct candidate *candidate, struct pt_error *err)
 {
-    struct pt_file *file = found->file;
+    struct pt_file *file = candidate->file;
     struct pt_filters *filters = walker->walk->filters;
-    bool excluded = pt_filters_exclude(filters, found->ruling);
-    found->fate = EXCLUDED;
-    if (excluded && !pt_filters_may_undo(filters, found->ruling))
+    bool excluded = pt_filters_exclude(filters, candidate->match);
+    candidate->action = EXCLUDED;
+    if (excluded && !pt_filters_may_include_below(filters, candidate->match))
         return true;
     struct stat status;
     if (fstatat(dir, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
         return excluded || cannot_read(file->source, err);
     pt_file_set_source(file, file->source, &status);
     if (excluded) {
-        found->fate = S_ISDIR(status.st_mode) ? SEARCHED : EXCLUDED;
+        candidate->action = S_ISDIR(status.st_mode) ? SEARCHED : EXCLUDED;
         return true;
     }
     bool is_ordinary =
         S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) || S_ISLNK(status.st_mode);
-    found->fate = is_ordinary ? TAKEN : SPECIAL;
-    if (S_ISLNK(status.st_mode) &&
-        !(file->entry.link = pt_read_link(walker->env->arena, dir, name)))
-        return cannot_read(file->source, err);
+    candidate->action = is_ordinary ? TAKEN : SPECIAL;
+    if (S_ISLNK(status.st_mode)) {
+        file->entry.link = pt_read_link(walker->env->arena, dir, name);
+        if (!file->entry.link)
+            return cannot_read(file->source, err);
+    }
     return true;
 }
 
@@ -98,57 +91,48 @@ static struct pt_file *new_child(struct pt_arena *arena, const struct pt_file *f
 
 static bool is_wanted(const struct walker *walker, const struct pt_file *file, const char *name)
 {
-    const struct pt_walk *walk = walker->walk;
+    const struct pt_env_walk *walk = walker->walk;
     if (walk->only && !pt_table_get(walk->only, file->entry.path))
         return false;
-    if (walk->leaves_git && pt_equal(name, ".git") && !pt_filters_ask_for(walk->filters, file))
+    if (walk->skip_git && pt_equal(name, ".git") && !pt_filters_ask_for(walk->filters, file))
         return false;
-    return pt_table_get(&walker->barred, file->source) != walker;
+    return pt_table_get(&walker->nested_roots, file->source) ||
+           !pt_table_get(&walker->left_out, file->source);
 }
 
-static bool read_child(const struct walker *walker, struct folder *folder, int dir,
-                       const char *name, struct pt_error *err)
-{
-    const struct pt_walk *walk = walker->walk;
-    struct found found = { .file = new_child(walker->env->arena, folder->self.file, name) };
-    if (!is_wanted(walker, found.file, name))
-        return true;
-    found.ruling = pt_filters_rule(walk->filters, found.file, folder->self.ruling);
-    if (!look_at(walker, dir, name, &found, err))
-        return false;
-    if (found.fate == EXCLUDED)
-        return true;
-    if (walk->leaves_envs && found.file->entry.type == PT_ENTRY_FOLDER &&
-        (pt_is_venv(walker->scratch, found.file->source) ||
-         pt_is_conda_env(walker->scratch, found.file->source)) &&
-        !pt_filters_ask_for(walk->filters, found.file))
-        found.fate = OTHER_ENV;
-    pt_push(walker->scratch, &folder->held, found);
-    return true;
-}
-
-static int compare_found(const void *a, const void *b)
-{
-    return strcmp(((const struct found *)a)->file->entry.path,
-                  ((const struct found *)b)->file->entry.path);
-}
-
-static bool read_folder(void *context, size_t index, struct pt_error *err)
+static bool examine(void *context, const struct pt_walk_entry *entry, void **item,
+                    struct pt_error *err)
 {
     const struct walker *walker = context;
-    struct folder *folder = &walker->level.items[index];
-    const char *source = folder->self.file->source;
-    pt_auto(directory) DIR *listing = opendir(source);
-    if (!listing)
-        return folder->self.fate == SEARCHED || cannot_read(source, err);
-    for (const struct dirent *item; errno = 0, (item = readdir(listing));)
-        if (pt_path_is_plain(item->d_name) &&
-            !read_child(walker, folder, dirfd(listing), item->d_name, err))
-            return false;
-    if (errno)
-        return cannot_read(source, err);
-    pt_sort(&folder->held, compare_found);
+    const struct pt_env_walk *walk = walker->walk;
+    const struct candidate *folder = entry->folder;
+    struct pt_file *file = new_child(walker->env->arena, folder->file, entry->name);
+    if (!is_wanted(walker, file, entry->name))
+        return true;
+    struct candidate *candidate = pt_new(walker->scratch, struct candidate);
+    candidate->file = file;
+    candidate->match = pt_filters_match(walk->filters, file, folder->match);
+    if (!classify(walker, entry->folder_fd, entry->name, candidate, err))
+        return false;
+    if (candidate->action == EXCLUDED)
+        return true;
+    if (walk->skip_envs && file->entry.type == PT_ENTRY_FOLDER &&
+        (pt_is_venv(walker->scratch, file->source) ||
+         pt_is_conda_env(walker->scratch, file->source)) &&
+        !pt_filters_ask_for(walk->filters, file))
+        candidate->action = OTHER_ENV;
+    *item = candidate;
     return true;
+}
+
+/* Excluding a folder is how users get past one that they may not open. */
+static bool unreadable(void *context, void *item, bool was_opened, struct pt_error *err)
+{
+    (void)context;
+    const struct candidate *folder = item;
+    if (!was_opened && folder->action == SEARCHED)
+        return true;
+    return cannot_read(folder->file->source, err);
 }
 
 static bool take(const struct walker *walker, struct pt_file *file, struct pt_error *err)
@@ -172,78 +156,78 @@ static void link_to_root(struct pt_env *env, const struct pt_file *file, const s
         ->root = file->root;
 }
 
-static bool merge(const struct walker *walker, const struct found *found, folder_list *next,
-                  struct pt_error *err)
+static bool collect(void *context, void *item, const char **enter, struct pt_error *err)
 {
+    const struct walker *walker = context;
+    const struct candidate *candidate = item;
     struct pt_env *env = walker->env;
-    struct pt_file *file = found->file;
-    const struct pt_root *nested = pt_table_get(&walker->barred, file->source);
+    struct pt_file *file = candidate->file;
+    const struct pt_root *nested = pt_table_get(&walker->nested_roots, file->source);
     if (nested) {
-        if (found->fate != SEARCHED)
+        if (candidate->action != SEARCHED)
             link_to_root(env, file, nested);
-    } else if (found->fate == SPECIAL) {
+        return true;
+    }
+    switch (candidate->action) {
+    case TAKEN:
+        if (file->entry.type == PT_ENTRY_FOLDER)
+            *enter = file->source;
+        if (*file->entry.path) /* the env's top folder is no entry */
+            return take(walker, file, err);
+        break;
+    case SEARCHED:
+        *enter = file->source;
+        break;
+    case SPECIAL:
         pt_note("leaving out %s: it is a socket, a FIFO or a device", file->source);
-    } else if (found->fate == OTHER_ENV) {
+        break;
+    case OTHER_ENV:
         pt_note("leaving out %s: it is another env", file->source);
         pt_push(env->arena, &env->left_out, file->source);
-    } else if (found->fate != EXCLUDED) {
-        if (file->entry.type == PT_ENTRY_FOLDER)
-            pt_append(walker->scratch, next)->self = *found;
-        return found->fate == SEARCHED || !*file->entry.path || take(walker, file, err);
+        break;
+    case EXCLUDED:
+        break;
     }
     return true;
 }
 
-static void bar(struct walker *walker, const char *path, const void *reason)
+static bool lies_inside(const char *path, const char *folder)
 {
-    const char *below = pt_path_below(path, walker->walk->source);
-    if (below && *below)
-        pt_table_put(walker->scratch, &walker->barred, path, reason);
+    const char *below = pt_path_below(path, folder);
+    return below && *below;
 }
 
-static bool begin(struct walker *walker, struct pt_error *err)
+bool pt_env_walk(struct pt_env *env, const struct pt_env_walk *walk, struct pt_error *err)
 {
-    struct pt_env *env = walker->env;
-    const struct pt_walk *walk = walker->walk;
+    pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
+    struct walker walker = { .env = env, .walk = walk, .scratch = scratch };
     pt_each(path, &env->left_out)
-        bar(walker, *path, walker);
+        if (lies_inside(*path, walk->source))
+            pt_table_put(scratch, &walker.left_out, *path, *path);
     pt_each(root, &env->roots)
-        bar(walker, (*root)->source, *root);
+        if (lies_inside((*root)->source, walk->source))
+            pt_table_put(scratch, &walker.nested_roots, (*root)->source, *root);
 
-    struct found top = { .file = pt_new(env->arena, struct pt_file) };
+    struct candidate top = { .file = pt_new(env->arena, struct pt_file) };
     top.file->root = walk->root;
     top.file->source = pt_strdup(env->arena, walk->source);
     top.file->entry.path = pt_strdup(env->arena, walk->place);
-    top.ruling = pt_filters_rule_afresh(walk->filters, top.file);
-    if (!look_at(walker, AT_FDCWD, walk->source, &top, err))
+    top.match = pt_filters_match_from_root(walk->filters, top.file);
+    if (!classify(&walker, AT_FDCWD, walk->source, &top, err))
         return false;
     /* Writing the bundle into a project's folder must not change the next bundle. */
     if (top.file->entry.type == PT_ENTRY_FOLDER)
         top.file->entry.mtime = env->top.entry.mtime;
-    return merge(walker, &top, &walker->level, err);
-}
 
-bool pt_walk(struct pt_env *env, const struct pt_walk *walk, struct pt_error *err)
-{
-    pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
-    struct walker walker = { .env = env, .walk = walk, .scratch = scratch };
-    if (!begin(&walker, err))
+    const char *folder = NULL;
+    if (!collect(&walker, &top, &folder, err))
         return false;
-    while (walker.level.count) {
-        if (!pt_parallel(walker.level.count, read_folder, &walker, err))
-            return false;
-        folder_list next = { 0 };
-        pt_each(folder, &walker.level)
-            pt_each(found, &folder->held)
-                if (!merge(&walker, found, &next, err))
-                    return false;
-        walker.level = next;
-    }
-    return true;
+    const struct pt_walk_visitor visitor = { &walker, examine, unreadable, collect };
+    return !folder || pt_walk_folders(AT_FDCWD, folder, &top, &visitor, err);
 }
 
-bool pt_walk_leave_out(struct pt_env *env, struct pt_filters *filters, struct pt_root *root,
-                       const char *path)
+bool pt_env_leave_out(struct pt_env *env, struct pt_filters *filters, struct pt_root *root,
+                      const char *path)
 {
     struct pt_file file = {
         .entry.path = pt_path_join(env->arena, root->place, path),
@@ -260,11 +244,11 @@ bool pt_env_put_tree(struct pt_env *env, struct pt_root *root, const char *path,
                      struct pt_error *err)
 {
     static const struct pt_env_options no_options;
-    struct pt_walk walk = {
+    struct pt_env_walk walk = {
         .root = root,
         .source = pt_real_path(env->arena, source),
         .place = path,
         .filters = pt_filters_new(env->arena, &no_options),
     };
-    return walk.source ? pt_walk(env, &walk, err) : cannot_read(source, err);
+    return walk.source ? pt_env_walk(env, &walk, err) : cannot_read(source, err);
 }

@@ -4,7 +4,7 @@
 #include "ptpack/format/layout.h"
 #include "ptpack/relocate/prefix.h"
 #include "ptpack/scan/scan.h"
-#include "survey.h"
+#include "records.h"
 #include "unpacker.h"
 
 static bool scan(struct pt_inspection *inspection, const struct pt_inspect_options *options,
@@ -48,7 +48,7 @@ bool pt_inspection_complete(struct pt_inspection *inspection, const char *scratc
         !pt_add_activation(env, &manifest->variables, err) || !pt_unpacker_add(env, err))
         return false;
     pt_env_sort_files(env);
-    if (!pt_survey(env, err))
+    if (!pt_hash_and_plan_records(env, err))
         return false;
     if (env->files.count > PT_ENTRY_LIMIT)
         return pt_fail(err, PT_FAILED, "%s has %zu files, and a bundle holds at most %d",

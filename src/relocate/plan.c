@@ -11,7 +11,7 @@ enum {
 };
 
 /* Whether the hit is a path to rewrite, and no piece of something else. */
-static bool counts(const struct pt_hit *hit, const char *installed_at)
+static bool should_rewrite(const struct pt_hit *hit, const char *installed_at)
 {
     bool is_whole = hit->starts_path && hit->ends_name;
     if (!installed_at)
@@ -59,7 +59,7 @@ bool pt_plan_text(struct pt_arena *arena, const struct pt_file_search *search,
         return false;
     uint64_t end = found.count ? pt_record_end(found.items) : 0;
     pt_each(hit, &search->hits) {
-        if (hit->offset < end || !counts(hit, installed_at))
+        if (hit->offset < end || !should_rewrite(hit, installed_at))
             continue;
         pt_push(arena, &found,
                 (struct pt_record){ .kind = PT_RECORD_TEXT,
@@ -72,7 +72,7 @@ bool pt_plan_text(struct pt_arena *arena, const struct pt_file_search *search,
     return true;
 }
 
-/* The string at `offset`, cut at the limit for a record's room. */
+/* The string at `offset`, cut at the limit for a padded record. */
 static const char *read_string(struct pt_arena *arena, const struct pt_file_search *search,
                                uint64_t offset, struct pt_error *err)
 {
@@ -101,7 +101,7 @@ static struct pt_record describe_string(struct pt_arena *arena, const struct pt_
     const char *place = "";
     for (const struct pt_hit *hit = first; hit <= last && hit->offset < end; hit++) {
         size_t at = hit->offset - first->offset;
-        if (at < uncut || !counts(hit, installed_at))
+        if (at < uncut || !should_rewrite(hit, installed_at))
             continue;
         pt_push(arena, &record.parts,
                 pt_format(arena, "%s%.*s", place, (int)(at - uncut), string + uncut));
@@ -119,7 +119,7 @@ bool pt_plan_padded(struct pt_arena *arena, const struct pt_file_search *search,
     pt_records found = { 0 };
     uint64_t end = 0;
     pt_each(hit, &search->hits) {
-        if (hit->offset < end || !counts(hit, installed_at))
+        if (hit->offset < end || !should_rewrite(hit, installed_at))
             continue;
         const char *string = read_string(arena, search, hit->offset, err);
         if (!string)

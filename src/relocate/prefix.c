@@ -104,8 +104,8 @@ static bool check_map(const struct pt_map *map, const pt_entries *entries, struc
                    pt_name_some(arena, &distinct));
 }
 
-static bool check_room_for_maps(const struct pt_placement *placement, const pt_entries *entries,
-                                struct pt_error *err)
+static bool check_maps_fit(const struct pt_placement *placement, const pt_entries *entries,
+                           struct pt_error *err)
 {
     pt_auto(buffer) struct pt_buffer string = { 0 };
     pt_each(entry, entries) {
@@ -170,7 +170,7 @@ bool pt_placement_check(const struct pt_placement *placement, bool is_dest_prefi
         if (!is_dest_prefix && access(map->to, F_OK) < 0)
             pt_warn("%s is mapped to %s, which does not exist on this machine", map->from, map->to);
     }
-    if (!check_room_for_maps(placement, entries, err))
+    if (!check_maps_fit(placement, entries, err))
         return false;
     if (placement->prefix) {
         warn_of_characters(placement->prefix);

@@ -27,8 +27,9 @@ static bool rename_folder(struct pt_arena *arena, char *folder, const struct pt_
         return false;
     size_t size = old->size + (slashes ? slashes - 1 : 0);
     const char *place = old->parts.items[1];
-    const char *way = pt_path_relative(arena, pt_path_parent(arena, path), place + (*place == '/'));
-    return overwrite(folder, size, pt_format(arena, "$ORIGIN/%s", way)) ||
+    const char *relative =
+        pt_path_relative(arena, pt_path_parent(arena, path), place + (*place == '/'));
+    return overwrite(folder, size, pt_format(arena, "$ORIGIN/%s", relative)) ||
            overwrite(folder, size, pt_format(arena, "%s%s", prefix, place));
 }
 

@@ -25,8 +25,8 @@ static const char *packed_name(const struct pt_tree *tree, const struct pt_state
     return folder;
 }
 
-static struct pt_placement aim(const struct pt_tree *tree, const struct pt_state *state,
-                               const struct pt_placement *wanted)
+static struct pt_placement new_placement(const struct pt_tree *tree, const struct pt_state *state,
+                                         const struct pt_placement *wanted)
 {
     struct pt_placement to = *pt_state_placement(state, state->unfinished.count);
     to.prefix = wanted->prefix ? wanted->prefix : tree->path;
@@ -36,7 +36,7 @@ static struct pt_placement aim(const struct pt_tree *tree, const struct pt_state
     return to;
 }
 
-/* Then a move is under way, or was killed and may have left drafts. */
+/* Then a move is under way, or was killed and may have left temporary files. */
 static bool has_lock(const struct pt_tree *tree)
 {
     pt_strings names = pt_list_folder(tree->arena, tree->fd, PT_META_FOLDER);
@@ -55,16 +55,16 @@ static bool check_meta_folder(const struct pt_tree *tree, struct pt_error *err)
            pt_fail(err, PT_DAMAGED, PT_META_FOLDER " is a symlink, so it may be another tree's");
 }
 
-static bool move_in_turn(const struct pt_tree *tree, const struct pt_placement *wanted,
-                         struct pt_moved *moved, struct pt_error *err)
+static bool move_under_lock(const struct pt_tree *tree, const struct pt_placement *wanted,
+                            struct pt_moved *moved, struct pt_error *err)
 {
-    const char *lock = pt_path_join(tree->arena, tree->path, PT_META_FOLDER "/" LOCK_NAME);
-    pt_auto(lock) struct pt_lock *turn = pt_lock_acquire(lock, err);
+    const char *lock_path = pt_path_join(tree->arena, tree->path, PT_META_FOLDER "/" LOCK_NAME);
+    pt_auto(lock) struct pt_lock *lock = pt_lock_acquire(lock_path, err);
     /* Another move may have ended while we waited. */
     struct pt_state state;
-    if (!turn || !pt_state_read(tree->arena, tree->fd, &state, err))
+    if (!lock || !pt_tree_read_state(tree, &state, err))
         return false;
-    struct pt_placement to = aim(tree, &state, wanted);
+    struct pt_placement to = new_placement(tree, &state, wanted);
     struct pt_move_plan plan;
     if (!pt_plan_move(tree, &state, &to, &plan, err) ||
         !pt_apply_move(tree, &state, &to, &plan, err))
@@ -78,15 +78,15 @@ static bool move_tree(const struct pt_tree *tree, const struct pt_placement *wan
                       struct pt_moved *moved, struct pt_error *err)
 {
     struct pt_state state;
-    if (!pt_state_read(tree->arena, tree->fd, &state, err))
+    if (!pt_tree_read_state(tree, &state, err))
         return false;
-    struct pt_placement to = aim(tree, &state, wanted);
+    struct pt_placement to = new_placement(tree, &state, wanted);
     if (pt_placement_equal(&state.current, &to) && !state.unfinished.count && !has_lock(tree)) {
         *moved = (struct pt_moved){ .placement = to, .was_in_place = true };
         return true;
     }
     return pt_placement_check(&to, wanted->prefix != NULL, &tree->entries, err) &&
-           check_meta_folder(tree, err) && move_in_turn(tree, wanted, moved, err);
+           check_meta_folder(tree, err) && move_under_lock(tree, wanted, moved, err);
 }
 
 bool pt_relocate_tree(const struct pt_tree *tree, const struct pt_placement *wanted,

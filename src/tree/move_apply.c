@@ -23,7 +23,7 @@ static void set_read_only_folders(const struct move *move, bool writable)
     pt_each(entry, &move->tree->entries) {
         if ((*entry)->type != PT_ENTRY_FOLDER || (*entry)->mode & S_IWUSR)
             continue;
-        const struct pt_found *found = pt_listing_find(&move->plan->listing, (*entry)->path);
+        const struct pt_disk_entry *found = pt_listing_find(&move->plan->listing, (*entry)->path);
         /* If this fails where it matters, so does the write that follows. */
         if (found && S_ISDIR(found->mode))
             fchmodat(move->tree->fd, found->path,
@@ -37,7 +37,7 @@ static bool remove_file(const struct move *move, const char *path, struct pt_err
            pt_fail_errno(err, "removing %s", path);
 }
 
-static bool remove_old_drafts(const struct move *move, struct pt_error *err)
+static bool remove_temp_files(const struct move *move, struct pt_error *err)
 {
     pt_each(found, &move->plan->listing)
         if (pt_is_temp_name(found->path) && !pt_entries_find(&move->tree->entries, found->path) &&
@@ -61,7 +61,7 @@ static bool remove_bytecode(const struct move *move, struct pt_error *err)
     return true;
 }
 
-static bool write_draft(void *context, size_t index, struct pt_error *err)
+static bool write_replacement(void *context, size_t index, struct pt_error *err)
 {
     const struct move *move = context;
     const struct pt_replacement *replacement = &move->plan->replacements.items[index];
@@ -73,7 +73,7 @@ static bool write_draft(void *context, size_t index, struct pt_error *err)
                    replacement->entry->path);
 }
 
-static bool rename_draft(void *context, size_t index, struct pt_error *err)
+static bool rename_replacement(void *context, size_t index, struct pt_error *err)
 {
     const struct move *move = context;
     return pt_replacement_rename(&move->plan->replacements.items[index], err);
@@ -98,8 +98,8 @@ static pt_strings folders_of(struct pt_arena *arena, const struct pt_move_plan *
     return folders;
 }
 
-static bool announce(const struct move *move, const struct pt_state *state,
-                     const struct pt_placement *to, struct pt_error *err)
+static bool record_unfinished_move(const struct move *move, const struct pt_state *state,
+                                   const struct pt_placement *to, struct pt_error *err)
 {
     struct pt_state during = *state;
     during.unfinished = (__typeof__(during.unfinished)){ 0 };
@@ -107,16 +107,16 @@ static bool announce(const struct move *move, const struct pt_state *state,
         if (!pt_placement_equal(placement, to))
             pt_push(move->tree->arena, &during.unfinished, *placement);
     pt_push(move->tree->arena, &during.unfinished, *to);
-    return pt_state_commit(move->tree->fd, &during, err);
+    return pt_tree_write_state(move->tree->fd, &during, true, err);
 }
 
 static bool replace_files(struct move *move, const struct pt_state *state,
                           const struct pt_placement *to, struct pt_error *err)
 {
     size_t count = move->plan->replacements.count;
-    return remove_old_drafts(move, err) && pt_parallel(count, write_draft, move, err) &&
-           announce(move, state, to, err) && remove_bytecode(move, err) &&
-           pt_parallel(count, rename_draft, move, err) &&
+    return remove_temp_files(move, err) && pt_parallel(count, write_replacement, move, err) &&
+           record_unfinished_move(move, state, to, err) && remove_bytecode(move, err) &&
+           pt_parallel(count, rename_replacement, move, err) &&
            pt_parallel(move->folders.count, flush_folder, move, err);
 }
 
@@ -129,10 +129,10 @@ bool pt_apply_move(const struct pt_tree *tree, const struct pt_state *state,
     bool replaced = replace_files(&move, state, to, err);
     if (!replaced)
         pt_each(replacement, &plan->replacements)
-            unlinkat(tree->fd, replacement->draft, 0);
+            unlinkat(tree->fd, replacement->temp_path, 0);
     set_read_only_folders(&move, false);
     struct pt_state after = { .current = *to, .touched = state->touched };
     pt_state_add_real_name(tree->arena, &after, to->prefix);
-    return (replaced && pt_state_commit(tree->fd, &after, err)) ||
+    return (replaced && pt_tree_write_state(tree->fd, &after, true, err)) ||
            pt_hint(err, "Nothing is lost: run the same command again to finish.");
 }

@@ -19,8 +19,8 @@ struct step {
     /* What to rewrite it by, if at all: `listed`, or an entry for the file as it is now. */
     const struct pt_entry *entry;
     const struct pt_placement *from;
-    bool is_foreign;
-    bool is_stuck;
+    bool is_edited_or_added;
+    bool keeps_old_prefix;
 };
 
 struct planning {
@@ -32,8 +32,8 @@ struct planning {
     struct step *steps;
 };
 
-static struct pt_entry *adopt(const struct planning *planning, const struct pt_found *found,
-                              struct step *step)
+static struct pt_entry *new_entry_as_found(const struct planning *planning,
+                                           const struct pt_disk_entry *found, struct step *step)
 {
     struct pt_entry *entry = pt_new(planning->tree->arena, struct pt_entry);
     entry->path = found->path;
@@ -42,7 +42,7 @@ static struct pt_entry *adopt(const struct planning *planning, const struct pt_f
     return entry;
 }
 
-static bool plan_link(const struct planning *planning, const struct pt_found *found,
+static bool plan_link(const struct planning *planning, const struct pt_disk_entry *found,
                       struct step *step, struct pt_error *err)
 {
     struct pt_arena *arena = planning->tree->arena;
@@ -51,12 +51,12 @@ static bool plan_link(const struct planning *planning, const struct pt_found *fo
         return pt_fail_errno(err, "reading");
     if (step->listed && step->listed->type == PT_ENTRY_SYMLINK)
         step->from = pt_link_placement(planning->state, step->listed, target);
-    step->is_foreign = !step->from;
+    step->is_edited_or_added = !step->from;
     const struct pt_old_prefix *prefix = pt_matcher_above(&planning->matcher, target);
-    if (!step->is_foreign) {
+    if (!step->is_edited_or_added) {
         step->entry = step->listed;
     } else if (prefix) {
-        struct pt_entry *entry = adopt(planning, found, step);
+        struct pt_entry *entry = new_entry_as_found(planning, found, step);
         entry->type = PT_ENTRY_SYMLINK;
         entry->link = target;
         pt_push(arena, &entry->records,
@@ -76,35 +76,36 @@ static void forget_new_prefix(struct pt_file_search *search, const char *prefix)
     search->hits.count = kept;
 }
 
-/* By the rules for files that nobody vouches for. */
-static bool plan_foreign(const struct planning *planning, const struct pt_found *found,
-                         struct pt_file_search *search, struct step *step, struct pt_error *err)
+/* No record describes such a file, so only whole paths in it are rewritten. */
+static bool plan_edited_or_added(const struct planning *planning, const struct pt_disk_entry *found,
+                                 struct pt_file_search *search, struct step *step,
+                                 struct pt_error *err)
 {
     struct pt_arena *arena = planning->tree->arena;
-    step->is_foreign = true;
+    step->is_edited_or_added = true;
     forget_new_prefix(search, planning->to->prefix);
-    step->is_stuck = search->hits.count && search->too_many;
-    if (!search->hits.count || step->is_stuck)
+    step->keeps_old_prefix = search->hits.count && search->too_many;
+    if (!search->hits.count || step->keeps_old_prefix)
         return true;
-    struct pt_entry *entry = adopt(planning, found, step);
+    struct pt_entry *entry = new_entry_as_found(planning, found, step);
     entry->size = search->size;
     entry->sha256 = search->sha256;
     if (search->is_text)
         return pt_plan_text(arena, search, NULL, &entry->records, err);
     pt_plan_search_paths(arena, search, found->path, planning->to->prefix, &entry->records);
-    step->is_stuck = pt_has_leftover_prefix(search, &entry->records);
+    step->keeps_old_prefix = pt_has_leftover_prefix(search, &entry->records);
     return true;
 }
 
 /* It spares reading the bulk of a tree. Unpacking sets whole seconds, which an edit hardly does. */
-static bool looks_untouched(const struct pt_entry *entry, const struct pt_found *found,
+static bool looks_untouched(const struct pt_entry *entry, const struct pt_disk_entry *found,
                             const struct pt_state *state)
 {
     return found->size == entry->size && found->mtime.tv_nsec == 0 &&
            found->mtime.tv_sec == (state->touched ? state->touched : entry->mtime);
 }
 
-static bool plan_file(const struct planning *planning, const struct pt_found *found,
+static bool plan_file(const struct planning *planning, const struct pt_disk_entry *found,
                       struct step *step, struct pt_error *err)
 {
     const struct pt_entry *listed =
@@ -132,13 +133,13 @@ static bool plan_file(const struct planning *planning, const struct pt_found *fo
         step->from = &pt_as_packed;
         return true;
     }
-    return plan_foreign(planning, found, &search, step, err);
+    return plan_edited_or_added(planning, found, &search, step, err);
 }
 
 static bool plan_step(void *context, size_t index, struct pt_error *err)
 {
     const struct planning *planning = context;
-    const struct pt_found *found = &planning->listing->items[index];
+    const struct pt_disk_entry *found = &planning->listing->items[index];
     struct step *step = &planning->steps[index];
     step->listed = pt_entries_find(&planning->tree->entries, found->path);
     if (!step->listed && (pt_is_metadata(found->path) || pt_is_temp_name(found->path)))
@@ -149,7 +150,7 @@ static bool plan_step(void *context, size_t index, struct pt_error *err)
     return planned || pt_wrap(err, "%s", found->path);
 }
 
-static void take_step(const struct planning *planning, size_t index, struct pt_move_plan *plan)
+static void add_to_plan(const struct planning *planning, size_t index, struct pt_move_plan *plan)
 {
     struct pt_arena *arena = planning->tree->arena;
     const struct step *step = &planning->steps[index];
@@ -160,10 +161,10 @@ static void take_step(const struct planning *planning, size_t index, struct pt_m
             arena, &plan->replacements,
             (struct pt_replacement){ planning->tree->fd, step->entry, step->from, planning->to,
                                      pt_temp_name_beside(arena, path, plan->replacements.count) });
-    if (step->is_foreign && (step->listed || moves))
+    if (step->is_edited_or_added && (step->listed || moves))
         pt_push(arena, step->listed ? &plan->edited : &plan->added, path);
-    if (step->is_stuck)
-        pt_push(arena, &plan->stuck, path);
+    if (step->keeps_old_prefix)
+        pt_push(arena, &plan->not_rewritable, path);
 }
 
 bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
@@ -185,7 +186,7 @@ bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
     if (!pt_parallel(plan->listing.count, plan_step, &planning, err))
         return false;
     for (size_t i = 0; i < plan->listing.count; i++)
-        take_step(&planning, i, plan);
+        add_to_plan(&planning, i, plan);
     pt_each(entry, &tree->entries)
         if ((*entry)->records.count && !pt_listing_find(&plan->listing, (*entry)->path))
             pt_push(tree->arena, &plan->missing, (*entry)->path);
@@ -206,10 +207,10 @@ void pt_report_move(const struct pt_move_plan *plan)
                 count_and_name(arena, &plan->edited));
     if (plan->added.count)
         pt_note("added since unpacking, and moved too: %s", count_and_name(arena, &plan->added));
-    if (plan->stuck.count)
+    if (plan->not_rewritable.count)
         pt_warn("edited or added since unpacking, with an old path that cannot be rewritten "
                 "safely: %s",
-                count_and_name(arena, &plan->stuck));
+                count_and_name(arena, &plan->not_rewritable));
     if (plan->missing.count)
         pt_warn("missing, so not relocated: %s", count_and_name(arena, &plan->missing));
 }

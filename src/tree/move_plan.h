@@ -9,10 +9,10 @@
 struct pt_move_plan {
     pt_listing listing;
     PT_VEC(struct pt_replacement) replacements;
-    pt_strings edited;  /* since the tree was unpacked */
-    pt_strings added;   /* only those that get rewritten */
-    pt_strings stuck;   /* edited or added, with an old prefix that cannot be rewritten */
-    pt_strings missing; /* only those with records */
+    pt_strings edited;         /* since the tree was unpacked */
+    pt_strings added;          /* only those that get rewritten */
+    pt_strings not_rewritable; /* edited or added, with an old prefix that cannot be rewritten */
+    pt_strings missing;        /* only those with records */
 };
 
 /* In the tree's arena. It keeps pointers into `state` and `to`. */

@@ -32,8 +32,8 @@ static bool write_file(const struct pt_replacement *replacement, bool flush, str
     struct stat old;
     if (in < 0 || fstat(in, &old) < 0)
         return pt_fail_errno(err, "opening");
-    pt_auto(fd) int out = openat(tree, replacement->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                                 old.st_mode & 0777);
+    pt_auto(fd) int out = openat(tree, replacement->temp_path,
+                                 O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old.st_mode & 0777);
     if (out < 0)
         // cppcheck-suppress resourceLeak ; pt_auto closes it
         return pt_fail_errno(err, "creating its new version");
@@ -48,11 +48,12 @@ static bool write_link(const struct pt_replacement *replacement, struct pt_error
     int tree = replacement->tree;
     struct stat old;
     if (fstatat(tree, entry->path, &old, AT_SYMLINK_NOFOLLOW) < 0 ||
-        symlinkat(pt_relocated_link(arena, entry, replacement->to), tree, replacement->draft) < 0)
+        symlinkat(pt_relocated_link(arena, entry, replacement->to), tree, replacement->temp_path) <
+            0)
         return pt_fail_errno(err, "creating its new version");
     /* Nothing goes by a symlink's time, and not every file system can set it. */
     const struct timespec times[2] = { { .tv_nsec = UTIME_OMIT }, old.st_mtim };
-    utimensat(tree, replacement->draft, times, AT_SYMLINK_NOFOLLOW);
+    utimensat(tree, replacement->temp_path, times, AT_SYMLINK_NOFOLLOW);
     return true;
 }
 
@@ -68,6 +69,6 @@ bool pt_replacement_write(const struct pt_replacement *replacement, bool flush,
 bool pt_replacement_rename(const struct pt_replacement *replacement, struct pt_error *err)
 {
     const char *path = replacement->entry->path;
-    return renameat(replacement->tree, replacement->draft, replacement->tree, path) == 0 ||
+    return renameat(replacement->tree, replacement->temp_path, replacement->tree, path) == 0 ||
            pt_fail_errno(err, "replacing %s", path);
 }

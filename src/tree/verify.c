@@ -17,7 +17,7 @@ struct checking {
     pt_damages results;
 };
 
-static bool has_type(const struct pt_found *found, const struct pt_entry *entry)
+static bool has_type(const struct pt_disk_entry *found, const struct pt_entry *entry)
 {
     if (pt_entry_has_content(entry))
         return S_ISREG(found->mode);
@@ -36,7 +36,7 @@ static bool check_link(const struct checking *checking, struct pt_damage *result
     return true;
 }
 
-static bool check_file(const struct checking *checking, const struct pt_found *found,
+static bool check_file(const struct checking *checking, const struct pt_disk_entry *found,
                        struct pt_damage *result, struct pt_error *err)
 {
     const struct pt_tree *tree = checking->tree;
@@ -55,7 +55,7 @@ static bool check_entry(void *context, size_t index, struct pt_error *err)
     const struct checking *checking = context;
     struct pt_damage *result = &checking->results.items[index];
     const struct pt_entry *entry = result->entry;
-    const struct pt_found *found = pt_listing_find(&checking->listing, entry->path);
+    const struct pt_disk_entry *found = pt_listing_find(&checking->listing, entry->path);
     if (entry->type == PT_ENTRY_FILE)
         pt_progress_add(entry->size);
     if (!found || !has_type(found, entry)) {
@@ -83,7 +83,7 @@ static int large_files_first(const void *a, const void *b)
     return by_path(a, b);
 }
 
-static void sort_out(const struct checking *checking, struct pt_verification *result)
+static void summarize(const struct checking *checking, struct pt_verification *result)
 {
     struct pt_arena *arena = checking->tree->arena;
     pt_each(damage, &checking->results) {
@@ -113,7 +113,7 @@ bool pt_verify_tree(const struct pt_tree *tree, struct pt_verification *result,
 {
     *result = (struct pt_verification){ 0 };
     struct checking checking = { .tree = tree, .state = &result->state };
-    if (!pt_state_read(tree->arena, tree->fd, &result->state, err) ||
+    if (!pt_tree_read_state(tree, &result->state, err) ||
         !pt_list_tree(tree->arena, tree->fd, &checking.listing, err))
         return pt_wrap(err, "%s", tree->path);
     pt_each(entry, &tree->entries)
@@ -124,7 +124,7 @@ bool pt_verify_tree(const struct pt_tree *tree, struct pt_verification *result,
     pt_progress_end();
     if (!checked)
         return pt_wrap(err, "%s", tree->path);
-    sort_out(&checking, result);
+    summarize(&checking, result);
     return true;
 }
 

@@ -19,7 +19,8 @@ struct pt_tree *pt_base_open(struct pt_arena *arena, const struct pt_header *del
         pt_error_set_hint(err, "Add --base DIR, the folder where that bundle is unpacked.");
         return NULL;
     }
-    /* The delta's signed list vouches for every byte that is copied, so the base needs no trust. */
+    /* The delta's signed list has the hash of every file that is copied, so the base needs no
+     * trust. */
     struct pt_tree *base = pt_tree_open(arena, path, NULL, err);
     if (!base) {
         pt_error_prepend(err, "looking for the base, %s", wanted);
@@ -71,7 +72,7 @@ bool pt_base_copy(const struct pt_tree *base, const pt_entries *files, int tree,
                                .index = pt_base_new(base->arena, &base->entries),
                                .files = files,
                                .tree = tree };
-    if (!pt_state_read(base->arena, base->fd, &copying.state, err))
+    if (!pt_tree_read_state(base, &copying.state, err))
         return pt_wrap(err, "%s", base->path);
     return pt_parallel(files->count, copy_file, &copying, err);
 }

@@ -93,7 +93,7 @@ static bool reuse_or_pass(struct cache *cache, bool *reused, struct pt_error *er
         return true;
     if (status.st_uid != geteuid())
         return pt_fail(err, PT_FAILED, "refusing %s: another user owns it", tree);
-    *reused = pt_sample_take(tree, &cache->manifest_sha256, err);
+    *reused = pt_spot_check_prepare(tree, &cache->manifest_sha256, err);
     if (*reused)
         return true;
     if (err->status != PT_DAMAGED && err->errnum != ENOENT)
@@ -115,24 +115,24 @@ static bool unpack(const struct cache *cache, struct pt_error *err)
     /* On a shared disk, a node that our lock does not reach may have been quicker. */
     if (!done && (!pt_is_folder(tree) || !pt_not_interrupted(err)))
         return false;
-    return pt_sample_take(tree, &cache->manifest_sha256, err) || pt_wrap(err, "%s", tree);
+    return pt_spot_check_prepare(tree, &cache->manifest_sha256, err) || pt_wrap(err, "%s", tree);
 }
 
 static bool fill(struct cache *cache, struct pt_error *err)
 {
-    pt_auto(lock) struct pt_lock *turn = NULL;
+    pt_auto(lock) struct pt_lock *lock = NULL;
     /* A rank that fails takes away the empty folder that it made, perhaps from under us. */
-    for (int attempt = 1; !turn; attempt++) {
+    for (int attempt = 1; !lock; attempt++) {
         if (open_folder(cache, err)) {
-            if (pt_sample_holds(cache->options.destination))
+            if (pt_spot_check_passes(cache->options.destination))
                 return true;
-            turn = pt_lock_acquire(pt_format(cache->arena, "%s.lock", cache->stem), err);
+            lock = pt_lock_acquire(pt_format(cache->arena, "%s.lock", cache->stem), err);
         }
-        if (!turn && (err->errnum != ENOENT || attempt == ATTEMPTS))
+        if (!lock && (err->errnum != ENOENT || attempt == ATTEMPTS))
             return false;
     }
     choose_latest(cache);
-    bool reused = pt_sample_holds(cache->options.destination);
+    bool reused = pt_spot_check_passes(cache->options.destination);
     return reused || (reuse_or_pass(cache, &reused, err) && (reused || unpack(cache, err)));
 }
 

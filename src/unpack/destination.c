@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "disk_space.h"
-#include "ptpack/format/layout.h"
+#include "ptpack/bundle/tree.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/path.h"
@@ -24,7 +24,7 @@ static const char *inside(const struct pt_destination *destination, const char *
 /* A plain tar -x leaves no trailer, and may have been poured over the user's own files. */
 static bool is_our_tree(const struct pt_destination *destination)
 {
-    return pt_is_file(inside(destination, PT_TRAILER_PATH));
+    return pt_tree_has_trailer(destination->real_path);
 }
 
 static bool not_empty(const struct pt_destination *destination, struct pt_error *err)
@@ -36,17 +36,17 @@ static bool not_empty(const struct pt_destination *destination, struct pt_error 
 }
 
 /* What new files in a folder inherit: its group if it is setgid, and its default ACL. */
-static struct pt_digest heritage_of(const char *folder)
+static struct pt_digest inherited_attributes(const char *folder)
 {
     struct {
         uint32_t group;
         char acl[4096];
-    } heritage = { .group = UINT32_MAX };
+    } inherited = { .group = UINT32_MAX };
     struct stat status;
     if (stat(folder, &status) == 0 && (status.st_mode & S_ISGID))
-        heritage.group = status.st_gid;
-    getxattr(folder, "system.posix_acl_default", heritage.acl, sizeof heritage.acl);
-    return pt_sha256(&heritage, sizeof heritage);
+        inherited.group = status.st_gid;
+    getxattr(folder, "system.posix_acl_default", inherited.acl, sizeof inherited.acl);
+    return pt_sha256(&inherited, sizeof inherited);
 }
 
 static bool can_be_renamed_over(const struct pt_destination *destination)
@@ -60,11 +60,11 @@ static bool can_be_renamed_over(const struct pt_destination *destination)
     /* The kernel compares mounts before it looks at names, and "." can never be renamed. */
     if (rename(inside(destination, "."), pt_path_join(arena, parent, ".")) < 0 && errno == EXDEV)
         return false;
-    struct pt_digest own = heritage_of(path), parents = heritage_of(parent);
+    struct pt_digest own = inherited_attributes(path), parents = inherited_attributes(parent);
     return pt_digest_equal(&own, &parents);
 }
 
-static bool vet(struct pt_destination *destination, bool force, struct pt_error *err)
+static bool check_destination(struct pt_destination *destination, bool force, struct pt_error *err)
 {
     struct stat status;
     if (lstat(destination->path, &status) < 0)
@@ -94,7 +94,7 @@ struct pt_destination *pt_destination_new(struct pt_arena *arena, const char *pa
     destination->path = destination->real_path = pt_absolute_path(arena, path);
     /* Even a run that is about to be refused clears what a killed one left. */
     pt_stage_sweep(pt_real_path(arena, path) ?: destination->path);
-    return vet(destination, force, err) ? destination : NULL;
+    return check_destination(destination, force, err) ? destination : NULL;
 }
 
 static bool make_parents(struct pt_destination *destination, struct pt_error *err)

@@ -11,11 +11,11 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
-/* Paths, each ended by a NUL. */
-#define SAMPLE_PATH PT_META_FOLDER "/sample"
+/* The paths to check, each ended by a NUL. */
+#define CHECKLIST_PATH PT_META_FOLDER "/sample"
 
 enum {
-    SAMPLE_SIZE = 1000,
+    CHECKLIST_SIZE = 1000,
 };
 
 static bool exists(int tree, const char *path)
@@ -24,25 +24,26 @@ static bool exists(int tree, const char *path)
     return fstatat(tree, path, &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-static bool is_in_sample(const pt_entries *entries, size_t index)
+static bool is_on_checklist(const pt_entries *entries, size_t index)
 {
     const char *path = entries->items[index]->path;
-    return index % (entries->count / SAMPLE_SIZE + 1) == 0 || pt_starts_with(path, "bin/python") ||
-           pt_path_below(path, PT_SHELL_FOLDER);
+    return index % (entries->count / CHECKLIST_SIZE + 1) == 0 ||
+           pt_starts_with(path, "bin/python") || pt_path_below(path, PT_SHELL_FOLDER);
 }
 
-/* Without a sample the tree is as good, and only slower to start from. */
-static void try_to_write(int tree, const struct pt_buffer *sample)
+/* Without this list the tree is as good, and only slower to start from. */
+static void try_to_write(int tree, const struct pt_buffer *checklist)
 {
-    static const char draft[] = SAMPLE_PATH ".new";
+    static const char temp_path[] = CHECKLIST_PATH ".new";
     struct pt_error ignored;
-    unlinkat(tree, draft, 0);
-    if (!pt_write_file(tree, draft, sample->bytes, sample->size, 0644, &ignored) ||
-        renameat(tree, draft, tree, SAMPLE_PATH) < 0)
-        unlinkat(tree, draft, 0);
+    unlinkat(tree, temp_path, 0);
+    if (!pt_write_file(tree, temp_path, checklist->bytes, checklist->size, 0644, &ignored) ||
+        renameat(tree, temp_path, tree, CHECKLIST_PATH) < 0)
+        unlinkat(tree, temp_path, 0);
 }
 
-bool pt_sample_take(const char *path, const struct pt_digest *manifest_sha256, struct pt_error *err)
+bool pt_spot_check_prepare(const char *path, const struct pt_digest *manifest_sha256,
+                           struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     pt_auto(tree) struct pt_tree *tree = pt_tree_open(arena, path, NULL, err);
@@ -52,32 +53,32 @@ bool pt_sample_take(const char *path, const struct pt_digest *manifest_sha256, s
         return pt_fail(err, PT_DAMAGED, "it comes from another bundle");
 
     /* Jobs never read the file list, so a purge that goes by age takes it first. */
-    pt_auto(buffer) struct pt_buffer sample = { 0 };
-    pt_buffer_append(&sample, PT_LIST_PATH, sizeof PT_LIST_PATH);
+    pt_auto(buffer) struct pt_buffer checklist = { 0 };
+    pt_buffer_append(&checklist, PT_LIST_PATH, sizeof PT_LIST_PATH);
     for (size_t i = 0; i < tree->entries.count; i++) {
         const struct pt_entry *entry = tree->entries.items[i];
         if (entry->type == PT_ENTRY_FOLDER || pt_entry_is_bytecode(entry))
             continue;
         if (!exists(tree->fd, entry->path))
             return pt_fail_errno(err, "%s", entry->path);
-        if (is_in_sample(&tree->entries, i))
-            pt_buffer_append(&sample, entry->path, strlen(entry->path) + 1);
+        if (is_on_checklist(&tree->entries, i))
+            pt_buffer_append(&checklist, entry->path, strlen(entry->path) + 1);
     }
-    try_to_write(tree->fd, &sample);
+    try_to_write(tree->fd, &checklist);
     return true;
 }
 
-bool pt_sample_holds(const char *path)
+bool pt_spot_check_passes(const char *path)
 {
     pt_auto(fd) int tree = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    pt_auto(buffer) struct pt_buffer sample = { 0 };
+    pt_auto(buffer) struct pt_buffer checklist = { 0 };
     struct stat status;
     struct pt_error ignored;
     if (tree < 0 || fstat(tree, &status) < 0 || status.st_uid != geteuid() ||
-        !pt_read_file(tree, SAMPLE_PATH, 16 * PT_MIB, &sample, &ignored))
+        !pt_read_file(tree, CHECKLIST_PATH, 16 * PT_MIB, &checklist, &ignored))
         return false;
-    for (size_t at = 0; at < sample.size; at += strlen(sample.bytes + at) + 1)
-        if (!exists(tree, sample.bytes + at))
+    for (size_t at = 0; at < checklist.size; at += strlen(checklist.bytes + at) + 1)
+        if (!exists(tree, checklist.bytes + at))
             return false;
-    return sample.size > 0;
+    return checklist.size > 0;
 }

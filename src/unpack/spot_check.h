@@ -6,9 +6,9 @@
 
 /*
  * Checks that the tree came from the manifest with that hash and lacks no entry but bytecode, and
- * leaves a sample of its paths in it.
+ * leaves in it a checklist of some of its paths.
  */
-bool pt_sample_take(const char *path, const struct pt_digest *manifest_sha256,
-                    struct pt_error *err);
-/* Whether the tree is this user's, has a sample, and has all that is in it. */
-bool pt_sample_holds(const char *path);
+bool pt_spot_check_prepare(const char *path, const struct pt_digest *manifest_sha256,
+                           struct pt_error *err);
+/* Whether the tree is this user's, has a checklist, and has every path on it. */
+bool pt_spot_check_passes(const char *path);

@@ -27,7 +27,7 @@ void pt_error_set_errno(struct pt_error *err, const char *format, ...)
     err->errnum = errno;
     va_list args;
     va_start(args, format);
-    /* Half the room, so that a very long path cannot push the cause out. */
+    /* Half the buffer, so that a very long path cannot push the cause out. */
     vsnprintf(err->message, sizeof err->message / 2, format, args);
     va_end(args);
     char text[128];

@@ -177,12 +177,6 @@ pt_strings pt_list_folder(struct pt_arena *arena, int dir, const char *path)
     return names;
 }
 
-void pt_directory_drop(DIR **directory)
-{
-    if (*directory)
-        closedir(*directory);
-}
-
 bool pt_make_folders(const char *path, mode_t mode, struct pt_error *err)
 {
     if (!*path || pt_is_folder(path))

@@ -65,12 +65,12 @@ char *pt_path_relative(struct pt_arena *arena, const char *folder, const char *p
     while (shared < from.count && shared < to.count &&
            pt_equal(from.items[shared], to.items[shared]))
         shared++;
-    pt_strings way = { 0 };
+    pt_strings steps = { 0 };
     for (size_t i = shared; i < from.count; i++)
-        pt_push(work, &way, "..");
+        pt_push(work, &steps, "..");
     for (size_t i = shared; i < to.count; i++)
-        pt_push(work, &way, to.items[i]);
-    return way.count ? pt_join(arena, &way, "/") : pt_strdup(arena, ".");
+        pt_push(work, &steps, to.items[i]);
+    return steps.count ? pt_join(arena, &steps, "/") : pt_strdup(arena, ".");
 }
 
 bool pt_path_is_plain(const char *path)

@@ -73,9 +73,9 @@ __attribute__((format(printf, 2, 0))) static void append_formatted(struct pt_buf
     va_list again;
     va_copy(again, args);
     char *end = pt_buffer_reserve(buffer, 200);
-    size_t room = buffer->capacity - buffer->size;
-    size_t size = (size_t)vsnprintf(end, room, format, args);
-    if (size >= room)
+    size_t available = buffer->capacity - buffer->size;
+    size_t size = (size_t)vsnprintf(end, available, format, args);
+    if (size >= available)
         vsnprintf(pt_buffer_reserve(buffer, size), size + 1, format, again);
     va_end(again);
     buffer->size += size;

@@ -46,7 +46,7 @@ static struct pt_conda_record parse_record(struct pt_arena *arena, const char *r
     return record;
 }
 
-static void claims_follow_each_installers_way_in_any_layout(void **state)
+static void claims_follow_each_installer_in_any_layout(void **state)
 {
     static const size_t layouts[] = { JSON_COMPACT, JSON_INDENT(2), JSON_INDENT(4) };
     static const char rest[] =
@@ -66,6 +66,22 @@ static void claims_follow_each_installers_way_in_any_layout(void **state)
         assert_int_equal(files[0].claim.sha256_in_prefix.bytes[0], 0xbb);
         assert_true(files[1].has_claim && !files[1].claim.had_placeholder);
         assert_false(files[2].has_claim || files[3].has_claim || files[4].has_claim);
+    }
+}
+
+static void a_record_owns_the_same_files_however_it_is_indented(void **state)
+{
+    static const size_t layouts[] = { JSON_COMPACT, JSON_INDENT(1), JSON_INDENT(2),
+                                      JSON_INDENT(4) };
+    static const char rest[] =
+        "\"files\": [\"a\", \"only-named\", \"b\", \"last\"],"
+        "\"paths_data\": {\"paths\": [{\"_path\": \"a\"}, {\"_path\": \"b\"}]}";
+    for (size_t i = 0; i < PT_COUNT(layouts); i++) {
+        struct pt_conda_record record = parse_record(*state, rest, layouts[i]);
+        pt_strings owned = { 0 };
+        pt_each(file, &record.files)
+            pt_push(*state, &owned, file->path);
+        assert_string_equal(pt_join(*state, &owned, " "), "a b only-named last");
     }
 }
 
@@ -203,7 +219,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         arena_test(credentials_are_cut_and_nothing_else),
-        arena_test(claims_follow_each_installers_way_in_any_layout),
+        arena_test(claims_follow_each_installer_in_any_layout),
+        arena_test(a_record_owns_the_same_files_however_it_is_indented),
         arena_test(noarch_files_are_named_as_installed),
         arena_test(a_licence_is_a_name_and_never_its_text),
         cmocka_unit_test(markers_are_read_for_linux_and_the_envs_python),

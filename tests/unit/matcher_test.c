@@ -42,7 +42,7 @@ static const char *moved_vouched(struct pt_arena *arena, const char *text, const
     return moved(arena, &entry, text_bytes(text), NULL, "/new").start;
 }
 
-static void vouched_text_is_rewritten_wherever_a_placeholder_stood(void **state)
+static void installed_text_is_rewritten_wherever_a_placeholder_stood(void **state)
 {
     assert_string_equal(moved_vouched(*state, "$DESTDIR/envs/a /envs/a_x", "/envs/a"),
                         "$DESTDIR/new /new_x");
@@ -88,7 +88,7 @@ int main(void)
         arena_test(whole_paths_are_rewritten),
         arena_test(pieces_of_other_paths_stay),
         arena_test(chinese_prose_needs_no_space_before_a_path),
-        arena_test(vouched_text_is_rewritten_wherever_a_placeholder_stood),
+        arena_test(installed_text_is_rewritten_wherever_a_placeholder_stood),
         arena_test(a_top_level_prefix_is_not_taken_from_usr_bin_env),
         arena_test(the_innermost_root_that_ends_a_name_wins),
         arena_test(paths_are_judged_alike_across_the_edges_of_reads),

@@ -55,9 +55,9 @@ static void a_to_b_to_c_equals_a_fresh_install_at_c(void **state)
         pt_auto(arena) struct pt_arena *arena = pt_arena_new();
         const char *a = random_prefix(arena, &seed), *b = random_prefix(arena, &seed);
         const char *c = random_prefix(arena, &seed);
-        bool is_binary = round % 3 == 0, vouched = round % 3 < 2;
+        bool is_binary = round % 3 == 0, had_placeholder = round % 3 < 2;
         struct bytes packed = install(arena, seed, is_binary, a);
-        struct pt_entry entry = plan_entry(arena, a, packed, vouched);
+        struct pt_entry entry = plan_entry(arena, a, packed, had_placeholder);
         through_json(arena, &entry);
         struct bytes at_c = moved(arena, &entry, moved(arena, &entry, packed, NULL, b), b, c);
         assert_same(at_c, moved(arena, &entry, packed, NULL, c));

@@ -1,12 +1,17 @@
 #include "../helpers/unit.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "ptpack/util/file.h"
 #include "ptpack/util/json.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"
 #include "ptpack/util/table.h"
+#include "ptpack/util/walk.h"
 
 static void versions_compare_as_numbers(void **state)
 {
@@ -107,6 +112,65 @@ static void a_parallel_loop_covers_all_or_reports_its_failure(void **state)
     }
 }
 
+struct walk_log {
+    struct pt_arena *arena;
+    dev_t device;
+    bool skips_unreadable;
+    pt_strings paths;
+};
+
+static bool examine_unless_hidden(void *context, const struct pt_walk_entry *entry, void **item,
+                                  struct pt_error *err)
+{
+    const struct walk_log *log = context;
+    if (entry->folder_device != log->device)
+        return pt_fail(err, PT_FAILED, "wrong device");
+    if (*entry->name != '.')
+        *item = pt_path_join(log->arena, entry->folder, entry->name);
+    return true;
+}
+
+static bool skip_or_name(void *context, void *folder, bool was_opened, struct pt_error *err)
+{
+    const struct walk_log *log = context;
+    return (log->skips_unreadable && !was_opened) || pt_fail(err, PT_FAILED, "%s", (char *)folder);
+}
+
+static bool log_and_enter(void *context, void *item, const char **enter, struct pt_error *err)
+{
+    (void)err;
+    struct walk_log *log = context;
+    pt_push(log->arena, &log->paths, item);
+    *enter = item;
+    return true;
+}
+
+static void a_walk_is_ordered_and_leaves_unreadable_folders_to_its_caller(void **state)
+{
+    static const char *const folders[] = { "b/y", "b/x", "a/z", ".hidden/h" };
+    struct pt_error err;
+    char *top = mkdtemp(pt_path_join(*state, pt_temp_folder(), "walk.XXXXXX"));
+    assert_non_null(top);
+    for (size_t i = 0; i < PT_COUNT(folders); i++)
+        assert_true(pt_make_folders(pt_path_join(*state, top, folders[i]), 0700, &err));
+    pt_auto(fd) int dir = open(top, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct stat status;
+    assert_int_equal(fstat(dir, &status), 0);
+    assert_int_equal(symlinkat("b", dir, "link"), 0);
+
+    struct walk_log log = { *state, status.st_dev, .skips_unreadable = true };
+    const struct pt_walk_visitor visitor = { &log, examine_unless_hidden, skip_or_name,
+                                             log_and_enter };
+    char no_path[] = "";
+    pt_set_threads(3);
+    assert_true(pt_walk_folders(dir, ".", no_path, &visitor, &err));
+    assert_string_equal(pt_join(*state, &log.paths, " "), "a b link a/z b/x b/y");
+    log.skips_unreadable = false;
+    assert_false(pt_walk_folders(dir, ".", no_path, &visitor, &err));
+    assert_string_equal(err.message, "link");
+    assert_true(pt_remove_tree(AT_FDCWD, top, &err));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -119,6 +183,7 @@ int main(void)
         arena_test(any_bytes_survive_json),
         arena_test(a_table_finds_what_was_put),
         arena_test(a_parallel_loop_covers_all_or_reports_its_failure),
+        arena_test(a_walk_is_ordered_and_leaves_unreadable_folders_to_its_caller),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

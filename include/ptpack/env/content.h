@@ -18,5 +18,5 @@ int pt_file_open(const struct pt_file *file, struct pt_error *err);
 bool pt_file_check_unchanged(const struct pt_file *file, int fd, struct pt_error *err);
 /* Sets entry.sha256, unless it is already hashed. */
 bool pt_file_hash(struct pt_file *file, struct pt_error *err);
-/* The claim that a hashed file's bytes bear out, or NULL. */
+/* The claim whose hash a hashed file has, which shows that it is as installed; or NULL. */
 const struct pt_claim *pt_file_vouched(const struct pt_file *file);

@@ -16,7 +16,7 @@ struct pt_stamp {
     bool has_other_links;
 };
 
-/* A conda package's word on a file: with this hash it is as installed. */
+/* What a conda record says of a file: with this hash it is as installed. */
 struct pt_claim {
     struct pt_digest sha256_in_prefix;
     bool had_placeholder;
@@ -34,7 +34,7 @@ struct pt_file {
     const char *copy;    /* the path of an edited copy */
     const char *content; /* bytes in memory */
     bool hashed;         /* entry.sha256 is that of the bytes to be packed */
-    bool planned;        /* entry.records is complete: the survey only hashes it */
+    bool planned;        /* entry.records is complete: packing only hashes it */
     /* From the scan, for ELF files. The two are the same unless relinking edits the file. */
     const struct pt_elf_facts *elf_on_disk;
     const struct pt_elf_facts *elf_as_shipped;
@@ -69,12 +69,12 @@ struct pt_env {
     const struct pt_manifest *unpacked_from;
     pt_strings left_out; /* places on the laptop that lie in a root but are no part of it */
     struct pt_file top;  /* the top folder, which is not in `files`; what we make has its time */
-    bool settled;
+    bool is_sorted;      /* `files` is as pt_env_sort_files() left it */
 };
 
 /* An env of one root, the folder at the real path `prefix`, and no files yet. */
 struct pt_env *pt_env_new(struct pt_arena *arena, const char *prefix);
-/* Reads the env at `path` and all its roots, settled. PT_FAILED if the folder is no env. */
+/* Reads the env at `path` and all its roots, files sorted. PT_FAILED if it is no env. */
 struct pt_env *pt_env_open(struct pt_arena *arena, const char *path,
                            const struct pt_env_options *options, struct pt_error *err);
 
@@ -83,7 +83,7 @@ struct pt_file *pt_env_find(const struct pt_env *env, const char *path);
 /*
  * What the kernel would open for `path` in the unpacked tree: symlinks and ".." are followed
  * among the env's files. NULL if there is nothing; then *outside, unless `outside` is NULL, is
- * the path on the laptop at which the way left the roots, or NULL if it never did.
+ * the path on the laptop at which the lookup left the roots, or NULL if it never did.
  */
 struct pt_file *pt_env_resolve(const struct pt_env *env, struct pt_arena *arena, const char *path,
                                const char **outside);

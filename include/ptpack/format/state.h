@@ -12,12 +12,10 @@ struct pt_state {
     int64_t touched; /* the time that --touch gave the files, or 0 */
 };
 
-/* A tree opened by plain tar has no state file, and is as its header.json says. */
-bool pt_state_read(struct pt_arena *arena, int tree, struct pt_state *state, struct pt_error *err);
-/* Replaces the file in one rename. */
-bool pt_state_write(int tree, const struct pt_state *state, struct pt_error *err);
-/* The same, and it is on the disk afterwards. */
-bool pt_state_commit(int tree, const struct pt_state *state, struct pt_error *err);
+/* To and from the file's text. bundle/tree.h reads and writes the file. */
+bool pt_state_parse(struct pt_arena *arena, const struct pt_buffer *text, struct pt_state *state,
+                    struct pt_error *err);
+void pt_state_format(const struct pt_state *state, struct pt_buffer *text);
 
 /* The placements that a file may be in, the current one first; NULL past the last. */
 const struct pt_placement *pt_state_placement(const struct pt_state *state, size_t index);

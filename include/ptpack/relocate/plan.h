@@ -1,7 +1,7 @@
 /*
  * From the hits in a file to its records. Each function adds to `records` around those that are
  * there. `installed_at` is the place of the root in which conda replaced a placeholder in this
- * file, or NULL if nobody vouches for the file.
+ * file, or NULL if no conda record says that it did.
  */
 #pragma once
 

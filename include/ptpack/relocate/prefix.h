@@ -4,7 +4,7 @@
 #include "ptpack/format/entry.h"
 #include "ptpack/format/placement.h"
 
-/* The longest prefix that every record has room for. */
+/* The longest prefix that fits in every record. */
 uint64_t pt_longest_prefix(const pt_entries *entries);
 
 /*

@@ -6,10 +6,10 @@
 
 extern const struct pt_placement pt_as_packed;
 
-/* Replaces the buffer's content with the record's string, which may be longer than its room. */
+/* Replaces the buffer's content with the record's string, which may exceed its max_length. */
 void pt_render_string(const struct pt_record *record, const struct pt_placement *placement,
                       struct pt_buffer *string);
-/* The same, with NULs up to the room. */
+/* The same, with NULs up to max_length. */
 void pt_render_bytes(const struct pt_record *record, const struct pt_placement *placement,
                      struct pt_buffer *bytes);
 /* Whether the file holds the record's bytes at `offset`. */

@@ -1,4 +1,4 @@
-/* The RPATH and RUNPATH of an ELF file that came into a tree later, and so has no room. */
+/* The RPATH and RUNPATH of an ELF file that came into a tree later, and so has no padding. */
 #pragma once
 
 #include "ptpack/format/record.h"

@@ -11,7 +11,7 @@ struct pt_moved {
 };
 
 /*
- * A NULL prefix in `wanted` means the tree's own path, and its maps add to those of earlier moves.
+ * A NULL prefix in `wanted` means the tree's own path, and its maps add to those of past moves.
  * Waits for another move of the tree. Writes nothing if the tree is in place already.
  */
 bool pt_relocate_tree(const struct pt_tree *tree, const struct pt_placement *wanted,

@@ -9,10 +9,10 @@ struct pt_replacement {
     const struct pt_entry *entry;
     const struct pt_placement *from;
     const struct pt_placement *to;
-    const char *draft; /* the new version's path until the rename */
+    const char *temp_path; /* the new version's path until the rename */
 };
 
-/* Writes the draft, with the mode, owner and time of the old version. Errors name the file. */
+/* Writes the new version, with the mode, owner and time of the old. Errors name the file. */
 bool pt_replacement_write(const struct pt_replacement *replacement, bool flush,
                           struct pt_error *err);
 bool pt_replacement_rename(const struct pt_replacement *replacement, struct pt_error *err);

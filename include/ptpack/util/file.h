@@ -42,7 +42,6 @@ bool pt_read_folder(struct pt_arena *arena, int dir, const char *path, pt_string
                     struct pt_error *err);
 /* The same for an optional folder: none if it cannot be read. */
 pt_strings pt_list_folder(struct pt_arena *arena, int dir, const char *path);
-void pt_directory_drop(DIR **directory);
 /* As mkdir -p. */
 bool pt_make_folders(const char *path, mode_t mode, struct pt_error *err);
 /* As rm -rf, read-only folders too. Follows no symlink. */

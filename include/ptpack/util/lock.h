@@ -1,6 +1,6 @@
 /*
- * One process at a time, with or without flock; a holder that is killed blocks nobody. It saves
- * work and guarantees nothing: locks may be local to a node, and a stopped holder may be passed.
+ * One process at a time, with or without flock; an owner that is killed blocks nobody. It saves
+ * work and guarantees nothing: locks may be local to a node, and a stopped owner may be passed.
  */
 #pragma once
 
@@ -8,6 +8,6 @@
 
 struct pt_lock;
 
-/* Waits for the turn. Its files, whose names start with `path`, go when it is dropped. */
+/* Waits for the lock. Its files, whose names start with `path`, go when it is dropped. */
 struct pt_lock *pt_lock_acquire(const char *path, struct pt_error *err);
-void pt_lock_drop(struct pt_lock **turn);
+void pt_lock_drop(struct pt_lock **lock);

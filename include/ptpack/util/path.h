@@ -15,7 +15,7 @@ char *pt_path_parent(struct pt_arena *arena, const char *path);
 const char *pt_path_below(const char *path, const char *folder);
 /* Folds "//", "." and "..". The kernel agrees only where ".." follows no symlink. */
 char *pt_path_fold(struct pt_arena *arena, const char *path);
-/* The way from `folder` to `path`, both folded and with one origin; "." if they are equal. */
+/* `path` relative to `folder`, both folded and with one origin; "." if they are equal. */
 char *pt_path_relative(struct pt_arena *arena, const char *folder, const char *path);
 /* Relative and not empty, with no empty, "." or ".." component. */
 bool pt_path_is_plain(const char *path);

@@ -11,6 +11,6 @@ struct pt_table {
 
 /* NULL if absent. Threads may look up at once while nobody puts. */
 void *pt_table_get(const struct pt_table *table, const char *key);
-/* Replaces an earlier value; putting NULL removes it. */
+/* Replaces any old value; putting NULL removes it. */
 void pt_table_put(struct pt_arena *arena, struct pt_table *table, const char *key,
                   const void *value);

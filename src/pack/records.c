@@ -1,4 +1,4 @@
-#include "survey.h"
+#include "records.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -6,21 +6,21 @@
 #include "ptpack/relocate/bytecode.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/pool.h"
-#include "survey_file.h"
-#include "survey_outside.h"
+#include "records_file.h"
+#include "records_outside.h"
 
 /* Smaller files keep their order, which is close to that on the disk. */
 #define LARGE_FILE PT_MIB
 
 struct job {
     struct pt_file *file;
-    enum pt_survey_remark remark;
+    enum pt_file_remark remark;
 };
 
 typedef PT_VEC(struct job) job_list;
 
-struct survey {
-    struct pt_survey_setup setup;
+struct planner {
+    struct pt_records_setup setup;
     job_list jobs;
 };
 
@@ -35,12 +35,12 @@ static int large_files_first(const void *a, const void *b)
 
 static bool run_job(void *context, size_t index, struct pt_error *err)
 {
-    struct survey *survey = context;
-    struct job *job = &survey->jobs.items[index];
-    return pt_survey_file(&survey->setup, job->file, &job->remark, err);
+    struct planner *planner = context;
+    struct job *job = &planner->jobs.items[index];
+    return pt_hash_and_plan_file(&planner->setup, job->file, &job->remark, err);
 }
 
-static bool read_files(struct pt_arena *work, struct pt_env *env, struct survey *survey,
+static bool read_files(struct pt_arena *work, struct pt_env *env, struct planner *planner,
                        struct pt_error *err)
 {
     uint64_t size = 0;
@@ -49,12 +49,12 @@ static bool read_files(struct pt_arena *work, struct pt_env *env, struct survey 
             pt_plan_outside_link(env, *file);
         if ((*file)->entry.type != PT_ENTRY_FILE)
             continue;
-        pt_push(work, &survey->jobs, (struct job){ .file = *file });
+        pt_push(work, &planner->jobs, (struct job){ .file = *file });
         size += (*file)->entry.size;
     }
-    pt_sort(&survey->jobs, large_files_first);
+    pt_sort(&planner->jobs, large_files_first);
     pt_progress_begin("Hashing", size);
-    bool ok = pt_parallel(survey->jobs.count, run_job, survey, err);
+    bool ok = pt_parallel(planner->jobs.count, run_job, planner, err);
     pt_progress_end();
     return ok;
 }
@@ -69,15 +69,15 @@ static bool caches_rewritten_source(const struct pt_env *env, const struct pt_fi
     return source && (source->entry.records.count || source->content);
 }
 
-static void drop_bytecode(struct pt_env *env, const struct survey *survey)
+static void drop_bytecode(struct pt_env *env, const struct planner *planner)
 {
-    pt_each(job, &survey->jobs)
+    pt_each(job, &planner->jobs)
         if (job->remark == PT_REMARK_STALE_BYTECODE || caches_rewritten_source(env, job->file))
             pt_env_drop(env, job->file);
     pt_env_sort_files(env);
 }
 
-static void share_inodes(struct pt_arena *work, const struct pt_env *env)
+static void make_hard_links(struct pt_arena *work, const struct pt_env *env)
 {
     struct pt_table first_by_inode = { 0 };
     pt_each(item, &env->files) {
@@ -98,42 +98,41 @@ static void share_inodes(struct pt_arena *work, const struct pt_env *env)
     }
 }
 
-static pt_strings paths_with(struct pt_arena *work, const struct survey *survey,
-                             enum pt_survey_remark remark)
+static pt_strings paths_with(struct pt_arena *work, const struct planner *planner,
+                             enum pt_file_remark remark)
 {
     pt_strings paths = { 0 };
-    pt_each(job, &survey->jobs)
+    pt_each(job, &planner->jobs)
         if (job->remark == remark)
             pt_push(work, &paths, job->file->entry.path);
     pt_strings_sort(&paths);
     return paths;
 }
 
-static void report(struct pt_arena *work, const struct survey *survey)
+static void report(struct pt_arena *work, const struct planner *planner)
 {
-    pt_strings stray = paths_with(work, survey, PT_REMARK_STRAY_PREFIX);
-    pt_strings crowded = paths_with(work, survey, PT_REMARK_TOO_MANY_PATHS);
-    if (stray.count)
+    pt_strings binaries = paths_with(work, planner, PT_REMARK_LEFTOVER_PREFIX);
+    pt_strings texts = paths_with(work, planner, PT_REMARK_TOO_MANY_PATHS);
+    if (binaries.count)
         pt_warn("the old path stays in %zu binary file%s, where it cannot be rewritten safely; "
                 "that matters only to code that opens it: %s",
-                stray.count, pt_plural(stray.count), pt_name_some(work, &stray));
-    if (crowded.count)
+                binaries.count, pt_plural(binaries.count), pt_name_some(work, &binaries));
+    if (texts.count)
         pt_warn("the old path stays in %zu text file%s, where it occurs over %d times: %s",
-                crowded.count, pt_plural(crowded.count), PT_HIT_LIMIT,
-                pt_name_some(work, &crowded));
+                texts.count, pt_plural(texts.count), PT_HIT_LIMIT, pt_name_some(work, &texts));
 }
 
-bool pt_survey(struct pt_env *env, struct pt_error *err)
+bool pt_hash_and_plan_records(struct pt_env *env, struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
-    struct survey survey = { .setup.env = env };
+    struct planner planner = { .setup.env = env };
     pt_env_sort_files(env);
-    pt_matcher_add_roots(env->arena, &survey.setup.matcher, &env->roots);
-    if (!pt_earlier_read(env, &survey.setup.earlier, &survey.setup.matcher, err) ||
-        !read_files(work, env, &survey, err))
+    pt_matcher_add_roots(env->arena, &planner.setup.matcher, &env->roots);
+    if (!pt_repack_read_records(env, &planner.setup.repack, &planner.setup.matcher, err) ||
+        !read_files(work, env, &planner, err))
         return false;
-    drop_bytecode(env, &survey);
-    share_inodes(work, env);
-    report(work, &survey);
+    drop_bytecode(env, &planner);
+    make_hard_links(work, env);
+    report(work, &planner);
     return true;
 }

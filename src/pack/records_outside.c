@@ -1,4 +1,4 @@
-#include "survey_outside.h"
+#include "records_outside.h"
 
 #include <string.h>
 

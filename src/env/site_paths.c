@@ -1,18 +1,18 @@
-#include "pointers.h"
+#include "site_paths.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "aliases.h"
+#include "detect.h"
 #include "ptpack/env/content.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
-struct finder {
+struct search {
     struct pt_env *env;
     struct pt_dists *dists;
-    pt_pointers found;
+    pt_site_paths found;
 };
 
 static bool is_project(struct pt_arena *arena, const char *folder)
@@ -34,19 +34,19 @@ static const char *project_around(struct pt_arena *arena, const char *folder)
     return holds_modules && is_project(arena, above) ? above : NULL;
 }
 
-static struct pt_pointer *add(struct finder *finder, const struct pt_file *file, const char *path,
-                              const char *tree)
+static struct pt_site_path *add(struct search *search, const struct pt_file *file, const char *path,
+                                const char *tree)
 {
-    struct pt_pointer *pointer = pt_append(finder->env->arena, &finder->found);
-    *pointer = (struct pt_pointer){
+    struct pt_site_path *site_path = pt_append(search->env->arena, &search->found);
+    *site_path = (struct pt_site_path){
         .file = file,
         .path = path,
         .tree = tree ? tree : path,
         .package = file->package,
-        .is_vital = (file->package && file->package->editable) ||
-                    pt_starts_with(pt_path_name(file->entry.path), "__editable__"),
+        .is_required = (file->package && file->package->editable) ||
+                       pt_starts_with(pt_path_name(file->entry.path), "__editable__"),
     };
-    return pointer;
+    return site_path;
 }
 
 static void respell(struct pt_arena *arena, struct pt_file *file, const char *text)
@@ -72,11 +72,11 @@ static const char *path_of_url(struct pt_arena *arena, const char *url)
     return path;
 }
 
-static void read_direct_url(struct finder *finder, const struct pt_dist *dist)
+static void read_direct_url(struct search *search, const struct pt_dist *dist)
 {
-    struct pt_arena *arena = finder->env->arena;
+    struct pt_arena *arena = search->env->arena;
     struct pt_file *file =
-        pt_env_find(finder->env, pt_path_join(arena, dist->place, "direct_url.json"));
+        pt_env_find(search->env, pt_path_join(arena, dist->place, "direct_url.json"));
     if (!file || !dist->package)
         return;
     const char *text = pt_read_text(arena, AT_FDCWD, file->source);
@@ -90,9 +90,9 @@ static void read_direct_url(struct finder *finder, const struct pt_dist *dist)
     const char *path = pt_starts_with(url, "file://") ? path_of_url(arena, url) : "";
     if (!*path)
         return;
-    struct pt_pointer *pointer = add(finder, file, pt_path_fold(arena, path), NULL);
-    pointer->package = dist->package;
-    pointer->is_vital = false;
+    struct pt_site_path *site_path = add(search, file, pt_path_fold(arena, path), NULL);
+    site_path->package = dist->package;
+    site_path->is_required = false;
     if (!pt_ends_with(url, path)) {
         pt_auto(buffer) struct pt_buffer plain = { 0 };
         pt_json_set_text(json, "url", pt_format(arena, "file://%s", path));
@@ -102,10 +102,10 @@ static void read_direct_url(struct finder *finder, const struct pt_dist *dist)
 }
 
 /* The package's egg-info lies in its tree, in the folder that the link's first line names. */
-static struct pt_package *linked_package(struct finder *finder, const struct pt_file *link,
+static struct pt_package *linked_package(struct search *search, const struct pt_file *link,
                                          const char *folder)
 {
-    struct pt_arena *arena = finder->env->arena;
+    struct pt_arena *arena = search->env->arena;
     const char *name = pt_path_name(link->entry.path);
     char *glob = pt_format(arena, "%.*s.egg-info", (int)(strlen(name) - strlen(".egg-link")), name);
     for (char *at = glob; at < strrchr(glob, '.'); at++)
@@ -114,10 +114,10 @@ static struct pt_package *linked_package(struct finder *finder, const struct pt_
     pt_each(info, &names) {
         const char *path = pt_path_join(arena, folder, *info);
         struct pt_package *package =
-            pt_glob_match(glob, *info) ? pt_dists_add_package(finder->env, path) : NULL;
+            pt_glob_match(glob, *info) ? pt_dists_add_package(search->env, path) : NULL;
         if (package) {
             package->editable = true;
-            pt_push(arena, &finder->dists->installed,
+            pt_push(arena, &search->dists->installed,
                     (struct pt_dist){ path, link->entry.path, package });
             return package;
         }
@@ -126,22 +126,22 @@ static struct pt_package *linked_package(struct finder *finder, const struct pt_
 }
 
 /* The second line leads from the modules to setup.py. */
-static void read_egg_link(struct finder *finder, const struct pt_site *site,
+static void read_egg_link(struct search *search, const struct pt_site *site,
                           const struct pt_file *file, const char *text)
 {
-    struct pt_arena *arena = finder->env->arena;
+    struct pt_arena *arena = search->env->arena;
     pt_strings lines = pt_split(arena, text, '\n');
     const char *path = pt_trim(arena, lines.items[0]);
-    const char *way_up = lines.count > 1 ? pt_trim(arena, lines.items[1]) : ".";
+    const char *to_project = lines.count > 1 ? pt_trim(arena, lines.items[1]) : ".";
     if (!*path)
         return;
     path = pt_path_fold(arena, *path == '/' ? path : pt_path_join(arena, site->source, path));
-    const char *tree = pt_path_fold(arena, pt_path_join(arena, path, way_up));
+    const char *tree = pt_path_fold(arena, pt_path_join(arena, path, to_project));
     if (pt_equal(tree, path) || !pt_path_below(path, tree))
         tree = project_around(arena, path);
-    struct pt_pointer *pointer = add(finder, file, path, tree);
-    pointer->package = linked_package(finder, file, path);
-    pointer->is_vital = true;
+    struct pt_site_path *site_path = add(search, file, path, tree);
+    site_path->package = linked_package(search, file, path);
+    site_path->is_required = true;
 }
 
 /* The absolute paths among the string literals of Python code. */
@@ -159,36 +159,36 @@ static pt_strings quoted_paths(struct pt_arena *arena, const char *code)
 }
 
 /* A line that is relative, or reaches its folder through a symlink, is given the real path. */
-static const char *read_path_line(struct finder *finder, const struct pt_site *site,
+static const char *read_path_line(struct search *search, const struct pt_site *site,
                                   const struct pt_file *file, const char *line)
 {
-    struct pt_arena *arena = finder->env->arena;
+    struct pt_arena *arena = search->env->arena;
     const char *path = pt_trim(arena, line);
     if (!*path || *path == '#')
         return line;
     bool is_relative = *path != '/';
     path = pt_path_fold(arena, is_relative ? pt_path_join(arena, site->source, path) : path);
     const char *real = pt_real_path(arena, path);
-    if (is_relative && pt_path_below(path, finder->env->prefix))
+    if (is_relative && pt_path_below(path, search->env->prefix))
         return line;
-    add(finder, file, path, project_around(arena, real ? real : path));
-    return real && (is_relative || !pt_equal(real, path)) && !pt_env_place_of(finder->env, real)
+    add(search, file, path, project_around(arena, real ? real : path));
+    return real && (is_relative || !pt_equal(real, path)) && !pt_env_place_of(search->env, real)
                ? real
                : line;
 }
 
-static void read_pth(struct finder *finder, const struct pt_site *site, struct pt_file *file,
+static void read_pth(struct search *search, const struct pt_site *site, struct pt_file *file,
                      const char *text)
 {
-    struct pt_arena *arena = finder->env->arena;
+    struct pt_arena *arena = search->env->arena;
     pt_strings lines = pt_split(arena, text, '\n');
     pt_each(line, &lines) {
         if (!pt_starts_with(*line, "import ") && !pt_starts_with(*line, "import\t")) {
-            *line = read_path_line(finder, site, file, *line);
+            *line = read_path_line(search, site, file, *line);
         } else if (strstr(*line, "addsitedir(") || strstr(*line, "sys.path.")) {
             pt_strings paths = quoted_paths(arena, *line);
             pt_each(path, &paths)
-                add(finder, file, *path, project_around(arena, *path));
+                add(search, file, *path, project_around(arena, *path));
         }
     }
     const char *spelled = pt_join(arena, &lines, "\n");
@@ -207,12 +207,12 @@ static bool builds_on_import(const char *code)
 }
 
 /* A finder maps names to packages' folders and to modules, with or without their ".py". */
-static void read_finder(struct finder *finder, const struct pt_file *file, const char *code)
+static void read_finder(struct search *search, const struct pt_file *file, const char *code)
 {
-    struct pt_arena *arena = finder->env->arena;
+    struct pt_arena *arena = search->env->arena;
     if (builds_on_import(code)) {
         struct pt_finding *finding = pt_env_observe(
-            finder->env, "editable-builds-on-import", PT_SEVERITY_WARNING, file,
+            search->env, "editable-builds-on-import", PT_SEVERITY_WARNING, file,
             "runs a build tool on import, which needs the compilers and paths of this machine");
         finding->remedy = "Install the package without -e, and pack again";
     }
@@ -222,38 +222,38 @@ static void read_finder(struct finder *finder, const struct pt_file *file, const
         const char *path = *each, *folder = pt_path_parent(arena, path);
         const char *project = project_around(arena, folder);
         if (pt_is_file(pt_ends_with(path, ".py") ? path : pt_format(arena, "%s.py", path)))
-            add(finder, file, folder, project);
+            add(search, file, folder, project);
         else if (names_only_modules || pt_ends_with(path, ".py") || pt_is_folder(path))
-            add(finder, file, path, is_project(arena, path) ? path : project);
+            add(search, file, path, is_project(arena, path) ? path : project);
     }
 }
 
-static void read_site(struct finder *finder, const struct pt_site *site)
+static void read_site(struct search *search, const struct pt_site *site)
 {
-    struct pt_arena *arena = finder->env->arena;
+    struct pt_arena *arena = search->env->arena;
     pt_strings names = pt_list_folder(arena, AT_FDCWD, site->source);
     pt_each(name, &names) {
         bool is_pth = pt_ends_with(*name, ".pth"), is_link = pt_ends_with(*name, ".egg-link");
         if (**name == '.' || (!is_pth && !is_link && !pt_glob_match("_*editable*.py", *name)))
             continue;
-        struct pt_file *file = pt_env_find(finder->env, pt_path_join(arena, site->place, *name));
+        struct pt_file *file = pt_env_find(search->env, pt_path_join(arena, site->place, *name));
         const char *text =
             file && file->source ? pt_read_text(arena, AT_FDCWD, file->source) : NULL;
         if (text && is_pth)
-            read_pth(finder, site, file, text);
+            read_pth(search, site, file, text);
         else if (text && is_link)
-            read_egg_link(finder, site, file, text);
+            read_egg_link(search, site, file, text);
         else if (text)
-            read_finder(finder, file, text);
+            read_finder(search, file, text);
     }
 }
 
-pt_pointers pt_find_pointers(struct pt_env *env, struct pt_dists *dists)
+pt_site_paths pt_find_site_paths(struct pt_env *env, struct pt_dists *dists)
 {
-    struct finder finder = { .env = env, .dists = dists };
+    struct search search = { .env = env, .dists = dists };
     pt_each(dist, &dists->installed)
-        read_direct_url(&finder, dist);
+        read_direct_url(&search, dist);
     pt_each(site, &dists->sites)
-        read_site(&finder, site);
-    return finder.found;
+        read_site(&search, site);
+    return search.found;
 }

@@ -1,4 +1,4 @@
-#include "survey_earlier.h"
+#include "records_repack.h"
 
 #include <string.h>
 
@@ -9,27 +9,27 @@
 #include "ptpack/relocate/temp_name.h"
 #include "ptpack/util/file.h"
 
-bool pt_earlier_read(const struct pt_env *env, struct pt_earlier *earlier,
-                     struct pt_matcher *matcher, struct pt_error *err)
+bool pt_repack_read_records(const struct pt_env *env, struct pt_repack *repack,
+                            struct pt_matcher *matcher, struct pt_error *err)
 {
-    *earlier = (struct pt_earlier){ 0 };
+    *repack = (struct pt_repack){ 0 };
     if (!env->unpacked_from)
         return true;
     pt_auto(tree) struct pt_tree *tree = pt_tree_open(env->arena, env->prefix, NULL, err);
     if (!tree)
         return false;
-    if (!pt_state_read(env->arena, tree->fd, &earlier->state, err))
+    if (!pt_tree_read_state(tree, &repack->state, err))
         return pt_wrap(err, "%s", env->prefix);
-    bool has_drafts = false;
+    bool has_temp_files = false;
     pt_each(file, &env->files)
-        has_drafts |= pt_is_temp_name((*file)->entry.path);
-    if (has_drafts || earlier->state.unfinished.count) {
+        has_temp_files |= pt_is_temp_name((*file)->entry.path);
+    if (has_temp_files || repack->state.unfinished.count) {
         pt_error_set(err, PT_FAILED, "%s: a move was begun and not finished", env->prefix);
         return pt_hint(err, "To finish it, run: ptunpack relocate %s",
                        pt_shell_quote(env->arena, env->prefix));
     }
-    earlier->entries = tree->entries;
-    pt_matcher_add_state(env->arena, matcher, &earlier->state, &tree->manifest.roots);
+    repack->entries = tree->entries;
+    pt_matcher_add_state(env->arena, matcher, &repack->state, &tree->manifest.roots);
     return true;
 }
 
@@ -77,33 +77,33 @@ static pt_records find_in_copy(struct pt_arena *arena, const pt_records *records
     return found;
 }
 
-static bool find_source_placement(const struct pt_earlier *earlier, const struct pt_entry *old,
+static bool find_source_placement(const struct pt_repack *repack, const struct pt_entry *old,
                                   const struct pt_file *file, const struct pt_placement **placement,
                                   struct pt_error *err)
 {
     pt_auto(fd) int fd = open(file->source, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return pt_fail_errno(err, "opening");
-    return pt_find_placement(old, fd, &earlier->state, placement, err);
+    return pt_find_placement(old, fd, &repack->state, placement, err);
 }
 
-bool pt_earlier_vouch(struct pt_arena *arena, const struct pt_earlier *earlier,
-                      struct pt_file *file, const struct pt_file_search *search, bool *vouched,
-                      struct pt_error *err)
+bool pt_repack_reuse_records(struct pt_arena *arena, const struct pt_repack *repack,
+                             struct pt_file *file, const struct pt_file_search *search,
+                             bool *is_intact, struct pt_error *err)
 {
-    const struct pt_entry *old = pt_entries_find(&earlier->entries, file->entry.path);
-    *vouched = false;
+    const struct pt_entry *old = pt_entries_find(&repack->entries, file->entry.path);
+    *is_intact = false;
     if (!old || !pt_entry_has_content(old) || file->content || !file->source)
         return true;
     if (!old->records.count) {
-        *vouched = pt_digest_equal(&old->sha256, &search->sha256);
+        *is_intact = pt_digest_equal(&old->sha256, &search->sha256);
         return true;
     }
     const struct pt_placement *placement;
-    if (!find_source_placement(earlier, old, file, &placement, err))
+    if (!find_source_placement(repack, old, file, &placement, err))
         return false;
-    *vouched = placement != NULL;
-    if (*vouched) {
+    *is_intact = placement != NULL;
+    if (*is_intact) {
         pt_records records = rebase(arena, &old->records, placement);
         if (file->copy)
             records = find_in_copy(arena, &records, search);

@@ -1,4 +1,4 @@
-#include "survey_file.h"
+#include "records_file.h"
 
 #include "ptpack/env/content.h"
 #include "ptpack/relocate/bytecode.h"
@@ -7,21 +7,21 @@
 #include "ptpack/relocate/shebang.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
-#include "survey_outside.h"
+#include "records_outside.h"
 
 static const struct pt_matcher no_prefixes = { 0 };
 
 struct visit {
-    const struct pt_survey_setup *setup;
+    const struct pt_records_setup *setup;
     struct pt_file *file;
     int fd;
     struct pt_arena *work;
     struct pt_file_search search;
-    enum pt_survey_remark remark;
+    enum pt_file_remark remark;
 };
 
-static bool read_through(struct visit *visit, const struct pt_matcher *matcher,
-                         struct pt_error *err)
+static bool hash_and_search(struct visit *visit, const struct pt_matcher *matcher,
+                            struct pt_error *err)
 {
     struct pt_file *file = visit->file;
     if (!pt_search_file(visit->work, matcher, visit->fd, file->entry.size, &visit->search, err))
@@ -93,7 +93,7 @@ static bool plan_prefixes(struct visit *visit, bool had_placeholder, struct pt_e
     if (installed_at && !pt_plan_padded(arena, search, installed_at, records, err))
         return false;
     if (pt_has_leftover_prefix(search, records))
-        visit->remark = PT_REMARK_STRAY_PREFIX;
+        visit->remark = PT_REMARK_LEFTOVER_PREFIX;
     return true;
 }
 
@@ -107,20 +107,20 @@ static bool expects_no_prefix(const struct pt_file *file)
 
 static bool find_prefixes(struct visit *visit, struct pt_error *err)
 {
-    const struct pt_survey_setup *setup = visit->setup;
+    const struct pt_records_setup *setup = visit->setup;
     struct pt_file *file = visit->file;
     /* Nearly all such files are as installed, and then only their hash is wanted. */
-    if (expects_no_prefix(file) && !read_through(visit, &no_prefixes, err))
+    if (expects_no_prefix(file) && !hash_and_search(visit, &no_prefixes, err))
         return false;
     if (expects_no_prefix(file) && pt_file_vouched(file))
         return true;
-    bool vouched_earlier;
-    if (!read_through(visit, &setup->matcher, err) ||
-        !pt_earlier_vouch(setup->env->arena, &setup->earlier, file, &visit->search,
-                          &vouched_earlier, err))
+    bool kept_records;
+    if (!hash_and_search(visit, &setup->matcher, err) ||
+        !pt_repack_reuse_records(setup->env->arena, &setup->repack, file, &visit->search,
+                                 &kept_records, err))
         return false;
     const struct pt_claim *claim = pt_file_vouched(file);
-    return vouched_earlier || (claim && !claim->had_placeholder) ||
+    return kept_records || (claim && !claim->had_placeholder) ||
            plan_prefixes(visit, claim != NULL, err);
 }
 
@@ -128,16 +128,16 @@ static bool examine(struct visit *visit, struct pt_error *err)
 {
     struct pt_entry *entry = &visit->file->entry;
     if (visit->file->planned)
-        return read_through(visit, &no_prefixes, err);
+        return hash_and_search(visit, &no_prefixes, err);
     if (pt_ends_with(entry->path, ".pyc"))
-        return read_through(visit, &no_prefixes, err) && judge_bytecode(visit, err);
+        return hash_and_search(visit, &no_prefixes, err) && judge_bytecode(visit, err);
     return find_prefixes(visit, err) &&
            (!pt_is_activation_file(entry->path) ||
             pt_plan_outside_paths(visit->setup->env->arena, &visit->search, &entry->records, err));
 }
 
-bool pt_survey_file(const struct pt_survey_setup *setup, struct pt_file *file,
-                    enum pt_survey_remark *remark, struct pt_error *err)
+bool pt_hash_and_plan_file(const struct pt_records_setup *setup, struct pt_file *file,
+                           enum pt_file_remark *remark, struct pt_error *err)
 {
     pt_auto(fd) int fd = pt_file_open(file, err);
     if (fd < 0)

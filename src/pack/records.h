@@ -1,0 +1,11 @@
+/* Hashing each file and planning its relocation records: the first of the two reads of a pack. */
+#pragma once
+
+#include "ptpack/env/env.h"
+
+/*
+ * Hashes each file and completes its records, on all cores; leaves out bytecode that would go
+ * stale, makes hard links of files that share an inode, and reports the paths that cannot be
+ * rewritten. Leaves the env's files sorted.
+ */
+bool pt_hash_and_plan_records(struct pt_env *env, struct pt_error *err);

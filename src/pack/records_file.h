@@ -1,0 +1,21 @@
+/* Hashing one file and planning its records. Threads may work on different files at once. */
+#pragma once
+
+#include "records_repack.h"
+
+struct pt_records_setup {
+    const struct pt_env *env;
+    struct pt_matcher matcher;
+    struct pt_repack repack;
+};
+
+enum pt_file_remark {
+    PT_REMARK_NONE,
+    PT_REMARK_STALE_BYTECODE,
+    PT_REMARK_LEFTOVER_PREFIX,
+    PT_REMARK_TOO_MANY_PATHS,
+};
+
+/* Hashes the file and completes its records. */
+bool pt_hash_and_plan_file(const struct pt_records_setup *setup, struct pt_file *file,
+                           enum pt_file_remark *remark, struct pt_error *err);
