@@ -1,6 +1,6 @@
 # The top folder is on the include path for unit tests, which may use a folder's private headers.
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/include -I$(srcdir) $(DEPS_CFLAGS)
-AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
+AM_CFLAGS = -std=gnu11 -pipe -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wwrite-strings -Wvla -Wundef $(WERROR) $(SANITIZERS)
 # For the unit tests; the two programs name their own.
 LDADD = libptpack.a $(DEPS_LIBS) $(CMOCKA_LIBS)

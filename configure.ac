@@ -26,8 +26,14 @@ AC_ARG_WITH([sanitizers],
     [AS_HELP_STRING([--with-sanitizers=LIST],
         [build with -fsanitize=LIST; ptunpack is then not static])],
     [], [with_sanitizers=no])
-AS_IF([test "x$with_sanitizers" != xno],
-    [AC_SUBST([SANITIZERS], ["-fsanitize=$with_sanitizers -fno-sanitize-recover=all"])])
+AS_IF([test "x$with_sanitizers" != xno], [
+    AC_SUBST([SANITIZERS], ["-fsanitize=$with_sanitizers -fno-sanitize-recover=all"])
+    SANITIZERS="$SANITIZERS -fno-omit-frame-pointer"
+    # Beside a shared ASan, GCC's shared UBSan writes no log. Clang's are static as it is.
+    AS_IF([$CC --version | grep clang >/dev/null], [],
+        [LIBS="$LIBS -static-libasan -static-libubsan"])
+    LIBS="$LIBS -Wl,--undefined=pt_sanitizer_options"])
+AM_CONDITIONAL([SANITIZED], [test "x$with_sanitizers" != xno])
 AM_CONDITIONAL([STATIC_UNPACKER], [test "x$with_sanitizers" = xno])
 
 AC_CONFIG_FILES([Makefile])

@@ -18,16 +18,21 @@ main_job() {
     make -C build -s -j"$(nproc)" distcheck DISTCHECK_CONFIGURE_FLAGS='-q CFLAGS=-O0' \
         TESTS='tests/unit/util_test tests/cli/usage.bats tests/cli/format1.bats'
     tar -xf build/ptpack-*.tar.gz
-    (cd ptpack-*/ && ./configure -q --prefix "$BATS_TEST_TMPDIR/installed" CFLAGS=-O0 &&
+    # As deep as distcheck builds, so that ccache, if it is the compiler, has every object.
+    top=$(echo "$PWD"/ptpack-*/)
+    mkdir -p "$top/_build/sub"
+    (cd "$top/_build/sub" && ../../configure -q --prefix "$BATS_TEST_TMPDIR/installed" CFLAGS=-O0 &&
         make -s -j"$(nproc)" install)
-    rm -r ptpack-*/
+    rm -r "$top"
     main_job installed
 }
 
-@test "from a clone by URL, the README's command and make install work" {
+@test "from a clone by URL, the README's command and make install work, with no warning" {
     need_node
     git clone -q "file://$SOURCE" clone
-    CFLAGS=-O0 run -0 clone/doc/quickstart
+    run -0 clone/doc/quickstart
+    # What comes before the first command that it shows is the build's.
+    [[ ${output%%$'\n$ '*} != *[Ww]arning* ]]
     [[ $output == *"Python runs in"*/unpacked ]]
     make -s -C clone/build install prefix="$PWD/installed"
     rm -rf clone

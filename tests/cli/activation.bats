@@ -32,7 +32,7 @@ in_shell() {
             /usr/bin/env -0 >after
             [ "$(command -v deactivate)" != deactivate ]'
         check_environment during "$TREE"
-        run ! grep -z ^PYTHONHOME= during
+        run -1 grep -z ^PYTHONHOME= during
         same_environment before after
         [[ $(<options) == *e* && $(<options) == *u* ]]
     done
@@ -61,7 +61,7 @@ in_shell() {
     ptunpack -q "$BUNDLE" other
     in_shell bash '. other/bin/activate; . "$TREE/bin/activate"; env -0 >during'
     check_environment during "$TREE"
-    run ! grep -z "$PWD/other" during
+    run -1 grep -z "$PWD/other" during
 }
 
 @test "source deactivate works in a child shell, and keeps what was put on PATH since" {

@@ -49,7 +49,9 @@ options_in_help() {
     local words
     for command in "${COMMANDS[@]}"; do
         read -ra words <<<"$command"
-        diff <(options_in_help "${words[@]}") \
+        options_in_help "${words[@]}" >wanted
+        grep -qx -- --help wanted
+        diff wanted \
             <(zsh_shows "$command --" | sed 's| -- .*||' | grep -oE -- '--[a-z][a-z-]*' | sort -u)
     done
 }

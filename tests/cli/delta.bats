@@ -4,7 +4,7 @@ load ../helpers/common
 
 # contents BUNDLE-OR-DELTA [OPTION]...: the fingerprint of the env that it gives for /opt/env.
 contents() {
-    ptunpack -q -d /opt/env "$@" unpacked
+    ptunpack -q -d /opt/env "$@" unpacked || return
     rm unpacked/.ptpack/{header.json,manifest.json,trailer}
     fingerprint unpacked
     rm -r unpacked
@@ -13,15 +13,16 @@ contents() {
 @test "a Python env's delta is under 1 MB, equals the full bundle, and outlives its base" {
     need micromamba
     create_env "$PWD/env" python=3.12 pip
-    ptpack -q env -o 1.tar.zst
+    ptpack -q env -o 1.tar.zst --compress-level 1
     ptunpack -q 1.tar.zst old
     echo 'word = "new"' >env/lib/python3.12/site-packages/added.py
     rm env/lib/python3.12/this.py
-    ptpack -q env -o 2.tar.zst
+    ptpack -q env -o 2.tar.zst --compress-level 1
     ptpack -q env -o delta.tar.zst --base 1.tar.zst
     rm -r env
     (($(stat -c %s delta.tar.zst) < 1000000))
-    [[ $(contents delta.tar.zst --base old) == "$(contents 2.tar.zst)" ]]
+    full=$(contents 2.tar.zst)
+    [[ $(contents delta.tar.zst --base old) == "$full" ]]
 
     before=$(fingerprint old)
     ptunpack -q delta.tar.zst new --base old
@@ -29,9 +30,11 @@ contents() {
     rm -r old
     ptunpack verify new
     new/bin/python -c 'import added, ssl; assert ssl.create_default_context().get_ca_certs()'
-    for glibc in 2.12 2.17; do
-        [[ $(ptpack check --json --target-glibc $glibc delta.tar.zst) == \
-            "$(ptpack check --json --target-glibc $glibc 2.tar.zst)" ]]
+    for verdict in 1:2.12 0:2.17; do
+        run "-${verdict%:*}" --separate-stderr ptpack check --json --target-glibc "${verdict#*:}" 2.tar.zst
+        full=$output
+        run "-${verdict%:*}" --separate-stderr ptpack check --json --target-glibc "${verdict#*:}" delta.tar.zst
+        [[ $output == *findings* && $output == "$full" ]]
     done
 }
 
@@ -54,7 +57,7 @@ contents() {
         [[ $("tree$step/bin/hello") == "$PWD/tree$step" ]]
     done
     diff -r env/share tree3/share
-    [[ -z $(ls tree3/lib/__pycache__) ]]
+    [[ -d tree3/lib/__pycache__ && -z $(ls tree3/lib/__pycache__) ]]
 }
 
 @test "a file that only moved is not sent again" {

@@ -112,7 +112,8 @@ setup(name='${2##*/}', version='1.0', packages=['${2##*/}'], package_dir={'${2##
     put "home/env/$SITE/proj.pth" "$HERE/home/proj"
     [[ $(findings home/env secret-file | sort | xargs) == \
         "warning .ptpack/roots/proj/.env warning .ptpack/roots/proj/deploy.pem" ]]
-    [[ -z $(findings home/env secret-file --exclude .env --exclude '*.pem') ]]
+    left=$(findings home/env secret-file --exclude .env --exclude '*.pem')
+    [[ -z $left ]]
 }
 
 @test "an editable that builds on import gets a warning" {

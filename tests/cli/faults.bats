@@ -118,7 +118,7 @@ rerun_in_place() {
 }
 
 @test "a tree whose move was killed is not packed" {
-    run ! traced -e inject=renameat:signal=KILL ptunpack relocate whole
+    run -137 traced -e inject=renameat:signal=KILL ptunpack relocate whole
     run -4 ptpack whole -o out/again.tar.zst
     [[ $output == *"ptunpack relocate"* ]]
 }
@@ -165,7 +165,7 @@ rerun_pack() {
         -e 'inject=renameat2,sync_file_range:error=EINVAL' -e 'inject=flock:error=ENOLCK'
         -e 'inject=fallocate,getxattr:error=EOPNOTSUPP' -e 'inject=link,linkat:error=EPERM'
         -e 'inject=sync:retval=0')
-    run ! traced -e inject=mkdirat:signal=KILL "$STATIC_UNPACKER" env.tar.zst out/new
+    run -137 traced -e inject=mkdirat:signal=KILL "$STATIC_UNPACKER" env.tar.zst out/new
     for _ in first replacing; do
         traced "${refusals[@]}" "$STATIC_UNPACKER" -qf env.tar.zst out/new -d /opt/env
         [[ $(fingerprint out/new) == "$whole" && $(ls -A out) == new ]]

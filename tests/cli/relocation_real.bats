@@ -17,7 +17,7 @@ setup_file() {
     mv c fresh
     ptunpack -q "$BUNDLE" c
     run diff -rq --no-dereference -x conda-meta -x __pycache__ fresh c
-    run ! grep -v '^Only in c[:/]' <<<"$output"
+    run -1 grep -v '^Only in c[:/]' <<<"$output"
     mv c direct
 
     far="$(long_path 150) 环境"

@@ -79,7 +79,8 @@ count_unpacks() {
     [[ $(ptunpack run env.tar.zst -- hello) == "$tree" ]]
     small_env source
     ptpack -qf source -o env.tar.zst
-    [[ $(ptunpack run env.tar.zst -- hello) != "$tree" ]]
+    other=$(ptunpack run env.tar.zst -- hello)
+    [[ -d $other && $other != "$tree" ]]
 }
 
 @test "starting from a tree that is there reads neither the manifest nor the file list" {
@@ -89,7 +90,7 @@ count_unpacks() {
     for operand in "$BUNDLE" "$tree"; do
         strace -o trace -e trace=openat "$PTPACK_UNPACKER" run "$operand" --dir cache -- true
         grep -q launch.sh trace
-        run ! grep -E 'files.jsonl|manifest.json' trace
+        run -1 grep -E 'files.jsonl|manifest.json' trace
     done
 }
 

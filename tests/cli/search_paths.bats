@@ -39,7 +39,7 @@ fake_patchelf() {
     [[ $(search_path node/there/bin/old) == 'RPATH=$ORIGIN/../lib:/nowhere' ]]
     [[ $(search_path node/there/bin/new) == 'RUNPATH=$ORIGIN/../lib' ]]
     [[ $(search_path node/there/lib/libmpi.so.12) == 'RUNPATH=$ORIGIN' ]]
-    run ! grep -rF "$ENV" node/there/bin/{old,new} node/there/lib
+    run -1 grep -rF "$ENV" node/there/bin/{old,new} node/there/lib
     move_on_node 2.34 there elsewhere
     [[ $(on_node 2.34 -- elsewhere/bin/old) == ours ]]
     [[ $(on_node 2.34 -- elsewhere/bin/new) == ours ]]
@@ -69,7 +69,7 @@ fake_patchelf() {
     unpack
     [[ $(on_node 2.34 -- there/bin/plain) == "by path" ]]
     [[ $(on_node 2.34 -- there/bin/versioned) == "by path" ]]
-    run ! grep -F "$ENV" node/there/bin/{plain,versioned}
+    run -1 grep -F "$ENV" node/there/bin/{plain,versioned}
 }
 
 @test "a library that is linked from two folders finds what it needs from both" {
@@ -91,7 +91,8 @@ fake_patchelf() {
     make_mpi mpi/lib outside "$(runpath '$ORIGIN')"
     library env/lib/a/short.so tail.c env/lib/libmpi.so.12 "$(runpath "$ENV/lib")"
     library env/lib/a/long.so tail.c mpi/lib/libmpi.so.12 "$(runpath "$PWD/mpi/lib")"
-    run ! grep -x lib < <(readelf --string-dump=.dynstr env/lib/a/long.so | awk '{print $NF}')
+    readelf --string-dump=.dynstr env/lib/a/long.so >strings
+    run -1 grep -x lib < <(awk '{print $NF}' strings)
     program env/bin/open open.c
     pack_to_node env --provided libmpi.so.12 --exclude 'lib/a/short.so'
     make_mpi node/module mapped "$(runpath '$ORIGIN')"

@@ -14,7 +14,8 @@ setup() {
 @test "each listed preset can be named" {
     run -0 ptpack targets
     [[ $output =~ centos7\ +CentOS,\ RHEL\ 7\ +2\.17\ +3\.4\.19 ]]
-    for name in $(ptpack targets --json | jq -r '.[].name'); do
+    names=$(ptpack targets --json | jq -er '.[].name')
+    for name in $names; do
         [[ $(ptpack check 'my env' --json --target "$name" | jq -r .target.name) == "$name" ]]
     done
 }

@@ -4,6 +4,7 @@ load ../helpers/common
 
 @test "a real env gives the same bundle from any -j, and goes through every parallel command" {
     need micromamba
+    set -o pipefail
     source=$(python_env)
     ptpack -q -j2 "$source" -o 2.tar.zst --compress-level 1
     ptpack -q -j5 "$source" -o - --compress-level 1 | tee 5.tar.zst | ptunpack -q -j5 - piped --touch

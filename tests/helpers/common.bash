@@ -25,7 +25,7 @@ setup() {
 file_needs() {
     for FILE_LACKS; do
         export FILE_LACKS
-        command -v "$FILE_LACKS" >/dev/null || return 1
+        type -P "$FILE_LACKS" >/dev/null || return 1
     done
     FILE_LACKS=
 }
@@ -34,10 +34,20 @@ file_needs() {
 need() {
     local tool
     for tool; do
-        command -v "$tool" >/dev/null && continue
+        type -P "$tool" >/dev/null && continue
         [[ -z ${CI-} ]] || { echo "CI lacks $tool" && return 1; }
         skip "$tool is not installed"
     done
+}
+
+# With -e, jq 1.6 succeeds on no input, so `ptpack ... | jq -e` would pass after a crash.
+jq() {
+    local result
+    if [[ ${1-} =~ ^-[a-z]*e[a-z]*$ ]]; then
+        result=$(command jq "$@") && [[ $result ]] && echo "$result"
+    else
+        command jq "$@"
+    fi
 }
 
 need_node() {
@@ -120,7 +130,9 @@ conda_record() {
 }
 
 # fingerprint FOLDER: one hash of every name, type, mode, link target and byte in it.
+# What is no folder gets a fingerprint that equals no other.
 fingerprint() {
+    [[ -d $1 ]] || { echo "$1 is no folder ($BASHPID)" && return 1; }
     tar -C "$1" --sort=name --mtime=@0 --hard-dereference -cf - . | sha256sum
 }
 

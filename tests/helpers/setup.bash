@@ -3,16 +3,21 @@
 BUILD_PACKAGES=(build-essential autoconf automake pkg-config libarchive-dev libacl1-dev libzstd-dev
     libelf-dev zlib1g-dev libssl-dev libjansson-dev patchelf squashfs-tools)
 
+# shellcheck disable=SC2034 # for the scripts that read this file
+TEST_PACKAGES=(libcmocka-dev bats jq zstd bubblewrap busybox-static strace acl openssl man-db
+    bsdutils util-linux libarchive-tools python3 python3-venv python3-dev zsh fish tcsh dash lmod
+    tzdata ca-certificates)
+
 # install_packages PACKAGE...: installs the Debian packages that are missing.
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not Debian or Ubuntu: make sure that you have the likes of $*" >&2
         return
     fi
-    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    local package known missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    known=$(dpkg-query -W -f '<${Package} ${db:Status-Status}>' "$@" 2>/dev/null) || true
     for package; do
-        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
-            missing+=("$package")
+        [[ $known == *"<$package installed>"* ]] || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || apt=(sudo "${apt[@]}")
@@ -21,14 +26,61 @@ install_packages() {
     "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+write_configure() {
+    [[ -x configure ]] || autoreconf --install 2>&1 | sed /installing/d
+}
+
 # build FOLDER [CONFIGURE ARGUMENT]... builds both programs in a folder below the top.
 build() {
     local folder=$1
     shift
     install_packages "${BUILD_PACKAGES[@]}"
-    [[ -x configure ]] || autoreconf --install 2>&1 | { grep -v installing || true; }
+    write_configure
     mkdir -p "$folder"
-    (cd "$folder" && ../configure --quiet "$@")
+    (cd "$folder" && ../configure --quiet "$@") || return
     echo "Building in $folder/" >&2
     make --silent -j"$(nproc)" -C "$folder" >/dev/null
+}
+
+# One build serves the suite and the fuzzer.
+build_sanitized() {
+    install_packages clang libclang-rt-dev
+    build build-sanitized --enable-werror --with-sanitizers=fuzzer-no-link,address,undefined \
+        CC=clang CFLAGS='-O1 -g1'
+}
+
+# no_sanitizer_logs FOLDER COMMAND...: fails if the command does, or if meanwhile a sanitizer
+# reported on any program of that build.
+no_sanitizer_logs() {
+    local logs=$1/sanitizer-logs log status=0
+    shift
+    rm -rf "$logs"
+    # Some tests run the programs as another user.
+    mkdir -m 1777 "$logs"
+    "$@" || status=$?
+    for log in "$logs"/*; do
+        [[ -e $log ]] || continue
+        echo "ERROR: a sanitizer wrote $log"
+        head -n 40 "$log"
+        status=1
+    done
+    return "$status"
+}
+
+# rerun_in_memory SCRIPT ARGUMENT...: runs the script again with a tmpfs of its own as TMPDIR, and
+# exits. Most tests would otherwise wait for the disk's flush. It just returns if TMPDIR is set,
+# if memory is short (two PyTorch envs with their bundles take 5 GB), or if we may not mount.
+# /dev/shm would not do: ptpack takes no path below /dev for a folder that --map could move.
+rerun_in_memory() {
+    local folder gigabytes status=0
+    gigabytes=$(awk '/^MemAvailable/ { print int($2 / 2^20) }' /proc/meminfo)
+    if [[ ${TMPDIR-} ]] || ((gigabytes < 14)) || ! unshare --mount mount -t tmpfs tmpfs /tmp 2>/dev/null; then
+        return 0
+    fi
+    folder=$(mktemp -d /tmp/pt.XXX)
+    # shellcheck disable=SC2016
+    TMPDIR=$folder unshare --mount sh -c 'mount -t tmpfs -o size=10g tmpfs "$TMPDIR" && exec "$@"' sh "$@" ||
+        status=$?
+    rmdir "$folder"
+    exit "$status"
 }

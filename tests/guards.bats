@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# The checks that guard the other tests can themselves fail. CI runs this; it needs clang.
+load helpers/common
+load helpers/setup
+
+# faulty COMPILER SANITIZERS: builds ./faulty, whose build folder is the current one.
+faulty() {
+    "$1" -pthread "-fsanitize=$2" -fno-sanitize-recover=all "-DSANITIZER_LOGS=\"$PWD/sanitizer-logs\"" \
+        "$FIXTURES/guards/faulty.c" "$HELPERS/sanitizer_options.c" -o faulty
+}
+
+ignoring_status() {
+    "$@" | cat
+}
+
+# caught REPORT COMMAND...
+caught() {
+    run -86 "${@:2}"
+    run -1 no_sanitizer_logs . ignoring_status "${@:2}"
+    [[ $output == *"ERROR: a sanitizer wrote"*"$1"* ]]
+}
+
+@test "a leak, an overrun or undefined behaviour fails a run, whatever became of the status" {
+    need clang bwrap strace
+    faulty clang address,undefined
+    run -0 no_sanitizer_logs . ignoring_status ./faulty none
+    caught 'memory leaks' ./faulty leak
+    caught 'memory leaks' as_user env -i ./faulty leak
+    caught heap-buffer-overflow traced ./faulty overrun
+    caught 'signed integer overflow' traced ./faulty overflow
+    caught ABRT ./faulty abort
+}
+
+@test "so does a race" {
+    faulty gcc thread
+    run -0 no_sanitizer_logs . ignoring_status ./faulty none
+    caught 'data race' ./faulty race
+}
+
+@test "no output is no proof, for jq -e and for fingerprints" {
+    need jq
+    jq -e .ok <<<'{"ok": true}'
+    run -1 jq -e .ok <<<'{"ok": false}'
+    run ! jq -e .ok </dev/null
+    [[ $(fingerprint absent) != "$(fingerprint absent)" ]]
+}
+
+@test "tests/layering names each kind of departure" {
+    mkdir -p src/{util,env,cli} include/ptpack/{util,env} tests/{cli,unit}
+    cp "$SOURCE/tests/layering" tests/
+    sed -i -e "/^rows=(/,/^)/c rows=(util env cli)" -e '/^laptop_only=/c laptop_only=(env)' tests/layering
+    touch tests/Makemodule.am tests/cli/new.bats tests/unit/new_test.c include/ptpack/util/unused.h
+    echo 'struct twice { int a; };' | tee src/env/private.h >include/ptpack/env/env.h
+    printf '%s\n' '#include "ptpack/env/env.h"' 'void pt_b(void); void pt_a(void) { pt_b(); }' >src/util/a.c
+    echo 'void pt_a(void); void pt_b(void) { pt_a(); }' >src/env/b.c
+    printf '%s\n' '#include "src/env/private.h"' 'int main(void) { return 0; }' >src/cli/main.c
+    for file in src/*/*.c; do
+        cc -I. -Iinclude -c "$file" -o "${file%.c}.o"
+    done
+    cc src/*/*.o -o ptunpack
+
+    run -1 tests/layering .
+    [[ $output == *'src/util/a.c may not include ptpack/env/env.h'* ]]
+    [[ $output == *'src/cli/main.c may not include src/env/private.h'* ]]
+    [[ $output == *'unused.h is used by no other folder'* && $output != *'env.h is used by no'* ]]
+    [[ $output == *'struct twice is defined in both'* ]]
+    [[ $output == *'lacks tests/cli/new.bats'*'lacks tests/unit/new_test'* ]]
+    [[ $output == *'in a circle'*src/util/a.c* ]]
+    [[ $output == *'ptunpack links src/env/b.o'* ]]
+}
