@@ -1,4 +1,4 @@
-/* Files in memory, with the records that a survey would give them. */
+/* Files in memory, with the records that packing would give them. */
 #pragma once
 
 #include <string.h>
