@@ -29,7 +29,8 @@ struct pt_inspect_options pt_source_options(const struct pt_args *args)
 
 bool pt_source_check_trust(const struct pt_args *args, const char *path, struct pt_error *err)
 {
-    pt_auto(tree) struct pt_tree *tree =
-        args->trusted ? pt_tree_open(args->arena, path, args->trusted, err) : NULL;
-    return tree || !args->trusted;
+    if (!args->trusted)
+        return true;
+    pt_auto(tree) struct pt_tree *tree = pt_tree_open(args->arena, path, args->trusted, err);
+    return tree != NULL;
 }

@@ -1,8 +1,9 @@
 #include "ptpack/tree/verify.h"
 
+#include <string.h>
+
 #include "commands.h"
 #include "ptpack/util/log.h"
-#include <string.h>
 
 enum {
     ADDED_SHOWN = 20,

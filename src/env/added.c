@@ -21,17 +21,21 @@ struct addition {
 static struct addition split_argument(struct pt_arena *arena, const char *argument)
 {
     /* Shells leave the tilde of --add=~/data alone. */
-    const char *home = getenv("HOME");
-    const char *text = home && pt_starts_with(argument, "~/")
-                           ? pt_path_join(arena, home, argument + strlen("~/"))
-                           : argument;
-    const char *sign = access(text, F_OK) == 0 ? NULL : strrchr(text, '=');
-    const char *path = sign ? pt_memdup(arena, text, (size_t)(sign - text)) : text;
-    struct addition addition = { .argument = argument,
-                                 .path = *path ? pt_absolute_path(arena, path) : "" };
-    addition.place = sign ? pt_path_fold(arena, sign + 1)
-                          : pt_path_join(arena, "opt", pt_path_name(addition.path));
-    return addition;
+    const char *home = getenv("HOME"), *path = argument, *place = NULL;
+    if (home && pt_starts_with(argument, "~/"))
+        path = pt_path_join(arena, home, argument + strlen("~/"));
+
+    /* An equals sign in the name of a file that exists is part of that name. */
+    const char *sign = strrchr(path, '=');
+    if (sign && access(path, F_OK) < 0) {
+        place = pt_path_fold(arena, sign + 1);
+        path = pt_memdup(arena, path, (size_t)(sign - path));
+    }
+    if (*path)
+        path = pt_absolute_path(arena, path);
+    if (!place)
+        place = pt_path_join(arena, "opt", pt_path_name(path));
+    return (struct addition){ .argument = argument, .path = path, .place = place };
 }
 
 static bool check_place(const struct pt_env *env, const char *place, struct pt_error *err)
@@ -41,7 +45,8 @@ static bool check_place(const struct pt_env *env, const char *place, struct pt_e
     pt_each(root, &env->roots)
         if (pt_equal((*root)->place, place))
             return pt_fail(err, PT_USAGE, "%s is already the place of %s", place, (*root)->source);
-    for (const char *above = place; *(above = pt_path_parent(env->arena, above));) {
+    for (const char *above = pt_path_parent(env->arena, place); *above;
+         above = pt_path_parent(env->arena, above)) {
         const struct pt_file *file = pt_env_find(env, above);
         if (file && file->entry.type != PT_ENTRY_FOLDER)
             return pt_fail(err, PT_FAILED, "the env's %s is not a folder", above);

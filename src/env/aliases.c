@@ -50,11 +50,14 @@ static const char *read_head(struct pt_arena *arena, const struct pt_file *file)
     return pt_memdup(arena, head, (size_t)PT_MAX(size, 0));
 }
 
-/* The path that starts a shell word, bare or in quotes. */
+/* The absolute path that starts a shell word, bare or in quotes; else NULL. */
 static const char *path_at(struct pt_arena *arena, const char *word, const char *bare_ends)
 {
-    const char *ends = *word == '"' ? "\"\n" : *word == '\'' ? "'\n" : bare_ends;
-    word += ends != bare_ends;
+    const char *ends = bare_ends;
+    if (*word == '"' || *word == '\'') {
+        ends = *word == '"' ? "\"\n" : "'\n";
+        word++;
+    }
     return *word == '/' ? pt_memdup(arena, word, strcspn(word, ends)) : NULL;
 }
 
@@ -131,11 +134,11 @@ static const char *original_venv_path(struct pt_arena *arena, const char *venv)
 void pt_find_aliases(struct pt_env *env, struct pt_root *root)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    const char *original = root->kind == PT_ROOT_ENV && env->kind == PT_ENV_VENV
-                               ? original_venv_path(arena, root->source)
-                               : NULL;
-    if (original)
-        pt_add_alias(env, root, original);
+    if (root->kind == PT_ROOT_ENV && env->kind == PT_ENV_VENV) {
+        const char *original = original_venv_path(arena, root->source);
+        if (original)
+            pt_add_alias(env, root, original);
+    }
     search_folder(env, root, "bin", prefix_in_script);
     search_folder(env, root, "lib/pkgconfig", prefix_in_pkgconfig);
 }

@@ -121,15 +121,6 @@ static bool take_own_folder(const struct base_copy *copy, struct pt_error *err)
     return pt_env_walk(env, &walk, err);
 }
 
-static bool take(const struct base_copy *copy, struct pt_error *err)
-{
-    bool is_conda = pt_is_conda_env(copy->env->arena, copy->root->source);
-    bool is_system = !is_conda && pt_is_shared_folder(copy->root->source);
-    if (!(is_system ? take_system_python(copy, err) : take_own_folder(copy, err)))
-        return false;
-    return is_conda || pt_take_python_data(copy->env, copy->filters, copy->root, &copy->base, err);
-}
-
 bool pt_take_base_python(struct pt_env *env, struct pt_filters *filters, struct pt_error *err)
 {
     struct base_copy copy = { env, filters,
@@ -140,8 +131,14 @@ bool pt_take_base_python(struct pt_env *env, struct pt_filters *filters, struct 
     if (pt_path_below(copy.base.prefix, env->prefix))
         return true;
     copy.root = pt_env_add_root(env, PT_ROOT_BASE_PYTHON, "python", copy.base.prefix);
-    if (!take(&copy, err))
+    bool is_conda = pt_is_conda_env(env->arena, copy.root->source);
+    bool is_system = !is_conda && pt_is_shared_folder(copy.root->source);
+    bool taken = is_system ? take_system_python(&copy, err) : take_own_folder(&copy, err);
+    if (!taken)
         return false;
+    if (!is_conda && !pt_take_python_data(env, filters, copy.root, &copy.base, err))
+        return false;
+
     const char *below = pt_path_below(copy.base.program, copy.base.prefix);
     struct pt_file *program = pt_env_find(env, pt_path_join(env->arena, copy.root->place, below));
     if (!program) {

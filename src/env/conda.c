@@ -5,7 +5,6 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
-#include "secrets.h"
 #include "walk.h"
 
 static pt_conda_records needed_by_python(struct pt_arena *arena, const pt_conda_records *all)

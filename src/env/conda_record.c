@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "credentials.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"
-#include "secrets.h"
 
 #define RECORD_LIMIT (512 * PT_MIB)
 

@@ -28,9 +28,12 @@ void pt_file_set_source(struct pt_file *file, const char *source, const struct s
 {
     file->source = source;
     file->stamp = stamp_of(status);
-    file->entry.type = S_ISDIR(status->st_mode)   ? PT_ENTRY_FOLDER
-                       : S_ISLNK(status->st_mode) ? PT_ENTRY_SYMLINK
-                                                  : PT_ENTRY_FILE;
+    if (S_ISDIR(status->st_mode))
+        file->entry.type = PT_ENTRY_FOLDER;
+    else if (S_ISLNK(status->st_mode))
+        file->entry.type = PT_ENTRY_SYMLINK;
+    else
+        file->entry.type = PT_ENTRY_FILE;
     file->entry.mode = status->st_mode & 0777;
     file->entry.size = file->entry.type == PT_ENTRY_FILE ? file->stamp.size : 0;
     file->entry.mtime = status->st_mtime;

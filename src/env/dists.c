@@ -37,7 +37,7 @@ static const char *wheel_tag(struct pt_arena *arena, const char *wheel)
     return parts[0].count ? pt_join(arena, &joined, "-") : NULL;
 }
 
-static const char *keep(struct pt_arena *arena, const char *text)
+static const char *copy_or_null(struct pt_arena *arena, const char *text)
 {
     return text ? pt_strdup(arena, text) : NULL;
 }
@@ -60,14 +60,14 @@ struct pt_package *pt_dists_add_package(struct pt_env *env, const char *info)
         .kind = PT_PACKAGE_PIP,
         .name = name,
         .version = version,
-        .build = keep(env->arena, wheel_tag(scratch, read_in(scratch, info, "WHEEL"))),
-        .license = keep(env->arena, pt_metadata_license(scratch, metadata)),
+        .build = copy_or_null(env->arena, wheel_tag(scratch, read_in(scratch, info, "WHEEL"))),
+        .license = copy_or_null(env->arena, pt_metadata_license(scratch, metadata)),
     };
     pt_push(env->arena, &env->packages, package);
     return package;
 }
 
-static void own(struct pt_file *file, const struct pt_package *package)
+static void set_owner(struct pt_file *file, const struct pt_package *package)
 {
     if (file->entry.type == PT_ENTRY_FOLDER)
         return;
@@ -78,6 +78,7 @@ static void own(struct pt_file *file, const struct pt_package *package)
 void pt_dists_own_tree(struct pt_env *env, const char *place, const struct pt_package *package)
 {
     pt_env_sort_files(env);
+    /* Paths that start with `place` are adjacent: bisect for the first. */
     size_t first = 0;
     for (size_t end = env->files.count; first < end;) {
         size_t middle = first + (end - first) / 2;
@@ -91,7 +92,7 @@ void pt_dists_own_tree(struct pt_env *env, const char *place, const struct pt_pa
         if (!pt_starts_with(file->entry.path, place))
             break;
         if (!file->package && pt_path_below(file->entry.path, place))
-            own(file, package);
+            set_owner(file, package);
     }
 }
 
@@ -100,11 +101,32 @@ static struct pt_file *find_from(const struct pt_env *env, struct pt_arena *aren
 {
     const char *place =
         *path == '/' ? pt_env_place_of(env, path) : pt_path_join(arena, folder, path);
-    return place ? pt_env_find(env, strstr(place, "./") ? pt_path_fold(arena, place) : place)
-                 : NULL;
+    if (!place)
+        return NULL;
+    if (strstr(place, "./")) /* few paths need it, and there are many */
+        place = pt_path_fold(arena, place);
+    return pt_env_find(env, place);
 }
 
-/* A row of RECORD is PATH,HASH,SIZE, in CSV's quotes if the path holds a comma or a quote. */
+/* A CSV field that holds a comma or a quote is put in quotes, and its own quotes are doubled. */
+static const char *unquote_csv(struct pt_arena *arena, const char *field)
+{
+    if (*field != '"')
+        return field;
+    char *text = pt_alloc(arena, strlen(field));
+    size_t size = 0;
+    for (const char *at = field + 1; *at; at++) {
+        if (*at != '"') {
+            text[size++] = *at;
+        } else if (at[1] == '"') {
+            text[size++] = '"';
+            at++;
+        }
+    }
+    return text;
+}
+
+/* A row of RECORD is PATH,HASH,SIZE. */
 static void own_recorded(const struct pt_env *env, struct pt_arena *arena, const char *site,
                          const char *row, const struct pt_package *package)
 {
@@ -112,15 +134,11 @@ static void own_recorded(const struct pt_env *env, struct pt_arena *arena, const
     const char *hash = size ? memrchr(row, ',', (size_t)(size - row)) : NULL;
     if (!hash)
         return;
-    char *path = pt_memdup(arena, row, (size_t)(hash - row)), *end = path;
-    for (const char *at = path; *at; at++)
-        if (*row != '"' || *at != '"' || (at > path && at[1] == '"' && at++))
-            *end++ = *at;
-    *end = '\0';
+    const char *path = unquote_csv(arena, pt_memdup(arena, row, (size_t)(hash - row)));
     struct pt_file *file = find_from(env, arena, site, path);
     /* Where conda lists the file too, pip wrote last if the size is the one that it recorded. */
     if (file && (!file->package || (size[1] && strtoull(size + 1, NULL, 10) == file->entry.size)))
-        own(file, package);
+        set_owner(file, package);
 }
 
 static void own_files(struct pt_env *env, const struct pt_site *site, const struct pt_dist *dist)
@@ -133,7 +151,7 @@ static void own_files(struct pt_env *env, const struct pt_site *site, const stru
     pt_each(path, &paths) {
         struct pt_file *file = find_from(env, arena, dist->place, *path);
         if (file)
-            own(file, dist->package);
+            set_owner(file, dist->package);
     }
     if (rows.count || paths.count)
         return;
@@ -156,10 +174,14 @@ static bool belongs_to_conda(const struct pt_env *env, const struct pt_dist *dis
         return says_conda;
     if (!metadata->package || metadata->package->kind != PT_PACKAGE_CONDA)
         return false;
+    if (says_conda)
+        return true;
+    /* If pip has installed over conda's copy, RECORD is no longer as conda wrote it. */
     struct pt_file *record = pt_env_find(env, pt_path_join(arena, dist->place, "RECORD"));
     struct pt_error ignored;
-    return says_conda || !record || !record->claims || !pt_file_hash(record, &ignored) ||
-           pt_file_vouched(record);
+    if (!record || !record->claims || !pt_file_hash(record, &ignored))
+        return true;
+    return pt_file_vouched(record) != NULL;
 }
 
 static void read_site(struct pt_env *env, struct pt_site site, struct pt_dists *dists)

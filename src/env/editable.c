@@ -133,9 +133,13 @@ static void clean_included_trees(struct pt_env *env, struct pt_filters *filters,
             pt_strings_add(env->arena, &places, place);
     }
     pt_strings_sort(&places);
-    for (size_t i = 0, outer = 0; i < places.count; i++)
-        if (i == 0 || !pt_path_below(places.items[i], places.items[outer]))
-            clean_included_tree(env, filters, places.items[outer = i]);
+    const char *outer = NULL;
+    pt_each(place, &places) {
+        if (outer && pt_path_below(*place, outer))
+            continue;
+        outer = *place;
+        clean_included_tree(env, filters, outer);
+    }
 }
 
 static int compare_inner_first(const void *a, const void *b)

@@ -44,8 +44,10 @@ static void make_folder_for(struct pt_env *env, struct pt_file *file)
     const char *path = file->entry.path, *slash = strrchr(path, '/');
     if (!slash)
         return;
-    pt_auto(heap) char *parent = pt_malloc((size_t)(slash - path) + 1);
-    *(char *)mempcpy(parent, path, (size_t)(slash - path)) = '\0';
+    size_t size = (size_t)(slash - path);
+    pt_auto(heap) char *parent = pt_malloc(size + 1);
+    memcpy(parent, path, size);
+    parent[size] = '\0';
     struct pt_file *folder = pt_env_resolve(env, env->arena, parent, NULL);
     if (!folder || folder->entry.type != PT_ENTRY_FOLDER) {
         folder = new_file(env, parent, PT_ENTRY_FOLDER, 0755);
@@ -119,8 +121,9 @@ static const char *plain_name(struct pt_arena *arena, const char *name)
     static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
                                 "0123456789_-+.";
     char *copy = pt_memdup(arena, name, strnlen(name, 64));
-    for (char *at = copy; *(at += strspn(at, plain));)
-        *at = '_';
+    for (char *at = copy; *at; at++)
+        if (!strchr(plain, *at))
+            *at = '_';
     return pt_path_is_plain(copy) ? copy : "root";
 }
 

@@ -66,11 +66,14 @@ static void add_configured(struct search *search, const char *item)
         path = pt_split(arena, path + 1, *path).items[0];
     pt_strings names = pt_split(arena, path, '/');
     pt_each(name, &names) {
-        const char *bare = *name + strspn(*name, "${");
-        const char *value =
-            **name == '$' ? variable(pt_memdup(arena, bare, strcspn(bare, "}"))) : NULL;
-        if (value || pt_equal(*name, "~"))
-            *name = value ? value : search->home;
+        if (pt_equal(*name, "~")) {
+            *name = search->home;
+        } else if (**name == '$') {
+            const char *bare = *name + strspn(*name, "${");
+            const char *value = variable(pt_memdup(arena, bare, strcspn(bare, "}")));
+            if (value)
+                *name = value;
+        }
     }
     if (*path)
         pt_strings_add(arena, &search->folders, pt_join(arena, &names, "/"));

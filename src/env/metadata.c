@@ -93,7 +93,9 @@ static bool comparison_holds(const char *clause, const char *python)
         return true;
     if (*sign == '!')
         return order != 0;
-    return strchr(sign, order < 0 ? '<' : order > 0 ? '>' : '=') != NULL;
+    if (order == 0)
+        return strchr(sign, '=') != NULL;
+    return strchr(sign, order < 0 ? '<' : '>') != NULL;
 }
 
 bool pt_requirement_applies(const char *requirement, const char *python)

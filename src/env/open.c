@@ -5,6 +5,7 @@
 #include "aliases.h"
 #include "base_python.h"
 #include "conda.h"
+#include "credentials.h"
 #include "detect.h"
 #include "editable.h"
 #include "links.h"
@@ -13,7 +14,6 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "repack.h"
-#include "secrets.h"
 #include "user_site.h"
 #include "walk.h"
 

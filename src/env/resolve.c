@@ -50,7 +50,7 @@ static const char *left_behind(const struct lookup *lookup)
 static const struct pt_file *step(struct lookup *lookup, size_t size)
 {
     const char *folder = lookup->folder->entry.path;
-    if (size <= 1 && strncmp(lookup->rest, ".", size) == 0)
+    if (size <= 1 && strncmp(lookup->rest, ".", size) == 0) /* "" or "." */
         return lookup->folder;
     if (size == 2 && pt_starts_with(lookup->rest, "..")) {
         if (*folder)

@@ -62,11 +62,14 @@ static const char *path_of_url(struct pt_arena *arena, const char *url)
     /* A path that was relocated is not encoded, and may hold a percent sign. */
     if (!at || pt_is_folder(path))
         return path;
-    for (; *at; at++) {
-        bool is_escape =
-            *at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
-        *end++ = (char)(is_escape ? strtol((char[]){ at[1], at[2], '\0' }, NULL, 16) : *at);
-        at += is_escape ? 2 : 0;
+    while (*at) {
+        if (*at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
+            const char digits[] = { at[1], at[2], '\0' };
+            *end++ = (char)strtol(digits, NULL, 16);
+            at += 3;
+        } else {
+            *end++ = *at++;
+        }
     }
     *end = '\0';
     return path;
@@ -172,9 +175,9 @@ static const char *read_path_line(struct search *search, const struct pt_site *s
     if (is_relative && pt_path_below(path, search->env->prefix))
         return line;
     add(search, file, path, project_around(arena, real ? real : path));
-    return real && (is_relative || !pt_equal(real, path)) && !pt_env_place_of(search->env, real)
-               ? real
-               : line;
+    if (!real || (!is_relative && pt_equal(real, path)))
+        return line;
+    return pt_env_place_of(search->env, real) ? line : real;
 }
 
 static void read_pth(struct search *search, const struct pt_site *site, struct pt_file *file,
@@ -199,11 +202,13 @@ static void read_pth(struct search *search, const struct pt_site *site, struct p
 /* meson-python always does; scikit-build-core does if the first flag given to install() is set. */
 static bool builds_on_import(const char *code)
 {
-    const char *call =
-        strstr(code, "ScikitBuildRedirectingFinder") ? strstr(code, "\ninstall(") : NULL;
-    const char *yes = call ? strstr(call, ", True") : NULL,
-               *no = call ? strstr(call, ", False") : NULL;
-    return strstr(code, "MesonpyMetaFinder") || (yes && (!no || yes < no));
+    if (strstr(code, "MesonpyMetaFinder"))
+        return true;
+    const char *call = strstr(code, "\ninstall(");
+    if (!call || !strstr(code, "ScikitBuildRedirectingFinder"))
+        return false;
+    const char *first_true = strstr(call, ", True"), *first_false = strstr(call, ", False");
+    return first_true && (!first_false || first_true < first_false);
 }
 
 /* A finder maps names to packages' folders and to modules, with or without their ".py". */

@@ -71,7 +71,10 @@ static bool classify(const struct walker *walker, int dir, const char *name,
     return true;
 }
 
-/* In the env's own root a path is the end of its source, and shares those bytes. */
+/*
+ * To save memory on large envs, the file and its source path are one allocation, and its path in
+ * the bundle points into the source path wherever that ends in it.
+ */
 static struct pt_file *new_child(struct pt_arena *arena, const struct pt_file *folder,
                                  const char *name)
 {

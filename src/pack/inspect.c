@@ -47,7 +47,6 @@ bool pt_inspection_complete(struct pt_inspection *inspection, const char *scratc
     if (!pt_relink_apply(inspection->relink, scratch, err) ||
         !pt_add_activation(env, &manifest->variables, err) || !pt_unpacker_add(env, err))
         return false;
-    pt_env_sort_files(env);
     if (!pt_hash_and_plan_records(env, err))
         return false;
     if (env->files.count > PT_ENTRY_LIMIT)

@@ -31,7 +31,7 @@ static bool hash_and_search(struct visit *visit, const struct pt_matcher *matche
     return true;
 }
 
-static bool judge_bytecode(struct visit *visit, struct pt_error *err)
+static bool check_bytecode_time(struct visit *visit, struct pt_error *err)
 {
     const char *path = pt_bytecode_source(visit->work, visit->file->entry.path);
     const struct pt_file *source = pt_env_find(visit->setup->env, path);
@@ -87,9 +87,12 @@ static bool plan_prefixes(struct visit *visit, bool had_placeholder, struct pt_e
         visit->remark = PT_REMARK_TOO_MANY_PATHS;
         return true;
     }
-    if (search->is_text)
-        return pt_plan_text(arena, search, installed_at, records, err) &&
-               (!(installed_at || (file->root && is_entry_point(file))) || bind_script(visit, err));
+    if (search->is_text) {
+        if (!pt_plan_text(arena, search, installed_at, records, err))
+            return false;
+        bool conda_wrote_it = installed_at || (file->root && is_entry_point(file));
+        return !conda_wrote_it || bind_script(visit, err);
+    }
     if (installed_at && !pt_plan_padded(arena, search, installed_at, records, err))
         return false;
     if (pt_has_leftover_prefix(search, records))
@@ -110,18 +113,23 @@ static bool find_prefixes(struct visit *visit, struct pt_error *err)
     const struct pt_records_setup *setup = visit->setup;
     struct pt_file *file = visit->file;
     /* Nearly all such files are as installed, and then only their hash is wanted. */
-    if (expects_no_prefix(file) && !hash_and_search(visit, &no_prefixes, err))
-        return false;
-    if (expects_no_prefix(file) && pt_file_vouched(file))
-        return true;
+    if (expects_no_prefix(file)) {
+        if (!hash_and_search(visit, &no_prefixes, err))
+            return false;
+        if (pt_file_vouched(file))
+            return true;
+    }
     bool kept_records;
     if (!hash_and_search(visit, &setup->matcher, err) ||
         !pt_repack_reuse_records(setup->env->arena, &setup->repack, file, &visit->search,
                                  &kept_records, err))
         return false;
+    if (kept_records)
+        return true;
     const struct pt_claim *claim = pt_file_vouched(file);
-    return kept_records || (claim && !claim->had_placeholder) ||
-           plan_prefixes(visit, claim != NULL, err);
+    if (claim && !claim->had_placeholder)
+        return true;
+    return plan_prefixes(visit, claim != NULL, err);
 }
 
 static bool examine(struct visit *visit, struct pt_error *err)
@@ -130,10 +138,13 @@ static bool examine(struct visit *visit, struct pt_error *err)
     if (visit->file->planned)
         return hash_and_search(visit, &no_prefixes, err);
     if (pt_ends_with(entry->path, ".pyc"))
-        return hash_and_search(visit, &no_prefixes, err) && judge_bytecode(visit, err);
-    return find_prefixes(visit, err) &&
-           (!pt_is_activation_file(entry->path) ||
-            pt_plan_outside_paths(visit->setup->env->arena, &visit->search, &entry->records, err));
+        return hash_and_search(visit, &no_prefixes, err) && check_bytecode_time(visit, err);
+    if (!find_prefixes(visit, err))
+        return false;
+    if (pt_is_activation_file(entry->path))
+        return pt_plan_outside_paths(visit->setup->env->arena, &visit->search, &entry->records,
+                                     err);
+    return true;
 }
 
 bool pt_hash_and_plan_file(const struct pt_records_setup *setup, struct pt_file *file,

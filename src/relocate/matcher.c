@@ -123,7 +123,10 @@ static bool may_precede_path(char lead, const char *word, const char *end, bool 
 {
     if (lead == '/')
         return false;
-    if (lead == '\\' && is_one_of(*word, "ntr") && (++word == end))
+    /* In a string literal, \n, \t and \r are white space. */
+    if (lead == '\\' && is_one_of(*word, "ntr"))
+        word++;
+    if (word == end)
         return true;
     if (is_option(word, end) || (end - word == 1 && *word == '@'))
         return true;
@@ -144,7 +147,9 @@ bool pt_starts_path(const char *start, const char *at, bool is_top_level)
         word--;
     if (at - word == PT_MATCH_CONTEXT)
         return false;
-    char lead = *(word > start ? word - 1 : "\n");
+    char lead = '\n';
+    if (word > start)
+        lead = word[-1];
     if (word < end)
         return may_precede_path(lead, word, end, is_top_level);
     /* In file:///venv the path starts at the third slash; in http://venv there is none. */

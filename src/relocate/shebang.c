@@ -86,9 +86,10 @@ bool pt_shebang_works(const struct pt_record *record, const char *prefix)
 
 static bool skip(const char **at, const char *text)
 {
-    bool found = pt_starts_with(*at, text);
-    *at += found ? strlen(text) : 0;
-    return found;
+    if (!pt_starts_with(*at, text))
+        return false;
+    *at += strlen(text);
+    return true;
 }
 
 /* Consumes a word between two of `quote`, on one line; NULL if there is none. */
@@ -105,7 +106,8 @@ static const char *take_line(struct pt_arena *arena, const char **at)
 {
     const char *line = *at;
     *at = strchrnul(line, '\n');
-    *at += **at == '\n';
+    if (**at == '\n')
+        (*at)++;
     return pt_memdup(arena, line, (size_t)(*at - line));
 }
 
@@ -178,7 +180,8 @@ static pt_strings cut_at_prefixes(struct pt_arena *arena, const struct pt_matche
         }
         pt_push(arena, &parts, pt_format(arena, "%s%.*s", place, (int)(at - uncut), uncut));
         place = prefix->parts.items[1];
-        uncut = at += prefix->size;
+        at += prefix->size;
+        uncut = at;
     }
     pt_push(arena, &parts, pt_format(arena, "%s%s", place, uncut));
     return parts;
@@ -195,8 +198,11 @@ bool pt_shebang_plan(struct pt_arena *arena, const struct pt_matcher *matcher, c
     *record = (struct pt_record){ .kind = PT_RECORD_SHEBANG,
                                   .packed = pt_memdup(arena, head, (size_t)(end - head)),
                                   .parts = parts };
-    return parts.count > 1 && end - head < PT_SCRIPT_HEAD_SIZE &&
-           (!before[2 + strspn(before + 2, " \t")] || pt_equal(before, INSTALLER_EXEC));
+    if (parts.count < 2 || end - head >= PT_SCRIPT_HEAD_SIZE)
+        return false;
+    /* The first prefix must start the interpreter's path, not an argument. */
+    const char *after_mark = before + strlen("#!");
+    return after_mark[strspn(after_mark, " \t")] == '\0' || pt_equal(before, INSTALLER_EXEC);
 }
 
 const char *pt_shebang_plan_unbound(struct pt_arena *arena, const struct pt_old_prefix *prefix,

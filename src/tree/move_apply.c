@@ -17,7 +17,7 @@ struct move {
     pt_strings folders; /* those in which something is renamed */
 };
 
-/* It goes by the packed modes, so that a rerun closes what a killed run opened. */
+/* Goes by the packed modes, so that a rerun also restores what a killed run left writable. */
 static void set_read_only_folders(const struct move *move, bool writable)
 {
     pt_each(entry, &move->tree->entries) {
@@ -68,9 +68,10 @@ static bool write_replacement(void *context, size_t index, struct pt_error *err)
     if (pt_replacement_write(replacement, true, err))
         return true;
     /* Its hash was right when the move was planned. */
-    return err->status == PT_DAMAGED &&
-           pt_fail(err, PT_FAILED, "%s changed while it was being relocated",
-                   replacement->entry->path);
+    if (err->status == PT_DAMAGED)
+        pt_error_set(err, PT_FAILED, "%s changed while it was being relocated",
+                     replacement->entry->path);
+    return false;
 }
 
 static bool rename_replacement(void *context, size_t index, struct pt_error *err)

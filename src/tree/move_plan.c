@@ -97,7 +97,7 @@ static bool plan_edited_or_added(const struct planning *planning, const struct p
     return true;
 }
 
-/* It spares reading the bulk of a tree. Unpacking sets whole seconds, which an edit hardly does. */
+/* Saves reading most of a tree. Unpacking sets times in whole seconds; an edit rarely does. */
 static bool looks_untouched(const struct pt_entry *entry, const struct pt_disk_entry *found,
                             const struct pt_state *state)
 {
@@ -144,9 +144,11 @@ static bool plan_step(void *context, size_t index, struct pt_error *err)
     step->listed = pt_entries_find(&planning->tree->entries, found->path);
     if (!step->listed && (pt_is_metadata(found->path) || pt_is_temp_name(found->path)))
         return true;
-    bool planned = S_ISLNK(found->mode)   ? plan_link(planning, found, step, err)
-                   : S_ISREG(found->mode) ? plan_file(planning, found, step, err)
-                                          : true;
+    bool planned = true;
+    if (S_ISLNK(found->mode))
+        planned = plan_link(planning, found, step, err);
+    else if (S_ISREG(found->mode))
+        planned = plan_file(planning, found, step, err);
     return planned || pt_wrap(err, "%s", found->path);
 }
 

@@ -67,9 +67,13 @@ static bool restore_content(const struct pt_entry *entry, int in, const struct p
     if (state->unfinished.count && entry->records.count &&
         !pt_find_placement(entry, in, state, &from, err))
         return false;
-    if (from && pt_rewrite(entry, in, from, out, &pt_as_packed, err))
+    if (!from)
+        return fail_changed(err);
+    if (pt_rewrite(entry, in, from, out, &pt_as_packed, err))
         return true;
-    return from && err->status != PT_DAMAGED ? false : fail_changed(err);
+    if (err->status == PT_DAMAGED)
+        return fail_changed(err);
+    return false;
 }
 
 bool pt_restore_file(int tree, const pt_entries *entries, const struct pt_state *state,

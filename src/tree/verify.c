@@ -91,10 +91,12 @@ static void summarize(const struct checking *checking, struct pt_verification *r
         if (damage->kind == PT_DAMAGE_NONE ||
             (is_lost && pt_equal(pt_path_name(damage->entry->path), "__pycache__")))
             continue;
-        if (pt_entry_is_bytecode(damage->entry))
-            ++*(is_lost ? &result->lost_bytecode : &result->new_bytecode);
-        else
+        if (!pt_entry_is_bytecode(damage->entry))
             pt_push(arena, &result->damage, *damage);
+        else if (is_lost)
+            result->lost_bytecode++;
+        else
+            result->new_bytecode++;
     }
     pt_sort(&result->damage, by_path);
     pt_each(found, &checking->listing) {

@@ -20,7 +20,7 @@ struct cache {
     const char *folder;
     bool created;
     struct pt_digest manifest_sha256;
-    const char *stem; /* the path of the first tree */
+    const char *first_tree; /* its path; later generations add -1, -2 and so on */
     unsigned generation;
     struct pt_unpack_options options;
 };
@@ -59,13 +59,14 @@ static void choose_generation(struct cache *cache, unsigned generation)
 {
     cache->generation = generation;
     cache->options.destination =
-        generation ? pt_format(cache->arena, "%s-%u", cache->stem, generation) : cache->stem;
+        generation ? pt_format(cache->arena, "%s-%u", cache->first_tree, generation)
+                   : cache->first_tree;
 }
 
 static void choose_latest(struct cache *cache)
 {
     unsigned next = 1;
-    while (pt_is_folder(pt_format(cache->arena, "%s-%u", cache->stem, next)))
+    while (pt_is_folder(pt_format(cache->arena, "%s-%u", cache->first_tree, next)))
         next++;
     choose_generation(cache, next - 1);
 }
@@ -78,13 +79,13 @@ static bool open_folder(struct cache *cache, struct pt_error *err)
     const char *real = pt_real_path(cache->arena, cache->folder);
     if (!real)
         return pt_fail_errno(err, "%s", cache->folder);
-    cache->stem = tree_path(cache, real);
+    cache->first_tree = tree_path(cache, real);
     choose_latest(cache);
     return true;
 }
 
-/* Whether the tree is there and whole, by a look at every file; one that is not is passed over. */
-static bool reuse_or_pass(struct cache *cache, bool *reused, struct pt_error *err)
+/* Sets *reused if the tree has all its files. If it has lost some, chooses the next generation. */
+static bool try_to_reuse(struct cache *cache, bool *reused, struct pt_error *err)
 {
     const char *tree = cache->options.destination;
     struct stat status;
@@ -126,14 +127,19 @@ static bool fill(struct cache *cache, struct pt_error *err)
         if (open_folder(cache, err)) {
             if (pt_spot_check_passes(cache->options.destination))
                 return true;
-            lock = pt_lock_acquire(pt_format(cache->arena, "%s.lock", cache->stem), err);
+            lock = pt_lock_acquire(pt_format(cache->arena, "%s.lock", cache->first_tree), err);
         }
         if (!lock && (err->errnum != ENOENT || attempt == ATTEMPTS))
             return false;
     }
     choose_latest(cache);
-    bool reused = pt_spot_check_passes(cache->options.destination);
-    return reused || (reuse_or_pass(cache, &reused, err) && (reused || unpack(cache, err)));
+    /* Another rank may have unpacked it while we waited. */
+    if (pt_spot_check_passes(cache->options.destination))
+        return true;
+    bool reused;
+    if (!try_to_reuse(cache, &reused, err))
+        return false;
+    return reused || unpack(cache, err);
 }
 
 const char *pt_cache_tree(struct pt_arena *arena, const char *folder,

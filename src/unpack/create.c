@@ -74,9 +74,8 @@ static bool create_symlink(void *context, size_t index, struct pt_error *err)
     if (entry->type != PT_ENTRY_SYMLINK)
         return true;
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    return symlinkat(pt_relocated_link(arena, entry, pass->placement), pass->tree, entry->path) ==
-               0 ||
-           cannot_create(entry, err);
+    const char *target = pt_relocated_link(arena, entry, pass->placement);
+    return symlinkat(target, pass->tree, entry->path) == 0 || cannot_create(entry, err);
 }
 
 bool pt_create_links(int tree, const pt_entries *entries, const struct pt_placement *placement,

@@ -21,7 +21,7 @@ static const char *inside(const struct pt_destination *destination, const char *
     return pt_path_join(destination->arena, destination->real_path, name);
 }
 
-/* A plain tar -x leaves no trailer, and may have been poured over the user's own files. */
+/* A plain tar -x leaves no trailer, and may have been extracted over the user's own files. */
 static bool is_our_tree(const struct pt_destination *destination)
 {
     return pt_tree_has_trailer(destination->real_path);
@@ -57,7 +57,10 @@ static bool can_be_renamed_over(const struct pt_destination *destination)
     if (access(parent, W_OK) < 0 || stat(path, &status) < 0 || status.st_uid != geteuid() ||
         pt_equal(path, pt_real_path(arena, ".")))
         return false;
-    /* The kernel compares mounts before it looks at names, and "." can never be renamed. */
+    /*
+     * Finds mount points, bind mounts too. Renaming "." always fails, but the kernel compares the
+     * two mounts first, so it fails with EXDEV only if they differ.
+     */
     if (rename(inside(destination, "."), pt_path_join(arena, parent, ".")) < 0 && errno == EXDEV)
         return false;
     struct pt_digest own = inherited_attributes(path), parents = inherited_attributes(parent);
@@ -142,11 +145,13 @@ bool pt_destination_publish(struct pt_destination *destination, struct pt_error 
     };
     if (!pt_not_interrupted(err))
         return false;
-    if ((destination->is_filled_in_place ? pt_publish_in_place : pt_publish)(&publication, err))
+    bool published = destination->is_filled_in_place ? pt_publish_in_place(&publication, err)
+                                                     : pt_publish(&publication, err);
+    if (published)
         return true;
-    return err->errnum == ENOTEMPTY || err->errnum == EEXIST
-               ? not_empty(destination, err)
-               : pt_wrap(err, "%s", destination->path);
+    if (err->errnum == ENOTEMPTY || err->errnum == EEXIST)
+        return not_empty(destination, err);
+    return pt_wrap(err, "%s", destination->path);
 }
 
 void pt_destination_drop(struct pt_destination **destination)
@@ -157,9 +162,10 @@ void pt_destination_drop(struct pt_destination **destination)
     pt_fd_drop(&dropped->tree);
     pt_stage_drop(&dropped->stage);
     /* They are empty only if nothing was published. */
-    if (dropped->made_parent)
-        for (const char *folder = pt_path_parent(dropped->arena, dropped->real_path);
-             pt_path_below(folder, dropped->made_parent) && rmdir(folder) == 0;)
+    if (dropped->made_parent) {
+        const char *folder = pt_path_parent(dropped->arena, dropped->real_path);
+        while (pt_path_below(folder, dropped->made_parent) && rmdir(folder) == 0)
             folder = pt_path_parent(dropped->arena, folder);
+    }
     *destination = NULL;
 }

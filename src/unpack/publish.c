@@ -30,15 +30,15 @@ bool pt_publish(const struct pt_publication *publication, struct pt_error *err)
     return false;
 }
 
-struct step {
+struct move {
     const char *from;
     const char *to;
 };
 
-typedef PT_VEC(struct step) step_list;
+typedef PT_VEC(struct move) move_list;
 
 /* A folder must be writable to change its parent. */
-static bool move(const char *from, const char *to)
+static bool move_path(const char *from, const char *to)
 {
     struct stat status;
     if (rename(from, to) == 0)
@@ -50,22 +50,42 @@ static bool move(const char *from, const char *to)
     return true;
 }
 
-/* Moves `first` before the other names, and `last` after them. */
-static void plan(struct pt_arena *arena, const pt_strings *names, const char *first,
-                 const char *last, struct step folders, step_list *steps)
+/* A copy of the names, with `first` at its start and `last` at its end if they are among them. */
+static pt_strings reorder(struct pt_arena *arena, const pt_strings *names, const char *first,
+                          const char *last)
 {
-    for (int turn = 0; turn < 3; turn++)
-        pt_each(name, names)
-            if (turn == 1 - pt_equal(*name, first) + pt_equal(*name, last))
-                pt_push(arena, steps,
-                        (struct step){ pt_path_join(arena, folders.from, *name),
-                                       pt_path_join(arena, folders.to, *name) });
+    pt_strings ordered = { 0 };
+    if (pt_strings_contain(names, first))
+        pt_push(arena, &ordered, first);
+    pt_each(name, names)
+        if (!pt_equal(*name, first) && !pt_equal(*name, last))
+            pt_push(arena, &ordered, *name);
+    if (pt_strings_contain(names, last))
+        pt_push(arena, &ordered, last);
+    return ordered;
 }
 
-/*
- * Whenever it is cut short, there is no bin/ to make a part look whole, and there is a .ptpack/
- * by which -f knows the rest for ours.
- */
+static void add_moves(struct pt_arena *arena, move_list *moves, const pt_strings *names,
+                      const char *from, const char *to)
+{
+    pt_each(name, names)
+        pt_push(arena, moves,
+                (struct move){ pt_path_join(arena, from, *name), pt_path_join(arena, to, *name) });
+}
+
+static bool move_all_or_none(const move_list *moves, struct pt_error *err)
+{
+    for (size_t done = 0; done < moves->count; done++) {
+        if (move_path(moves->items[done].from, moves->items[done].to))
+            continue;
+        pt_error_set_errno(err, "moving %s", pt_path_name(moves->items[done].to));
+        for (; done > 0; done--)
+            move_path(moves->items[done - 1].to, moves->items[done - 1].from);
+        return false;
+    }
+    return true;
+}
+
 bool pt_publish_in_place(const struct pt_publication *publication, struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
@@ -78,20 +98,19 @@ bool pt_publish_in_place(const struct pt_publication *publication, struct pt_err
     pt_each(name, &present)
         if (!pt_equal(*name, pt_path_name(publication->stage)))
             pt_push(arena, &leaving, *name);
-    errno = ENOTEMPTY;
-    if (leaving.count && !publication->replaces)
+    if (leaving.count && !publication->replaces) {
+        errno = ENOTEMPTY;
         return pt_fail_errno(err, "filling it");
-
-    step_list steps = { 0 };
-    plan(arena, &leaving, "bin", PT_META_FOLDER, (struct step){ folder, old }, &steps);
-    plan(arena, &coming, PT_META_FOLDER, "bin", (struct step){ publication->tree, folder }, &steps);
-    for (size_t done = 0; done < steps.count; done++) {
-        if (move(steps.items[done].from, steps.items[done].to))
-            continue;
-        pt_error_set_errno(err, "moving %s", pt_path_name(steps.items[done].to));
-        for (; done > 0; done--)
-            move(steps.items[done - 1].to, steps.items[done - 1].from);
-        return false;
     }
-    return true;
+
+    /*
+     * We may be killed between any two moves. bin/ leaves first and comes last, so that half a tree
+     * never looks usable. .ptpack/ leaves last and comes first, so that -f knows the rest for ours.
+     */
+    leaving = reorder(arena, &leaving, "bin", PT_META_FOLDER);
+    coming = reorder(arena, &coming, PT_META_FOLDER, "bin");
+    move_list moves = { 0 };
+    add_moves(arena, &moves, &leaving, folder, old);
+    add_moves(arena, &moves, &coming, publication->tree, folder);
+    return move_all_or_none(&moves, err);
 }

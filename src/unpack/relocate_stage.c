@@ -27,10 +27,11 @@ static bool patch_file(const struct relocation *relocation, const struct pt_entr
                        struct pt_error *err)
 {
     const struct timespec times[2] = { { .tv_nsec = UTIME_OMIT }, { .tv_sec = entry->mtime } };
-    return (pt_rewrite_in_place(entry, *fd, relocation->from, relocation->to, err) &&
-            (futimens(*fd, times) == 0 || pt_fail_errno(err, "setting the time")) &&
-            pt_close(fd, err)) ||
-           pt_wrap(err, "relocating %s", entry->path);
+    if (!pt_rewrite_in_place(entry, *fd, relocation->from, relocation->to, err))
+        return pt_wrap(err, "relocating %s", entry->path);
+    if (futimens(*fd, times) < 0)
+        return pt_fail_errno(err, "relocating %s: setting the time", entry->path);
+    return pt_close(fd, err) || pt_wrap(err, "relocating %s", entry->path);
 }
 
 static bool move_entry(void *context, size_t index, struct pt_error *err)

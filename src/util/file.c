@@ -57,10 +57,14 @@ static bool may_go_on(ssize_t result, const char *doing, struct pt_error *err)
 ssize_t pt_read(int fd, void *bytes, size_t size, struct pt_error *err)
 {
     size_t done = 0;
-    for (ssize_t got = -1; done < size && got != 0; done += (size_t)PT_MAX(got, 0)) {
-        got = read(fd, (char *)bytes + done, size - done);
+    while (done < size) {
+        ssize_t got = read(fd, (char *)bytes + done, size - done);
         if (!may_go_on(got, "reading", err))
             return -1;
+        if (got == 0)
+            break;
+        if (got > 0)
+            done += (size_t)got;
     }
     return (ssize_t)done;
 }

@@ -77,7 +77,7 @@ bool pt_path_is_plain(const char *path)
 {
     for (;;) {
         size_t size = strcspn(path, "/");
-        if (size <= 2 && strncmp(path, "..", size) == 0)
+        if (size <= 2 && strncmp(path, "..", size) == 0) /* "", "." or ".." */
             return false;
         if (!path[size])
             return true;

@@ -100,7 +100,10 @@ void pt_pool_submit(struct pt_pool *pool, struct pt_task *task)
     pthread_mutex_lock(&pool->lock);
     task->next = NULL;
     task->pending = true;
-    *(pool->first ? &pool->last->next : &pool->first) = task;
+    if (pool->first)
+        pool->last->next = task;
+    else
+        pool->first = task;
     pool->last = task;
     if (pool->thread_count == 0)
         run_first(pool);

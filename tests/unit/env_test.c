@@ -8,8 +8,8 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "src/env/conda_record.h"
+#include "src/env/credentials.h"
 #include "src/env/metadata.h"
-#include "src/env/secrets.h"
 
 #define HASH_A "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"
 #define HASH_B "bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb"

@@ -4,7 +4,7 @@
 #include "ptpack/format/root.h"
 #include "ptpack/format/state.h"
 
-/* A judgement looks at no more than this many bytes on either side. */
+/* Telling where a path starts and ends takes at most this many bytes on either side. */
 #define PT_MATCH_CONTEXT 64
 
 struct pt_old_prefix {
@@ -12,7 +12,7 @@ struct pt_old_prefix {
     size_t size;
     /* What replaces it, when joined by the new prefix: "" and then "" or "/PLACE". */
     pt_strings parts;
-    bool is_top_level; /* as /env is, which turns up inside other paths by chance */
+    bool is_top_level; /* as /env is, which occurs inside other paths by chance */
 };
 
 /* Longest first; all zeros is empty. */
