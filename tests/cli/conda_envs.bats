@@ -52,7 +52,7 @@ edit_record() {
     [[ $output == *"conda-meta/cut-1-0.json: not valid JSON"* ]]
 }
 
-@test "of a file's two owners, either may vouch for it" {
+@test "of a file's two owners, either may have its hash" {
     for name in first second; do
         padded "home/env/lib/$name" /other
     done

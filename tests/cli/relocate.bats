@@ -158,7 +158,8 @@ move() {
     need_node
     mkdir node
     ptunpack -q "$BUNDLE" node/a
-    run ! on_node 2.17 -- touch a/share/sealed/new
+    run -1 on_node 2.17 -- touch a/share/sealed/new
+    [[ $output == *"Permission denied"* ]]
     on_node 2.17 -- sh -c 'ptunpack relocate a && ptunpack verify a'
     [[ $(<node/a/share/sealed/prefix.txt) == /work/a ]]
     [[ $(stat -c %A node/a/share/sealed) == dr-x* ]]

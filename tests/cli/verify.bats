@@ -75,18 +75,21 @@ END
 }
 
 @test "times are kept, so bytecode is valid, and no access time is old" {
-    [[ -z $(find env -type f -atime +0) ]]
+    old_files=$(find env -type f -atime +0)
+    [[ -z $old_files ]]
     [[ $(date -r env/lib/module.py +%F) == 2020-01-01 ]]
     bytecode_is_valid env
 }
 
 @test "--touch makes every time new, and keeps bytecode valid through verify and a move" {
     ptunpack -q "$BUNDLE" touched --touch
-    [[ -z $(find touched -mtime +0) ]]
+    old_files=$(find touched -mtime +0)
+    [[ -z $old_files ]]
     mv touched moved
     run -0 ptunpack relocate moved
     [[ $output != *edited* ]]
-    [[ -z $(find moved -mtime +0) ]]
+    old_files=$(find moved -mtime +0)
+    [[ -z $old_files ]]
     bytecode_is_valid moved
     run -0 ptunpack verify moved
     [[ $output != *bytecode* ]]
