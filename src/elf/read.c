@@ -156,25 +156,3 @@ bool pt_elf_each_export(int fd, pt_export_fn *visit, void *context)
                   symbol.is_default);
     return true;
 }
-
-const char *pt_elf_arch(const struct pt_elf_facts *facts)
-{
-    switch (facts->machine) {
-    case EM_X86_64:
-        return facts->is_64_bit ? "x86_64" : "x32";
-    case EM_AARCH64:
-        return facts->is_big_endian ? "aarch64_be" : "aarch64";
-    case EM_PPC64:
-        return facts->is_big_endian ? "ppc64" : "ppc64le";
-    case EM_S390:
-        return facts->is_64_bit ? "s390x" : "s390";
-    case EM_RISCV:
-        return facts->is_64_bit ? "riscv64" : "riscv32";
-    case EM_386:
-        return "i686";
-    case EM_ARM:
-        return "arm";
-    default:
-        return "unknown";
-    }
-}

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model.h"
 #include "ptpack/elf/symbols.h"
-#include "ptpack/loader/linker.h"
 
 /* The length of the function's qualified name within a mangled one: _ZN3c105Error of
  * _ZN3c105ErrorC1ESs. */

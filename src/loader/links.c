@@ -1,6 +1,6 @@
 /* Notes in an object which libraries a load gives it, and the versions that it asks of them. */
+#include "model.h"
 #include "ptpack/elf/symbols.h"
-#include "ptpack/loader/linker.h"
 #include "ptpack/platform/releases.h"
 
 /* Rules look up glibc's symbols on the target; those of other libraries only name the cause. */
@@ -35,7 +35,7 @@ static bool serves(const struct pt_load *load, const struct pt_edge *edge, const
 {
     if (pt_equal(edge->name, library))
         return true;
-    const struct pt_found *loaded = pt_table_get(&load->by_name, library);
+    const struct pt_search_result *loaded = pt_table_get(&load->by_name, library);
     return loaded && loaded->node == edge->found->node;
 }
 
@@ -48,9 +48,9 @@ static void add_unlisted_edges(const struct pt_load *load, struct pt_node *node)
             is_listed = is_listed || serves(load, edge, need->library);
         if (is_listed)
             continue;
-        struct pt_found *found = pt_table_get(&load->by_name, need->library);
+        struct pt_search_result *found = pt_table_get(&load->by_name, need->library);
         if (!found) {
-            found = pt_new(load->arena, struct pt_found);
+            found = pt_new(load->arena, struct pt_search_result);
             found->obstacle =
                 pt_is_loader_name(need->library) ? PT_OBSTACLE_NONE : PT_OBSTACLE_UNLINKED;
         }
@@ -58,19 +58,21 @@ static void add_unlisted_edges(const struct pt_load *load, struct pt_node *node)
     }
 }
 
-static struct pt_link link_for(const struct pt_linker *linker, const struct pt_edge *edge)
+static struct pt_link link_for(const struct pt_loader *loader, const struct pt_load *load,
+                               const struct pt_edge *edge)
 {
-    const struct pt_found *found = edge->found;
+    const struct pt_search_result *found = edge->found;
     const struct pt_module *module = found->module;
     const struct pt_module *laptop_copy = module && module->file ? found->shadowed : module;
     struct pt_link link = {
         .name = edge->name,
-        .provider = module ? module->object : NULL,
+        .provider = module && module->file ? module->object : NULL,
         .search = found->search,
         .obstacle = found->obstacle,
         .laptop_path = laptop_copy && !laptop_copy->is_stand_in ? laptop_copy->location : NULL,
     };
-    const struct pt_module *namesake = link.provider ? NULL : pt_namesake_of(linker, edge->name);
+    link.is_private = link.laptop_path && !pt_is_system_path(load->arena, link.laptop_path);
+    const struct pt_module *namesake = link.provider ? NULL : pt_namesake_of(loader, edge->name);
     if (link.obstacle)
         link.namesake = found->obstacle_location;
     else if (namesake)
@@ -87,32 +89,32 @@ static struct pt_link *find_link(const struct pt_object *object, const struct pt
     return NULL;
 }
 
-static bool provider_defines(struct pt_linker *linker, const struct pt_found *found,
+static bool provider_defines(struct pt_loader *loader, const struct pt_search_result *found,
                              const struct pt_elf_query *query)
 {
-    const struct pt_elf_image *image = pt_module_image(linker, found->module);
+    const struct pt_elf_image *image = pt_module_image(loader, found->module);
     return !image || pt_elf_defines(image, query, NULL);
 }
 
-static void note_symbol(struct pt_linker *linker, const struct pt_load *load,
+static void note_symbol(struct pt_loader *loader, const struct pt_load *load,
                         const struct pt_edge *edge, const struct pt_import *import,
                         struct pt_wanted *wanted)
 {
-    const struct pt_found *found = edge->found;
+    const struct pt_search_result *found = edge->found;
     struct pt_elf_query query = pt_elf_query_for(import->name, wanted->name);
-    bool is_settled_inside = found->module && found->module->file && !wanted->is_absent;
-    if (is_settled_inside && provider_defines(linker, found, &query))
+    bool is_met_inside = found->module && found->module->file && !wanted->is_absent;
+    if (is_met_inside && provider_defines(loader, found, &query))
         return;
-    const struct pt_node *definer = pt_load_find(linker, load, &query, true);
-    if (!definer && is_settled_inside)
-        definer = pt_load_find(linker, load, &query, false);
+    const struct pt_node *definer = pt_load_find(loader, load, &query, true);
+    if (!definer && is_met_inside)
+        definer = pt_load_find(loader, load, &query, false);
     enum pt_binding binding = import->weak ? PT_BINDING_WEAK : PT_BINDING_OPEN;
     if (definer)
         binding = found->node && definer->position > found->node->position ? PT_BINDING_LATER
                                                                            : PT_BINDING_EARLIER;
     pt_strings *symbols = &wanted->symbols[binding];
     if (symbols->count < MOST_SYMBOLS_TO_BLAME || pt_is_glibc_library(edge->name))
-        pt_push(linker->env->arena, symbols, import->name);
+        pt_push(loader->arena, symbols, import->name);
 }
 
 static bool lacks_version(const struct pt_module *module, const char *version)
@@ -122,52 +124,62 @@ static bool lacks_version(const struct pt_module *module, const char *version)
            !pt_strings_contain(&module->facts->defined_versions, version);
 }
 
-static void note_versions(struct pt_linker *linker, const struct pt_load *load,
+static void note_versions(struct pt_loader *loader, const struct pt_load *load,
                           const struct pt_elf_facts *facts, const struct pt_edge *edge,
                           struct pt_link *link)
 {
     pt_each(need, &facts->needed_versions) {
         if (!serves(load, edge, need->library))
             continue;
-        struct pt_wanted *wanted = pt_append(linker->env->arena, &link->versions);
+        struct pt_wanted *wanted = pt_append(loader->arena, &link->versions);
         wanted->name = need->version;
         wanted->is_weak = need->weak;
         wanted->is_absent = lacks_version(edge->found->module, need->version);
         pt_each(import, &facts->imports)
             if (import->need == need)
-                note_symbol(linker, load, edge, import, wanted);
+                note_symbol(loader, load, edge, import, wanted);
         for (size_t binding = 0; binding < PT_BINDING_COUNT; binding++)
             pt_strings_sort(&wanted->symbols[binding]);
     }
 }
 
-static struct pt_link *add_link(struct pt_linker *linker, const struct pt_load *load,
+static struct pt_link *add_link(struct pt_loader *loader, const struct pt_load *load,
                                 const struct pt_module *module, const struct pt_edge *edge,
                                 const struct pt_link *like)
 {
-    struct pt_arena *arena = linker->env->arena;
+    struct pt_arena *arena = loader->arena;
     struct pt_link *link = pt_append(arena, &module->object->links);
     *link = *like;
-    link->is_private = link->laptop_path && pt_laptop_is_private(load->arena, link->laptop_path);
     if (link->laptop_path && !link->provider)
         link->laptop_glibc = glibc_floor_of(load, edge->found->node);
     pt_each(folder, &edge->found->outside_folders)
         pt_push(arena, &link->outside_folders, *folder);
-    note_versions(linker, load, module->facts, edge, link);
+    note_versions(loader, load, module->facts, edge, link);
     return link;
 }
 
-void pt_note_links(struct pt_linker *linker, const struct pt_load *load, struct pt_node *node)
+void pt_note_links(struct pt_loader *loader, const struct pt_load *load, struct pt_node *node)
 {
     add_unlisted_edges(load, node);
     pt_each(edge, &node->edges) {
-        struct pt_link like = link_for(linker, edge);
+        struct pt_link like = link_for(loader, load, edge);
         struct pt_link *link = find_link(node->module->object, &like);
         if (!link)
-            link = add_link(linker, load, node->module, edge, &like);
+            link = add_link(loader, load, node->module, edge, &like);
         /* LD_LIBRARY_PATH can intrude if any load finds the provider that way. */
         if (like.search == PT_SEARCH_RUNPATH)
             link->search = PT_SEARCH_RUNPATH;
         link->is_dlopened |= load->start > 0;
+    }
+}
+
+void pt_note_outside_links(struct pt_loader *loader, const struct pt_load *load,
+                           const struct pt_node *node)
+{
+    struct pt_object *object = node->module->object;
+    pt_each(edge, &node->edges) {
+        struct pt_link link = link_for(loader, load, edge);
+        if (!find_link(object, &link))
+            pt_push(loader->work, &object->links, link);
     }
 }

@@ -1,16 +1,16 @@
 /* One load, breadth first, in which the first copy of a library serves all that ask for it. */
+#include "model.h"
 #include "ptpack/elf/symbols.h"
-#include "ptpack/loader/linker.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/util/path.h"
 
-static void remember(struct pt_load *load, const char *name, const struct pt_found *found)
+static void remember(struct pt_load *load, const char *name, const struct pt_search_result *found)
 {
     if (name && !pt_table_get(&load->by_name, name))
         pt_table_put(load->arena, &load->by_name, name, found);
 }
 
-static void place(struct pt_load *load, struct pt_found *found, const char *name,
+static void place(struct pt_load *load, struct pt_search_result *found, const char *name,
                   const struct pt_node *parent)
 {
     struct pt_module *module = found->module;
@@ -34,27 +34,27 @@ static void place(struct pt_load *load, struct pt_found *found, const char *name
     }
 }
 
-static const struct pt_found *ask_for(struct pt_linker *linker, struct pt_load *load,
-                                      const struct pt_node *asker, const char *name)
+static const struct pt_search_result *ask_for(struct pt_loader *loader, struct pt_load *load,
+                                              const struct pt_node *asker, const char *name)
 {
     /* The same $ORIGIN/x names another file for an asker in another folder. */
-    struct pt_found *found = *name == '$' ? NULL : pt_table_get(&load->by_name, name);
+    struct pt_search_result *found = *name == '$' ? NULL : pt_table_get(&load->by_name, name);
     if (found)
         return found;
-    found = pt_new(load->arena, struct pt_found);
-    pt_search_library(linker, load, asker, name, found);
+    found = pt_new(load->arena, struct pt_search_result);
+    pt_search_library(loader, load, asker, name, found);
     place(load, found, name, asker);
     if (found->module || pt_is_glibc_library(name) || pt_is_compiler_runtime(name))
         remember(load, name, found);
     return found;
 }
 
-static void load_from(struct pt_linker *linker, struct pt_load *load, struct pt_module *module,
+static void load_from(struct pt_loader *loader, struct pt_load *load, struct pt_module *module,
                       const char *location)
 {
-    struct pt_found *found = pt_new(load->arena, struct pt_found);
-    const char *origin = pt_search_follow(linker, pt_path_parent(load->arena, location));
-    *found = (struct pt_found){
+    struct pt_search_result *found = pt_new(load->arena, struct pt_search_result);
+    const char *origin = pt_loader_follow(loader, pt_path_parent(load->arena, location));
+    *found = (struct pt_search_result){
         .module = module,
         .origin = origin ? origin : "",
         .search = PT_SEARCH_PATH,
@@ -66,7 +66,7 @@ static void load_from(struct pt_linker *linker, struct pt_load *load, struct pt_
         if (!node->module)
             continue;
         pt_each(name, &node->module->facts->needed) {
-            struct pt_edge edge = { *name, ask_for(linker, load, node, *name) };
+            struct pt_edge edge = { *name, ask_for(loader, load, node, *name) };
             /* The libraries of the laptop's libraries say nothing about the target. */
             edge.found->node->is_asked_by_env |= node->module->file || i == 0;
             pt_push(load->arena, &node->edges, edge);
@@ -85,15 +85,15 @@ static struct pt_module *bare_program(struct pt_arena *arena)
     return program;
 }
 
-void pt_load_begin(struct pt_linker *linker, struct pt_load *load, struct pt_module *module,
+void pt_load_begin(struct pt_loader *loader, struct pt_load *load, struct pt_module *module,
                    const char *location)
 {
     *load = (struct pt_load){ .arena = pt_arena_new(), .role = module->object->role };
     if (load->role == PT_ROLE_LIBRARY || load->role == PT_ROLE_EXTENSION) {
-        struct pt_module *program = linker->python ? linker->python : bare_program(load->arena);
-        load_from(linker, load, program, program->location);
+        struct pt_module *program = loader->python ? loader->python : bare_program(load->arena);
+        load_from(loader, load, program, program->location);
     }
-    load_from(linker, load, module, location);
+    load_from(loader, load, module, location);
 }
 
 void pt_load_drop(struct pt_load *load)
@@ -104,14 +104,14 @@ void pt_load_drop(struct pt_load *load)
     pt_arena_drop(&load->arena);
 }
 
-struct pt_node *pt_load_find(struct pt_linker *linker, const struct pt_load *load,
+struct pt_node *pt_load_find(struct pt_loader *loader, const struct pt_load *load,
                              const struct pt_elf_query *query, bool inside)
 {
     pt_each(node, &load->nodes) {
         struct pt_module *module = (*node)->module;
         if (!module || (module->file != NULL) != inside)
             continue;
-        const struct pt_elf_image *image = pt_module_image(linker, module);
+        const struct pt_elf_image *image = pt_module_image(loader, module);
         if (image && pt_elf_defines(image, query, NULL))
             return *node;
     }

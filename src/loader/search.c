@@ -4,8 +4,9 @@
  */
 #include <string.h>
 
+#include "model.h"
 #include "ptpack/elf/read.h"
-#include "ptpack/loader/linker.h"
+#include "ptpack/loader/tokens.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/util/path.h"
 
@@ -18,62 +19,68 @@ struct candidate {
 };
 
 struct search {
-    struct pt_linker *linker;
+    struct pt_loader *loader;
     struct pt_arena *arena;
     const char *name;
-    struct pt_found *found;
+    struct pt_search_result *found;
 };
 
-static void examine_inside(const struct pt_linker *linker, struct candidate *candidate)
+static void examine_inside(const struct pt_loader *loader, struct candidate *candidate)
 {
-    const struct pt_file *file = pt_env_find(linker->env, candidate->location);
-    const struct pt_elf_facts *facts = file ? file->elf : NULL;
-    if (facts && facts->is_foreign)
+    const struct pt_loader_file *file = pt_table_get(&loader->files_by_path, candidate->location);
+    const struct pt_elf_facts *facts = file ? file->facts : NULL;
+    if (facts && pt_elf_is_foreign(facts, loader->files->arch))
         candidate->obstacle = PT_OBSTACLE_OTHER_ARCH;
     else if (!facts || facts->is_debug_file || (facts->type != ET_DYN && !facts->defect))
         candidate->obstacle = PT_OBSTACLE_NOT_LIBRARY;
     else
-        candidate->module = pt_table_get(&linker->by_location, candidate->location);
+        candidate->module = pt_table_get(&loader->by_location, candidate->location);
 }
 
-static void examine_outside(struct pt_linker *linker, struct candidate *candidate)
+static void examine_outside(struct pt_loader *loader, struct candidate *candidate)
 {
-    struct pt_module *module = pt_module_outside(linker, candidate->location);
+    struct pt_module *module = pt_module_outside(loader, candidate->location);
     if (!module || !module->facts->is_dynamic || module->facts->type != ET_DYN)
         return;
     const char *soname = module->facts->soname;
-    bool may_stand_in = soname && pt_equal(pt_elf_arch(module->facts), linker->laptop_arch) &&
+    bool may_stand_in = soname && pt_equal(pt_elf_arch(module->facts), loader->system->arch) &&
                         (pt_is_glibc_library(soname) || pt_is_compiler_runtime(soname));
     if (!module->is_stand_in || may_stand_in)
         candidate->module = module;
 }
 
-static const struct candidate *candidate_at(struct pt_linker *linker, const char *path)
+static const struct candidate *candidate_at(struct pt_loader *loader, const char *path)
 {
-    struct candidate *candidate = pt_table_get(&linker->candidates, path);
+    struct candidate *candidate = pt_table_get(&loader->candidates, path);
     if (candidate)
         return candidate;
-    candidate = pt_new(linker->work, struct candidate);
-    pt_table_put(linker->work, &linker->candidates, pt_strdup(linker->work, path), candidate);
-    candidate->location = pt_search_follow(linker, path);
+    candidate = pt_new(loader->work, struct candidate);
+    pt_table_put(loader->work, &loader->candidates, pt_strdup(loader->work, path), candidate);
+    candidate->location = pt_loader_follow(loader, path);
     if (!candidate->location)
         return candidate;
     if (*candidate->location == '/')
-        examine_outside(linker, candidate);
+        examine_outside(loader, candidate);
     else
-        examine_inside(linker, candidate);
+        examine_inside(loader, candidate);
     /* $ORIGIN is the folder of the name that was opened, even if that is a symlink. */
-    candidate->origin = pt_search_follow(linker, pt_path_parent(linker->work, path));
+    candidate->origin = pt_loader_follow(loader, pt_path_parent(loader->work, path));
     if (!candidate->origin)
-        candidate->origin = pt_path_parent(linker->work, candidate->location);
+        candidate->origin = pt_path_parent(loader->work, candidate->location);
     return candidate;
+}
+
+struct pt_module *pt_search_outside(struct pt_loader *loader, const char *path)
+{
+    struct pt_module *module = candidate_at(loader, path)->module;
+    return module && !module->file ? module : NULL;
 }
 
 /* True if the search ends here. */
 static bool try_path(const struct search *search, const char *path, enum pt_search step)
 {
-    const struct candidate *candidate = candidate_at(search->linker, path);
-    struct pt_found *found = search->found;
+    const struct candidate *candidate = candidate_at(search->loader, path);
+    struct pt_search_result *found = search->found;
     if (candidate->obstacle) {
         found->obstacle = candidate->obstacle;
         found->obstacle_location = candidate->location;
@@ -93,7 +100,7 @@ static bool try_search_path(const struct search *search, const struct pt_node *o
 {
     if (!text)
         return false;
-    const pt_strings *folders = pt_search_folders(search->linker, text, owner->origin);
+    const pt_strings *folders = pt_search_folders(search->loader, text, owner->origin);
     pt_each(folder, folders) {
         if (**folder == '/')
             pt_strings_add(search->arena, &search->found->outside_folders, *folder);
@@ -120,58 +127,63 @@ static bool try_inherited_rpaths(const struct search *search, const struct pt_lo
     return try_rpath_of(search, program);
 }
 
-/* The target has neither the laptop's variable nor its cache, so they never find the env's copy. */
-static void try_laptop_path(const struct search *search, const char *path, enum pt_search step)
+/*
+ * Takes the first outside library at these paths, if there is one. A target has neither the
+ * laptop's variable nor its cache, so they never find a copy in the set.
+ */
+static void try_outside_paths(const struct search *search, const pt_strings *paths,
+                              enum pt_search step)
 {
-    const struct pt_module *module = candidate_at(search->linker, path)->module;
-    if (!search->found->module && module && !module->file)
-        try_path(search, path, step);
-}
-
-static void try_laptop_folders(const struct search *search, const pt_strings *folders,
-                               enum pt_search step)
-{
-    pt_each(folder, folders)
-        if (!search->found->module)
-            try_laptop_path(search, pt_path_join(search->arena, *folder, search->name), step);
+    pt_each(path, paths) {
+        if (pt_search_outside(search->loader, *path)) {
+            search->found->module = NULL;
+            try_path(search, *path, step);
+            return;
+        }
+    }
 }
 
 static void search_by_name(const struct search *search, const struct pt_load *load,
                            const struct pt_node *asker)
 {
-    const struct pt_linker *linker = search->linker;
+    const struct pt_loader *loader = search->loader;
     const char *runpath = asker->module->facts->runpath.text;
-    if (linker->carried_folder && pt_is_glibc_library(search->name) &&
-        try_path(search, pt_path_join(search->arena, linker->carried_folder, search->name),
+    if (loader->files->carried_glibc && pt_is_glibc_library(search->name) &&
+        try_path(search, pt_path_join(search->arena, loader->files->carried_glibc, search->name),
                  PT_SEARCH_PATH))
         return;
-    if (runpath ? try_search_path(search, asker, runpath, PT_SEARCH_RUNPATH)
-                : try_inherited_rpaths(search, load, asker))
+    if (runpath && try_search_path(search, asker, runpath, PT_SEARCH_RUNPATH))
         return;
-    /* Of the laptop's own copies, the variable's comes ahead of a RUNPATH's. */
-    struct pt_module *named = runpath ? search->found->module : NULL;
-    if (named)
-        search->found->module = NULL;
-    try_laptop_folders(search, &linker->laptop_library_path, PT_SEARCH_VARIABLE);
-    search->found->module = search->found->module ?: named;
-    const char *cached = pt_table_get(&linker->laptop_cache, search->name);
-    if (cached)
-        try_laptop_path(search, cached, PT_SEARCH_DEFAULT);
-    try_laptop_folders(search, &linker->laptop_folders, PT_SEARCH_DEFAULT);
+    if (!runpath && try_inherited_rpaths(search, load, asker))
+        return;
+
+    /* Of the outside copies, the variable's comes after an RPATH's, and before a RUNPATH's. */
+    if (runpath || !search->found->module) {
+        pt_strings paths = { 0 };
+        pt_each(folder, &loader->library_path)
+            pt_push(search->arena, &paths, pt_path_join(search->arena, *folder, search->name));
+        try_outside_paths(search, &paths, PT_SEARCH_VARIABLE);
+    }
+    if (!search->found->module) {
+        pt_strings paths = pt_system_default_paths(loader->system, search->arena, search->name);
+        try_outside_paths(search, &paths, PT_SEARCH_DEFAULT);
+    }
 }
 
 static void search_by_path(const struct search *search, const struct pt_node *asker)
 {
-    pt_strings locations = pt_search_expand(search->linker, search->name, asker->origin);
+    pt_strings locations =
+        pt_expand_tokens(search->arena, search->name, asker->origin, search->loader->files->arch);
     pt_each(location, &locations)
         if (try_path(search, *location, PT_SEARCH_PATH))
             return;
 }
 
-void pt_search_library(struct pt_linker *linker, const struct pt_load *load,
-                       const struct pt_node *asker, const char *name, struct pt_found *found)
+void pt_search_library(struct pt_loader *loader, const struct pt_load *load,
+                       const struct pt_node *asker, const char *name,
+                       struct pt_search_result *found)
 {
-    struct search search = { linker, load->arena, name, found };
+    struct search search = { loader, load->arena, name, found };
     if (strchr(name, '/'))
         search_by_path(&search, asker);
     else

@@ -1,7 +1,7 @@
 /* Notes in an object the unversioned references that its load does not meet inside the roots. */
 #include <string.h>
 
-#include "ptpack/loader/linker.h"
+#include "model.h"
 #include "ptpack/platform/libraries.h"
 
 /* A plug-in can leave thousands open by design. */
@@ -9,146 +9,145 @@ enum {
     MOST_UNDEFINED_KEPT = 32
 };
 
-static bool defines(struct pt_linker *linker, struct pt_module *module,
+static bool defines(struct pt_loader *loader, struct pt_module *module,
                     const struct pt_elf_query *query)
 {
-    const struct pt_elf_image *image = module ? pt_module_image(linker, module) : NULL;
+    const struct pt_elf_image *image = module ? pt_module_image(loader, module) : NULL;
     return image && pt_elf_defines(image, query, NULL);
 }
 
-static void note_loose(struct pt_linker *linker, struct pt_object *object,
+static void note_loose(struct pt_loader *loader, struct pt_object *object,
                        const struct pt_node *definer, const struct pt_elf_query *query)
 {
     const char *since = NULL;
     pt_elf_defines(definer->module->image, query, &since);
-    *pt_append(linker->env->arena, &object->loose_symbols) = (struct pt_loose_symbol){
+    *pt_append(loader->arena, &object->loose_symbols) = (struct pt_loose_symbol){
         .name = query->name,
         .library = definer->name,
-        .since = since ? pt_strdup(linker->env->arena, since) : NULL,
+        .since = since ? pt_strdup(loader->arena, since) : NULL,
     };
 }
 
 /* The env's copy of a library that the load takes from elsewhere, or lacks. */
-static struct pt_module *namesake_for(const struct pt_linker *linker, const struct pt_node *node)
+static struct pt_module *namesake_for(const struct pt_loader *loader, const struct pt_node *node)
 {
-    return node->module && node->module->file ? NULL : pt_namesake_of(linker, node->name);
+    return node->module && node->module->file ? NULL : pt_namesake_of(loader, node->name);
 }
 
-static bool namesake_defines(struct pt_linker *linker, const struct pt_load *load,
+static bool namesake_defines(struct pt_loader *loader, const struct pt_load *load,
                              const struct pt_elf_query *query)
 {
     pt_each(node, &load->nodes)
-        if (defines(linker, namesake_for(linker, *node), query))
+        if (defines(loader, namesake_for(loader, *node), query))
             return true;
     return false;
 }
 
 /* Any library of the env may have been loaded before, with RTLD_GLOBAL. */
-static const char *find_lender(struct pt_linker *linker, const struct pt_elf_query *query)
+static const char *find_lender(struct pt_loader *loader, const struct pt_elf_query *query)
 {
-    pt_each(module, &linker->modules) {
+    pt_each(module, &loader->modules) {
         const struct pt_object *object = (*module)->object;
         if (object->role != PT_ROLE_PROGRAM && !object->other_arch &&
-            defines(linker, *module, query))
+            defines(loader, *module, query))
             return object->path;
     }
     return NULL;
 }
 
-static const char *first_unread(const struct pt_linker *linker, const struct pt_load *load)
+static const char *first_unread(const struct pt_loader *loader, const struct pt_load *load)
 {
     pt_each(node, &load->nodes) {
         const struct pt_module *module = (*node)->module;
         if (!(*node)->is_asked_by_env || pt_is_glibc_library((*node)->name))
             continue;
         /* The cluster's copy of a provided library is not the one that could be read here. */
-        bool is_provided = linker->policy && pt_policy_provides(linker->policy, (*node)->name);
+        bool is_provided = loader->policy && pt_policy_provides(loader->policy, (*node)->name);
         if (module ? module->facts->defect || (is_provided && !module->file)
-                   : !namesake_for(linker, *node))
+                   : !namesake_for(loader, *node))
             return (*node)->name;
     }
     return NULL;
 }
 
-static const char *find_other_abi(struct pt_linker *linker, const struct pt_load *load,
+static const char *find_other_abi(struct pt_loader *loader, const struct pt_load *load,
                                   const char *symbol)
 {
     pt_each(node, &load->nodes) {
-        struct pt_module *module = namesake_for(linker, *node);
+        struct pt_module *module = namesake_for(loader, *node);
         if (!module)
             module = (*node)->module;
         const struct pt_elf_image *image =
-            module && module->file ? pt_module_image(linker, module) : NULL;
+            module && module->file ? pt_module_image(loader, module) : NULL;
         if (image && pt_defines_for_other_abi(image, symbol))
             return module->location;
     }
     return NULL;
 }
 
-static void add_undefined(struct pt_linker *linker, const struct pt_load *load,
+static void add_undefined(struct pt_loader *loader, const struct pt_load *load,
                           struct pt_undefined *undefined, const char *symbol)
 {
     /* The loads come in order of certainty. */
     if (undefined->count++ == 0) {
         undefined->load = load->role;
-        undefined->unread = first_unread(linker, load);
+        undefined->unread = first_unread(loader, load);
     }
     if (undefined->count > MOST_UNDEFINED_KEPT)
         return;
-    pt_push(linker->env->arena, &undefined->symbols, symbol);
+    pt_push(loader->arena, &undefined->symbols, symbol);
     /* The search reads every export, so a likelier cause rules out all but the plain suspects. */
     bool is_suspect = !undefined->unread || strstr(symbol, "cxx11") || strstr(symbol, "Ss");
     if (load->role == PT_ROLE_EXTENSION && is_suspect && !undefined->lender &&
         !undefined->other_abi)
-        undefined->other_abi = find_other_abi(linker, load, symbol);
+        undefined->other_abi = find_other_abi(loader, load, symbol);
 }
 
-static void note_open(struct pt_linker *linker, const struct pt_load *load,
+static void note_open(struct pt_loader *loader, const struct pt_load *load,
                       struct pt_module *module, const struct pt_elf_query *query)
 {
     bool is_pythons = pt_starts_with(query->name, "Py") || pt_starts_with(query->name, "_Py");
     /* libthread_db and gconv's modules leave symbols to the programs that open them. */
-    bool is_glibcs = module->file->root && module->file->root->kind == PT_ROOT_GLIBC;
-    if (is_glibcs || (is_pythons && !linker->python && load->start > 0) ||
-        namesake_defines(linker, load, query))
+    if (module->file->is_carried_glibc || (is_pythons && !loader->python && load->start > 0) ||
+        namesake_defines(loader, load, query))
         return;
     /* Past that many open symbols, a lender for the rest would change nothing. */
     bool may_borrow =
         load->role == PT_ROLE_EXTENSION && module->object->undefined.count < MOST_UNDEFINED_KEPT;
-    const char *lender = may_borrow ? find_lender(linker, query) : NULL;
+    const char *lender = may_borrow ? find_lender(loader, query) : NULL;
     if (lender && !module->borrowed.lender)
         module->borrowed.lender = lender;
-    add_undefined(linker, load, lender ? &module->borrowed : &module->object->undefined,
+    add_undefined(loader, load, lender ? &module->borrowed : &module->object->undefined,
                   query->name);
 }
 
 /* The module that defines the symbol inside the roots, or `module` once the need is noted. */
-static struct pt_module *settle(struct pt_linker *linker, const struct pt_load *load,
-                                struct pt_module *module, const char *symbol)
+static struct pt_module *find_definer(struct pt_loader *loader, const struct pt_load *load,
+                                      struct pt_module *module, const char *symbol)
 {
     struct pt_elf_query query = pt_elf_query_for(symbol, NULL);
-    const struct pt_node *definer = pt_load_find(linker, load, &query, true);
+    const struct pt_node *definer = pt_load_find(loader, load, &query, true);
     if (definer)
         return definer->module;
-    definer = pt_load_find(linker, load, &query, false);
+    definer = pt_load_find(loader, load, &query, false);
     if (definer)
-        note_loose(linker, module->object, definer, &query);
+        note_loose(loader, module->object, definer, &query);
     else
-        note_open(linker, load, module, &query);
+        note_open(loader, load, module, &query);
     return module;
 }
 
-void pt_note_symbols(struct pt_linker *linker, const struct pt_load *load,
+void pt_note_symbols(struct pt_loader *loader, const struct pt_load *load,
                      const struct pt_node *node)
 {
     struct pt_module *module = node->module;
     const struct pt_elf_facts *facts = module->facts;
     if (!module->definers)
-        module->definers = pt_alloc(linker->work, facts->imports.count * sizeof *module->definers);
+        module->definers = pt_alloc(loader->work, facts->imports.count * sizeof *module->definers);
     for (size_t i = 0; i < facts->imports.count; i++) {
         const struct pt_import *import = &facts->imports.items[i];
         bool is_met = module->definers[i] && module->definers[i]->node;
         if (!import->need && !import->weak && !is_met)
-            module->definers[i] = settle(linker, load, module, import->name);
+            module->definers[i] = find_definer(loader, load, module, import->name);
     }
 }

@@ -5,32 +5,6 @@
 /* Later releases may add names to any library. */
 static const char last_known_release[] = "2.43";
 
-/* Version names belong to one file each, and have gaps. These are x86_64's. */
-static const struct piece {
-    const char *soname;
-    const char *versions;
-} pieces[] = {
-    { "libc.so.6", "2.2.5 2.2.6 2.3 2.3.2 2.3.3 2.3.4 2.4 2.5 2.6 2.7 2.8 2.9 2.10 2.11 2.12 2.13 "
-                   "2.14 2.15 2.16 2.17 2.18 2.22 2.23 2.24 2.25 2.26 2.27 2.28 2.29 2.30 2.31 "
-                   "2.32 2.33 2.34 2.35 2.36 2.38 2.39 2.41 2.42 2.43" },
-    { "libm.so.6", "2.2.5 2.4 2.15 2.18 2.23 2.24 2.25 2.26 2.27 2.28 2.29 2.31 2.32 2.35 2.38 "
-                   "2.39 2.40 2.41 2.42 2.43" },
-    { "libpthread.so.0", "2.2.5 2.2.6 2.3.2 2.3.3 2.3.4 2.4 2.11 2.12 2.18 2.28 2.30 2.31" },
-    { "libdl.so.2", "2.2.5 2.3.3 2.3.4" },
-    { "librt.so.1", "2.2.5 2.3.3 2.3.4 2.4 2.7" },
-    { "libresolv.so.2", "2.2.5 2.3.2 2.9" },
-    { "libmvec.so.1", NULL },
-    { "libutil.so.1", "2.2.5" },
-    { "libnsl.so.1", "2.2.5" },
-    { "libanl.so.1", "2.2.5" },
-    { "libcrypt.so.1", "2.2.5" },
-    { "libBrokenLocale.so.1", "2.2.5" },
-    { "libthread_db.so.1", NULL },
-    { "ld-linux-x86-64.so.2", "2.2.5 2.3 2.4 2.34 2.35" },
-    { "ld-linux-aarch64.so.1", NULL },
-    { "ld64.so.2", NULL },
-};
-
 /* Names in libc.so.6 that stand for a feature of the loader. */
 static const struct {
     const char *name;
@@ -42,27 +16,6 @@ static const struct {
     { "GLIBC_ABI_GNU2_TLS", "2.43", "2.38" },
     { "GLIBC_ABI_GNU_TLS", "2.43", "2.38" },
 };
-
-static const struct piece *find_piece(const char *soname)
-{
-    for (size_t i = 0; i < PT_COUNT(pieces); i++)
-        if (pt_equal(pieces[i].soname, soname))
-            return &pieces[i];
-    return NULL;
-}
-
-bool pt_glibc_owns(const char *soname)
-{
-    return find_piece(soname) != NULL;
-}
-
-pt_strings pt_glibc_libraries(struct pt_arena *arena)
-{
-    pt_strings sonames = { 0 };
-    for (size_t i = 0; i < PT_COUNT(pieces); i++)
-        pt_push(arena, &sonames, pieces[i].soname);
-    return sonames;
-}
 
 static bool at_least(const struct pt_target *target, const char *release)
 {
@@ -123,7 +76,7 @@ static enum pt_answer has_number(const struct pt_target *target, const char *son
             pt_equal(target->arch, "aarch64") || pt_equal(target->arch, "ppc64le");
         return starts_at_2_17 && pt_version_compare(number, "2.17") < 0 ? PT_NO : PT_YES;
     }
-    const char *versions = find_piece(soname)->versions;
+    const char *versions = pt_glibc_library_find(soname)->versions;
     bool is_beyond_table = pt_version_compare(number, last_known_release) > 0;
     return !versions || is_beyond_table || is_listed(versions, number) ? PT_YES : PT_NO;
 }

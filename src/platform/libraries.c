@@ -6,43 +6,12 @@
 #include "ptpack/util/path.h"
 #include "ptpack/util/text.h"
 
-static const struct {
-    const char *arch;
-    const char *path;
-} loaders[] = {
-    { "x86_64", "/lib64/ld-linux-x86-64.so.2" },
-    { "aarch64", "/lib/ld-linux-aarch64.so.1" },
-    { "ppc64le", "/lib64/ld64.so.2" },
-    { "s390x", "/lib/ld64.so.1" },
-    { "riscv64", "/lib/ld-linux-riscv64-lp64d.so.1" },
-    { "i686", "/lib/ld-linux.so.2" },
-};
-
 static bool is_among(const char *name, const char *const *names, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (strcmp(name, names[i]) == 0)
             return true;
     return false;
-}
-
-bool pt_is_loader_name(const char *soname)
-{
-    for (size_t i = 0; i < PT_COUNT(loaders); i++)
-        if (pt_equal(soname, pt_path_name(loaders[i].path)))
-            return true;
-    return false;
-}
-
-bool pt_is_glibc_library(const char *soname)
-{
-    static const char *const names[] = {
-        "libc.so.6",         "libm.so.6",          "libpthread.so.0",   "libdl.so.2",
-        "librt.so.1",        "libutil.so.1",       "libresolv.so.2",    "libanl.so.1",
-        "libmvec.so.1",      "libnsl.so.1",        "libthread_db.so.1", "libBrokenLocale.so.1",
-        "libnss_files.so.2", "libnss_compat.so.2", "libnss_dns.so.2",
-    };
-    return is_among(soname, names, PT_COUNT(names)) || pt_is_loader_name(soname);
 }
 
 bool pt_is_compiler_runtime(const char *soname)
@@ -79,14 +48,6 @@ bool pt_is_musl(const char *name)
     /* glibc's libc.so is a linker script, so only musl's can be needed under that name. */
     return pt_starts_with(name, "ld-musl-") || pt_starts_with(name, "libc.musl-") ||
            pt_equal(name, "libc.so");
-}
-
-const char *pt_standard_loader(const char *arch)
-{
-    for (size_t i = 0; i < PT_COUNT(loaders); i++)
-        if (pt_equal(arch, loaders[i].arch))
-            return loaders[i].path;
-    return NULL;
 }
 
 const char *pt_version_number(const char *version, const char *family)

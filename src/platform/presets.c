@@ -84,13 +84,19 @@ static const struct {
 static char *fold(struct pt_arena *arena, const char *typed)
 {
     char *folded = pt_strdup(arena, typed), *to = folded;
-    for (const char *at = typed; *at; at++) {
-        if (strncasecmp(at, "linux", 5) == 0 || strncasecmp(at, "lts", 3) == 0)
-            at += tolower((unsigned char)at[1]) == 'i' ? 4 : 2;
-        else if (strncasecmp(at, "sp", 2) == 0 && isdigit((unsigned char)at[2]))
-            *to++ = '.', at++;
-        else if (!strchr(" \t\r\n-_:", *at))
-            *to++ = (char)tolower((unsigned char)*at);
+    for (const char *at = typed; *at;) {
+        if (strncasecmp(at, "linux", 5) == 0) {
+            at += 5;
+        } else if (strncasecmp(at, "lts", 3) == 0) {
+            at += 3;
+        } else if (strncasecmp(at, "sp", 2) == 0 && isdigit((unsigned char)at[2])) {
+            *to++ = '.';
+            at += 2;
+        } else if (strchr(" \t\r\n-_:", *at)) {
+            at++;
+        } else {
+            *to++ = (char)tolower((unsigned char)*at++);
+        }
     }
     *to = '\0';
     size_t letters = strcspn(folded, "0123456789");
@@ -147,8 +153,10 @@ const struct pt_preset *pt_preset_nearest(struct pt_arena *arena, const char *ty
         pt_strings names = names_of(arena, preset);
         pt_each(name, &names) {
             size_t distance = pt_edit_distance(typed, *name);
-            if (distance < least)
-                least = distance, nearest = preset;
+            if (distance < least) {
+                least = distance;
+                nearest = preset;
+            }
         }
     }
     return nearest;

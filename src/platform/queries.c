@@ -11,7 +11,7 @@ enum pt_answer pt_target_has_library(const struct pt_target *target, const char 
         return PT_YES;
     if (target->probed)
         return PT_NO;
-    if (pt_glibc_owns(soname) && target->glibc)
+    if (pt_has_glibc_versions(soname) && target->glibc)
         return pt_glibc_has_library(target, soname);
     if (pt_equal(soname, "libc.so.6") && target->is_musl)
         return PT_NO;
@@ -29,7 +29,7 @@ enum pt_answer pt_target_has_version(const struct pt_target *target, const char 
         return pt_strings_contain(&library->versions, version) ? PT_YES : PT_NO;
     if (!library && target->probed)
         return PT_NO;
-    if (pt_glibc_owns(soname))
+    if (pt_has_glibc_versions(soname))
         return target->glibc ? pt_glibc_has_version(target, soname, version) : PT_UNKNOWN;
     return pt_gcc_has_version(target, soname, version);
 }

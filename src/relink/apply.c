@@ -23,20 +23,13 @@ static bool changes_anything(struct pt_arena *arena, const struct pt_elf_edit *e
                      pt_join(arena, &edit->after->needed, "\n"));
 }
 
-static int by_offset(const void *a, const void *b)
-{
-    uint64_t first = ((const struct pt_record *)a)->offset;
-    uint64_t second = ((const struct pt_record *)b)->offset;
-    return (first > second) - (first < second);
-}
-
 static struct pt_record *add_record(struct pt_arena *arena, pt_records *records,
                                     enum pt_record_kind kind, const struct pt_elf_string *string,
-                                    uint64_t room)
+                                    uint64_t max_length)
 {
     struct pt_record *record = pt_append(arena, records);
     *record = (struct pt_record){
-        .kind = kind, .offset = string->offset, .max_length = room, .packed = string->text
+        .kind = kind, .offset = string->offset, .max_length = max_length, .packed = string->text
     };
     return record;
 }
@@ -57,7 +50,7 @@ static pt_records make_records(struct pt_arena *arena, const struct pt_relinked 
         pt_push(arena, &record->parts, "");
         pt_push(arena, &record->parts, pt_format(arena, "/%s", relinked->interpreter_place));
     }
-    pt_sort(&records, by_offset);
+    pt_records_sort(&records);
     return records;
 }
 
@@ -94,7 +87,7 @@ static bool apply_one(void *context, size_t index, struct pt_error *err)
     struct pt_arena *arena = job->relink->arena;
     struct pt_relinked *relinked = job->relink->files.items[index];
     struct pt_file *file = relinked->file;
-    if (relinked->room_is_optional && !job->has_patchelf)
+    if (relinked->padding_is_optional && !job->has_patchelf)
         relinked->edit.max_search_length = 0;
     if (!changes_anything(arena, &relinked->edit))
         return true;
@@ -107,17 +100,17 @@ static bool apply_one(void *context, size_t index, struct pt_error *err)
         return pt_wrap(err, "changing where %s looks for its libraries", file->entry.path);
     if (!pt_file_check_unchanged(file, source, err) || !adopt_copy(arena, file, copy, err))
         return false;
-    file->elf = facts;
+    file->elf_as_shipped = facts;
     file->entry.records = make_records(arena, relinked, facts);
     return true;
 }
 
-static void list_taken(const struct pt_relink *relink)
+static void list_vendored(const struct pt_relink *relink)
 {
     struct pt_arena *arena = relink->arena;
-    if (relink->taken.count > 0)
+    if (relink->vendored.count > 0)
         pt_say("Libraries that travel with the env:");
-    pt_each(library, &relink->taken)
+    pt_each(library, &relink->vendored)
         pt_say("  %8s  %s", pt_human_size(arena, (*library)->file->entry.size),
                (*library)->laptop_path);
     if (!relink->glibc)
@@ -138,6 +131,6 @@ bool pt_relink_apply(struct pt_relink *relink, const char *scratch, struct pt_er
                        .has_patchelf = pt_find_tool(relink->arena, "patchelf") };
     if (!pt_parallel(relink->files.count, apply_one, &job, err))
         return false;
-    list_taken(relink);
+    list_vendored(relink);
     return true;
 }

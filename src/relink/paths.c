@@ -3,13 +3,14 @@
 
 #include "plan.h"
 #include "ptpack/env/content.h"
+#include "ptpack/loader/tokens.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
 enum {
-    ROOM_PER_MAP = 1024,
+    LENGTH_PER_MAP = 1024,
     MOST_MAPS = 8,
-    INTERPRETER_ROOM = 1023,
+    MAX_INTERPRETER_LENGTH = 1023,
 };
 
 struct planner {
@@ -22,30 +23,10 @@ struct planner {
     bool map_matters;
 };
 
-/* What follows a leading $ORIGIN, or NULL. */
-static const char *after_origin(const char *entry)
-{
-    const char *rest = pt_path_below(entry, "$ORIGIN");
-    return rest ? rest : pt_path_below(entry, "${ORIGIN}");
-}
-
 static pt_strings search_entries(struct pt_arena *arena, const struct pt_elf_facts *facts)
 {
     const char *text = pt_elf_search_path(facts)->text;
     return text && *text ? pt_split(arena, text, ':') : (pt_strings){ 0 };
-}
-
-pt_strings pt_laptop_folders(struct pt_arena *arena, const struct pt_elf_facts *facts,
-                             const char *origin)
-{
-    pt_strings entries = search_entries(arena, facts);
-    pt_strings folders = { 0 };
-    pt_each(entry, &entries) {
-        const char *rest = after_origin(*entry);
-        if (rest || **entry == '/')
-            pt_push(arena, &folders, rest ? pt_path_join(arena, origin, rest) : *entry);
-    }
-    return folders;
 }
 
 static void learn_links(struct pt_relink *relink)
@@ -56,7 +37,7 @@ static void learn_links(struct pt_relink *relink)
         if (entry->type != PT_ENTRY_SYMLINK)
             continue;
         const struct pt_file *file = pt_env_resolve(relink->env, relink->arena, entry->path, NULL);
-        if (!file || !file->elf || pt_is_program(file))
+        if (!file || !file->elf_on_disk || pt_elf_is_program(file->elf_on_disk, file->entry.path))
             continue;
         pt_strings *folders = pt_table_get(&relink->link_folders, file->entry.path);
         if (!folders) {
@@ -108,12 +89,12 @@ static void add_mappable(struct planner *planner, const char *folder, bool matte
     planner->map_matters |= matters;
 }
 
-static bool supplies(struct pt_arena *arena, const char *folder, const struct pt_elf_facts *facts)
+/* Whether the folder holds a library that the file needs, so that naming it is no leftover. */
+static bool supplies(const struct pt_relink *relink, const char *folder, const struct pt_file *file)
 {
-    pt_each(name, &facts->needed) {
-        if (pt_is_file(pt_path_join(arena, folder, *name)))
+    pt_each(name, &file->elf_as_shipped->needed)
+        if (pt_system_has_file(relink->laptop, pt_path_join(relink->arena, folder, *name)))
             return true;
-    }
     return false;
 }
 
@@ -130,11 +111,26 @@ static bool holds_provided(const struct planner *planner, const char *folder)
     return false;
 }
 
+/* The place in the bundle of a path that a file names, or NULL. */
 static const char *place_of(const struct pt_relink *relink, const char *laptop_path)
 {
-    return laptop_path[0] == '/' && !pt_is_system_folder(pt_path_fold(relink->arena, laptop_path))
-               ? pt_env_place_of(relink->env, laptop_path)
-               : NULL;
+    /* A base Python may have taken a file from such a folder, but never stands for it. */
+    if (*laptop_path != '/' || pt_is_default_folder(relink->arena, laptop_path))
+        return NULL;
+    return pt_env_place_of(relink->env, laptop_path);
+}
+
+/* The real folder on the laptop that an entry stands for in a file opened in `origin`, or NULL. */
+static const char *expanded_folder(const struct pt_relink *relink, const char *entry,
+                                   const char *origin)
+{
+    pt_strings folders = pt_expand_tokens(relink->arena, entry, origin, relink->env->arch);
+    pt_each(folder, &folders) {
+        const char *real = pt_real_path(relink->arena, *folder);
+        if (real)
+            return real;
+    }
+    return NULL;
 }
 
 /* The laptop's folder behind an entry in use that leaves the file's root by way of $ORIGIN. */
@@ -142,26 +138,28 @@ static const char *escaped_folder(const struct pt_relink *relink, const struct p
                                   const char *entry)
 {
     struct pt_arena *arena = relink->arena;
-    const char *rest = after_origin(entry);
-    if (!rest || !*rest || !file->root || !file->source)
+    const char *slash = strchr(entry, '/');
+    if (!pt_starts_at_origin(entry) || !slash || !slash[1] || !file->root || !file->source)
         return NULL;
+    /* Such a root holds single libraries, and none of the folders around them. */
     if (file->root->kind == PT_ROOT_VENDORED)
-        return pt_real_path(arena, pt_path_join(arena, file->root->source, rest));
-    const char *inside = file->entry.path + strlen(file->root->place);
-    const char *from_top = pt_format(arena, "%s/../%s", inside + (*inside == '/'), rest);
-    if (!pt_path_below(pt_path_fold(arena, from_top), ".."))
+        return expanded_folder(relink, entry, file->root->source);
+
+    const char *in_root = file->entry.path + strlen(file->root->place);
+    const char *origin = pt_path_parent(arena, in_root + (*in_root == '/'));
+    pt_strings from_top = pt_expand_tokens(arena, entry, origin, relink->env->arch);
+    if (!pt_path_below(pt_path_fold(arena, from_top.items[0]), ".."))
         return NULL;
-    const char *origin = pt_path_parent(arena, file->source);
-    const char *folder = pt_real_path(arena, pt_path_join(arena, origin, rest));
-    return folder && supplies(arena, folder, file->elf) ? folder : NULL;
+    const char *folder = expanded_folder(relink, entry, pt_path_parent(arena, file->source));
+    return folder && supplies(relink, folder, file) ? folder : NULL;
 }
 
 static void add_laptop_folder(struct planner *planner, const char *folder)
 {
-    bool is_system = pt_is_system_folder(pt_path_fold(planner->arena, folder));
+    bool is_default = pt_is_default_folder(planner->arena, folder);
     /* It has both if a base Python brought some of its libraries, and --vendor others. */
     const char *place = place_of(planner->relink, folder);
-    const struct pt_root *vendored = is_system ? NULL : pt_vendored_root(planner->relink, folder);
+    const struct pt_root *vendored = is_default ? NULL : pt_vendored_root(planner->relink, folder);
     if (place)
         add_place(planner, place);
     if (vendored)
@@ -171,9 +169,9 @@ static void add_laptop_folder(struct planner *planner, const char *folder)
     /* What travels must come before whatever the cluster has in this folder. */
     add_gained_places(planner);
     bool needs_provided = planner->relinked->needs_provided;
-    if (needs_provided || (!is_system && pt_is_folder(folder)))
+    if (needs_provided || (!is_default && pt_is_folder(folder)))
         add_mappable(planner, folder,
-                     needs_provided || supplies(planner->arena, folder, planner->file->elf));
+                     needs_provided || supplies(planner->relink, folder, planner->file));
     else
         pt_strings_add(planner->arena, &planner->folders, folder);
 }
@@ -181,7 +179,7 @@ static void add_laptop_folder(struct planner *planner, const char *folder)
 static void plan_search_path(struct planner *planner)
 {
     struct pt_relinked *relinked = planner->relinked;
-    struct pt_elf_facts *facts = planner->file->elf;
+    struct pt_elf_facts *facts = relinked->facts;
     if (relinked->first_place)
         add_place(planner, relinked->first_place);
     pt_strings entries = search_entries(planner->arena, facts);
@@ -204,12 +202,15 @@ static void plan_search_path(struct planner *planner)
     /* A new path is an RPATH, as a RUNPATH would cut the file off from those that it inherits. */
     if (relinked->first_place)
         facts->runpath.text = NULL;
-    (facts->runpath.text ? &facts->runpath : &facts->rpath)->text = text;
+    if (facts->runpath.text)
+        facts->runpath.text = text;
+    else
+        facts->rpath.text = text;
     if (planner->mappable > 0)
         relinked->edit.max_search_length =
-            strlen(text) + ROOM_PER_MAP * PT_MIN(planner->mappable, (size_t)MOST_MAPS);
-    /* An env that we unpacked still has the room that it was given. */
-    relinked->room_is_optional = !planner->map_matters || planner->relink->env->unpacked_from;
+            strlen(text) + LENGTH_PER_MAP * PT_MIN(planner->mappable, (size_t)MOST_MAPS);
+    /* An env that we unpacked still has the padding that it was given. */
+    relinked->padding_is_optional = !planner->map_matters || planner->relink->env->unpacked_from;
 }
 
 static bool needs_versions_of(const struct pt_elf_facts *facts, const char *library)
@@ -232,7 +233,7 @@ static void plan_needed_path(struct planner *planner, const char *path)
         return;
     pt_strings folders = origins(planner);
     const char *name = pt_path_name(place);
-    if (folders.count == 1 && !needs_versions_of(planner->file->elf, path))
+    if (folders.count == 1 && !needs_versions_of(planner->file->elf_as_shipped, path))
         name = from_origin(planner->arena, folders.items[0], place);
     else
         pt_strings_add(planner->arena, &planner->relinked->places,
@@ -243,7 +244,7 @@ static void plan_needed_path(struct planner *planner, const char *path)
 static void plan_interpreter(struct planner *planner)
 {
     struct pt_relinked *relinked = planner->relinked;
-    struct pt_elf_string *interpreter = &planner->file->elf->interpreter;
+    struct pt_elf_string *interpreter = &relinked->facts->interpreter;
     if (!relinked->interpreter_place && interpreter->text)
         relinked->interpreter_place = place_of(planner->relink, interpreter->text);
     if (!relinked->interpreter_place)
@@ -251,16 +252,17 @@ static void plan_interpreter(struct planner *planner)
     interpreter->text =
         pt_path_join(planner->arena, planner->relink->env->prefix, relinked->interpreter_place);
     relinked->edit.max_interpreter_length =
-        PT_MAX(strlen(interpreter->text), (size_t)INTERPRETER_ROOM);
+        PT_MAX(strlen(interpreter->text), (size_t)MAX_INTERPRETER_LENGTH);
 }
 
 static bool names_the_laptop(const struct pt_relink *relink, const struct pt_file *file)
 {
-    const struct pt_elf_facts *facts = file->elf;
+    const struct pt_elf_facts *facts = file->elf_as_shipped;
     pt_strings entries = search_entries(relink->arena, facts);
     pt_each(entry, &entries) {
-        if (**entry == '/' ? pt_is_folder(*entry) || place_of(relink, *entry)
-                           : escaped_folder(relink, file, *entry) != NULL)
+        if (**entry == '/' && (pt_is_folder(*entry) || place_of(relink, *entry)))
+            return true;
+        if (escaped_folder(relink, file, *entry))
             return true;
     }
     pt_each(name, &facts->needed) {
@@ -273,12 +275,12 @@ static bool names_the_laptop(const struct pt_relink *relink, const struct pt_fil
 bool pt_plan_paths(struct pt_relink *relink, struct pt_file *file, struct pt_error *err)
 {
     if (!pt_table_get(&relink->files_by_path, file->entry.path)) {
-        if (!file->elf->is_dynamic || file->elf->defect || !names_the_laptop(relink, file) ||
-            !pt_scan_is_loadable(relink->env, file))
+        if (!file->elf_as_shipped->is_dynamic || file->elf_as_shipped->defect ||
+            !names_the_laptop(relink, file) || !pt_scan_is_loadable(relink->env, file))
             return true;
         if (file->claims && !pt_file_hash(file, err))
             return false;
-        /* conda has left room in its own files, and they stay as it would install them. */
+        /* conda has padded its own files, and they stay as it would install them. */
         if (file->claims && pt_file_vouched(file))
             return true;
     }
@@ -286,7 +288,7 @@ bool pt_plan_paths(struct pt_relink *relink, struct pt_file *file, struct pt_err
                                .arena = relink->arena,
                                .relinked = pt_relinked_get(relink, file),
                                .file = file };
-    pt_strings needed = file->elf->needed;
+    pt_strings needed = file->elf_as_shipped->needed;
     pt_each(name, &needed)
         plan_needed_path(&planner, *name);
     plan_search_path(&planner);

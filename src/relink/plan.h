@@ -3,12 +3,12 @@
 
 #include "ptpack/elf/edit.h"
 #include "ptpack/relink/relink.h"
-#include "ptpack/scan/outside.h"
+#include "ptpack/scan/scan.h"
 
-/* One file's changes. Its `elf` says what will be shipped. */
+/* One file's changes. */
 struct pt_relinked {
     struct pt_file *file;
-    struct pt_elf_facts before;
+    struct pt_elf_facts *facts; /* its elf_as_shipped, for editing */
     struct pt_elf_edit edit;
     /* What its search path must gain. */
     const char *first_place; /* a folder of the bundle, before all others and as an RPATH */
@@ -16,29 +16,31 @@ struct pt_relinked {
     pt_strings map_folders;  /* folders of the laptop for --map to replace, last */
     bool needs_provided;
     /* What came of it. */
-    bool room_is_optional;         /* not worth a refusal if patchelf is absent */
+    bool padding_is_optional;      /* not worth a refusal if patchelf is absent */
     const char *interpreter_place; /* in the bundle, or NULL if it stays outside */
 };
 
 /* A library that travels because of --vendor or --carry-glibc. */
-struct pt_taken_library {
-    struct pt_file *file;
-    const char *place;       /* the folder of the bundle that has it under its name */
+struct pt_vendored_library {
     const char *name;        /* that it is asked for by */
-    const char *laptop_path; /* in the real folder, which is its $ORIGIN */
+    const char *folder;      /* on the laptop, without symlinks: its $ORIGIN */
+    const char *laptop_path; /* in that folder */
     const char *real_path;
-    const struct pt_file *needed_by;
-    pt_strings inherited; /* the laptop's folders that it gets from others' RPATHs */
+    const char *needed_by;
+    /* From pt_put_libraries() on: */
+    struct pt_file *file;
+    const char *place; /* the folder of the bundle that has it under its name */
 };
 
 struct pt_relink {
     struct pt_env *env;
     struct pt_arena *arena;
+    const struct pt_system *laptop;
     struct pt_relink_options options;
     PT_VEC(struct pt_relinked *) files;
     struct pt_table files_by_path;
-    PT_VEC(struct pt_taken_library *) taken;
-    struct pt_table taken_by_name;
+    PT_VEC(struct pt_vendored_library *) vendored;
+    struct pt_table vendored_by_name;
     struct pt_root *glibc;
     struct pt_table link_folders; /* by a library's path; filled on first use */
     bool knows_links;
@@ -52,24 +54,19 @@ void pt_relinked_add_needed(struct pt_relink *relink, struct pt_file *file, pt_s
 void pt_relinked_rename_needed(struct pt_relink *relink, struct pt_file *file, const char *path,
                                const char *name);
 
-/* Started by the kernel, not loaded by another. Some libraries have an interpreter too. */
-bool pt_is_program(const struct pt_file *file);
-/* Where every loader looks anyway. */
-bool pt_is_system_folder(const char *folder);
-/* The folders of its search path as the laptop sees them, for a file found in `origin`. */
-pt_strings pt_laptop_folders(struct pt_arena *arena, const struct pt_elf_facts *facts,
-                             const char *origin);
 /* The root that holds the libraries taken from a folder of the laptop, or NULL. */
 struct pt_root *pt_vendored_root(const struct pt_relink *relink, const char *folder);
 
 /* Leaves out the env's own copies of provided libraries. */
 void pt_plan_provided(struct pt_relink *relink);
-/* Takes outside libraries, until those taken need no more; `needs` is what is left. */
-bool pt_plan_outside(struct pt_relink *relink, pt_outside_needs *needs, struct pt_error *err);
-/* Takes the library at `laptop_path` for a file that loads it as `name`. NULL on failure. */
-struct pt_taken_library *pt_take_library(struct pt_relink *relink, const char *name,
-                                         const char *laptop_path, const struct pt_file *needed_by,
-                                         struct pt_error *err);
-bool pt_plan_glibc(struct pt_relink *relink, const pt_outside_needs *needs, struct pt_error *err);
-/* Last: settles the file's search path, paths of libraries and interpreter. */
+/* Decides on each outside library, and on those that the travelling ones need in turn. */
+bool pt_plan_outside(struct pt_relink *relink, struct pt_loader *loader, struct pt_error *err);
+/* Lists the library at `laptop_path` as travelling under `name`, once. NULL on failure. */
+struct pt_vendored_library *pt_vendor_library(struct pt_relink *relink, const char *name,
+                                              const char *laptop_path, const char *needed_by,
+                                              struct pt_error *err);
+/* Adds the listed libraries to the env. */
+bool pt_put_libraries(struct pt_relink *relink, struct pt_error *err);
+bool pt_plan_glibc(struct pt_relink *relink, const struct pt_loader *loader, struct pt_error *err);
+/* Last: decides the file's search path, its paths of libraries and its interpreter. */
 bool pt_plan_paths(struct pt_relink *relink, struct pt_file *file, struct pt_error *err);

@@ -13,17 +13,19 @@ static const struct pt_file *provided_library(const struct pt_relink *relink,
         file->entry.type == PT_ENTRY_SYMLINK
             ? pt_env_resolve(relink->env, relink->arena, file->entry.path, NULL)
             : file;
-    if (!library || !library->elf || !library->root || library->root->kind == PT_ROOT_GLIBC ||
-        pt_is_program(library) || !pt_scan_is_loadable(relink->env, library))
+    if (!library || !library->elf_as_shipped || !library->root ||
+        library->root->kind == PT_ROOT_GLIBC ||
+        pt_elf_is_program(library->elf_as_shipped, library->entry.path) ||
+        !pt_scan_is_loadable(relink->env, library))
         return NULL;
     const struct pt_policy *policy = relink->options.policy;
-    const char *soname = library->elf->soname;
+    const char *soname = library->elf_as_shipped->soname;
+    if (soname && pt_policy_provides(policy, soname))
+        return library;
+    /* A symlink, or a library with no SONAME, goes by its file name. */
     const char *name = pt_path_name(file->entry.path);
-    bool goes_by_name = !soname || file != library;
-    return (soname && pt_policy_provides(policy, soname)) ||
-                   (goes_by_name && pt_starts_with(name, "lib") && pt_policy_provides(policy, name))
-               ? library
-               : NULL;
+    bool goes_by_name = (!soname || file != library) && pt_starts_with(name, "lib");
+    return goes_by_name && pt_policy_provides(policy, name) ? library : NULL;
 }
 
 static const char *laptop_folder(struct pt_arena *arena, const struct pt_file *file)
@@ -36,7 +38,7 @@ static const char *laptop_folder(struct pt_arena *arena, const struct pt_file *f
 /* The folder that the library was in stays in the search path, for --map to replace. */
 static void redirect(struct pt_relink *relink, struct pt_file *file, const struct pt_table *folders)
 {
-    pt_strings needed = file->elf->needed;
+    pt_strings needed = file->elf_as_shipped->needed;
     pt_each(name, &needed) {
         const char *folder = pt_table_get(folders, pt_path_name(*name));
         if (!folder)
@@ -63,13 +65,13 @@ void pt_plan_provided(struct pt_relink *relink)
         const char *name = pt_path_name((*file)->entry.path);
         if (!pt_table_get(&folders, name))
             pt_table_put(arena, &folders, name, laptop_folder(arena, *file));
-        if ((*file)->elf)
+        if ((*file)->elf_as_shipped)
             pt_say("Leaving out %s: the cluster provides it", (*file)->entry.path);
         pt_env_drop(env, *file);
     }
     pt_env_sort_files(env);
     pt_each(file, &env->files) {
-        if ((*file)->elf && pt_scan_is_loadable(env, *file))
+        if ((*file)->elf_as_shipped && pt_scan_is_loadable(env, *file))
             redirect(relink, *file, &folders);
     }
     pt_each(relinked, &relink->files) {

@@ -8,6 +8,30 @@
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 
+/* A file of the env or a travelling library, with the location that the loader model knows. */
+struct asker {
+    const char *location;
+    struct pt_file *file;
+    struct pt_vendored_library *library;
+};
+
+/* Where an asker will find a library: in a travelling one, in a folder, or else on the cluster. */
+struct decision {
+    struct asker asker;
+    struct pt_outside_need need;
+    const struct pt_vendored_library *library;
+    const char *folder;
+};
+
+/* The model describes the env as it was, so all is decided before the env changes. */
+struct vendoring {
+    struct pt_relink *relink;
+    struct pt_loader *loader;
+    PT_VEC(struct asker) askers;
+    struct pt_table asked; /* their locations */
+    PT_VEC(struct decision) decisions;
+};
+
 static bool is_named(const struct pt_relink *relink, const char *soname)
 {
     pt_each(glob, &relink->options.vendor_globs) {
@@ -23,104 +47,18 @@ static bool may_travel(const struct pt_relink *relink, const char *soname)
            !pt_policy_provides(relink->options.policy, soname);
 }
 
-static bool is_wanted(const struct pt_relink *relink, const struct pt_outside_need *need,
-                      bool needer_travels)
+static bool is_wanted(const struct pt_relink *relink, const struct asker *asker,
+                      const struct pt_outside_need *need)
 {
-    const char *soname = pt_path_name(need->soname);
-    if (!may_travel(relink, soname))
+    const char *soname = pt_path_name(need->name);
+    if (!need->path || !may_travel(relink, soname))
         return false;
     if (is_named(relink, soname) || (relink->options.carry_glibc && !need->is_private))
         return true;
+    if (!relink->options.vendor)
+        return false;
     /* Every cluster has a compiler runtime, and the laptop's would need the laptop's glibc. */
-    return relink->options.vendor &&
-           (need->is_vital || (needer_travels && !pt_is_compiler_runtime(soname)));
-}
-
-static struct pt_taken_library *as_taken(const struct pt_relink *relink, const struct pt_file *file)
-{
-    struct pt_taken_library *library =
-        pt_table_get(&relink->taken_by_name, pt_path_name(file->entry.path));
-    return library && library->file == file ? library : NULL;
-}
-
-/* The laptop's folders that a file searches; with `inheritable`, those that it passes on. */
-static pt_strings folders_of(const struct pt_relink *relink, const struct pt_file *file,
-                             bool inheritable)
-{
-    const struct pt_taken_library *library = as_taken(relink, file);
-    const char *path = library ? library->laptop_path : file->source;
-    bool has_runpath = file->elf->runpath.text;
-    pt_strings folders = { 0 };
-    if (path && !(inheritable && has_runpath))
-        folders = pt_laptop_folders(relink->arena, file->elf, pt_path_parent(relink->arena, path));
-    for (size_t i = 0; library && (inheritable || !has_runpath) && i < library->inherited.count;
-         i++)
-        pt_strings_add(relink->arena, &folders, library->inherited.items[i]);
-    return folders;
-}
-
-/* The scan sees a taken library at its new place, where $ORIGIN and its users are other ones. */
-static void find_from_old_place(const struct pt_relink *relink,
-                                const struct pt_taken_library *library,
-                                struct pt_outside_need *need)
-{
-    if (strchr(need->soname, '/'))
-        return;
-    pt_strings folders = folders_of(relink, library->file, false);
-    if (!need->laptop_path)
-        pt_push(relink->arena, &folders, library->file->root->source);
-    pt_each(folder, &folders) {
-        const char *path = pt_path_join(relink->arena, *folder, need->soname);
-        if (pt_is_file(path)) {
-            need->laptop_path = path;
-            need->is_private = !pt_is_system_folder(pt_path_fold(relink->arena, *folder));
-            return;
-        }
-    }
-}
-
-static void point_at(struct pt_relink *relink, const struct pt_outside_need *need,
-                     const char *folder)
-{
-    struct pt_relinked *relinked = pt_relinked_get(relink, need->file);
-    pt_strings_add(relink->arena, &relinked->places, folder);
-    pt_relinked_rename_needed(relink, need->file, need->soname, pt_path_name(need->soname));
-}
-
-/* Its folder on the laptop is what --map will replace. */
-static void leave_to_cluster(struct pt_relink *relink, const struct pt_outside_need *need)
-{
-    struct pt_relinked *relinked = pt_relinked_get(relink, need->file);
-    relinked->needs_provided = true;
-    if (need->laptop_path && need->is_private)
-        pt_strings_add(
-            relink->arena, &relinked->map_folders,
-            pt_absolute_path(relink->arena, pt_path_parent(relink->arena, need->laptop_path)));
-    pt_relinked_rename_needed(relink, need->file, need->soname, pt_path_name(need->soname));
-}
-
-/* cuDNN opens its other parts by name, and a pattern may name such parts of any library. */
-static bool take_parts(struct pt_relink *relink, const struct pt_taken_library *library,
-                       struct pt_error *err)
-{
-    const char *name = library->name;
-    const char *suffix = strstr(name, ".so");
-    if (!library->file->elf || !suffix ||
-        !(is_named(relink, name) || pt_starts_with(name, "libcudnn.")))
-        return true;
-    const char *glob = pt_format(relink->arena, "%.*s_*%s", (int)(suffix - name), name, suffix);
-    const struct pt_root *root = library->file->root;
-    pt_strings names = pt_list_folder(relink->arena, AT_FDCWD, root->source);
-    pt_each(part, &names) {
-        if (!pt_glob_match(glob, *part) || !may_travel(relink, *part) ||
-            !(is_named(relink, *part) || pt_starts_with(*part, "libcudnn_")))
-            continue;
-        if (!pt_take_library(relink, *part, pt_path_join(relink->arena, root->source, *part),
-                             library->file, err))
-            return false;
-        pt_strings_add(relink->arena, &pt_relinked_get(relink, library->file)->places, root->place);
-    }
-    return true;
+    return need->is_vital || (asker->library && !pt_is_compiler_runtime(soname));
 }
 
 /* Where the bundle has a library that travels anyway, though no search path leads there. */
@@ -129,11 +67,12 @@ static const char *folder_in_roots(const struct pt_relink *relink, const char *s
 {
     struct pt_arena *arena = relink->arena;
     const char *place = pt_env_place_of(relink->env, laptop_path);
-    if (!place || pt_table_get(&relink->taken_by_name, soname))
+    if (!place)
         return NULL;
     const char *folder = pt_path_parent(arena, place);
-    return pt_env_resolve(relink->env, arena, pt_path_join(arena, folder, soname), NULL) ? folder
-                                                                                         : NULL;
+    if (!pt_env_resolve(relink->env, arena, pt_path_join(arena, folder, soname), NULL))
+        return NULL;
+    return folder;
 }
 
 /* On the laptop it is in a system folder; in the bundle it is the base Python's. */
@@ -150,40 +89,111 @@ static const char *folder_of_libpython(const struct pt_relink *relink, const cha
     return NULL;
 }
 
-static bool meet_need(struct pt_relink *relink, struct pt_outside_need need, struct pt_error *err)
+/* Has the library travel, and queues it, so that its own needs are decided in turn. */
+static bool vendor(struct vendoring *vendoring, const struct asker *asker,
+                   const struct pt_outside_need *need, struct pt_error *err)
 {
-    const struct pt_taken_library *needer = as_taken(relink, need.file);
-    if (needer)
-        find_from_old_place(relink, needer, &need);
-    const char *soname = pt_path_name(need.soname);
-    if (pt_policy_provides(relink->options.policy, soname)) {
-        leave_to_cluster(relink, &need);
-        return true;
-    }
-    const char *folder = need.laptop_path ? folder_in_roots(relink, soname, need.laptop_path)
-                                          : folder_of_libpython(relink, soname);
-    if (folder) {
-        point_at(relink, &need, folder);
-        return true;
-    }
-    if (!need.laptop_path || !is_wanted(relink, &need, needer))
-        return true;
-    struct pt_taken_library *library =
-        pt_take_library(relink, soname, need.laptop_path, need.file, err);
+    struct pt_relink *relink = vendoring->relink;
+    struct pt_vendored_library *library =
+        pt_vendor_library(relink, pt_path_name(need->name), need->path, asker->location, err);
     if (!library)
         return false;
-    pt_strings passed_on = folders_of(relink, need.file, true);
-    pt_each(inherited, &passed_on)
-        pt_strings_add(relink->arena, &library->inherited, *inherited);
-    point_at(relink, &need, library->place);
+    pt_push(relink->arena, &vendoring->decisions,
+            (struct decision){ .asker = *asker, .need = *need, .library = library });
+    if (!pt_table_get(&vendoring->asked, need->path)) {
+        pt_table_put(relink->arena, &vendoring->asked, need->path, library);
+        pt_push(relink->arena, &vendoring->askers,
+                (struct asker){ .location = need->path, .library = library });
+    }
     return true;
 }
 
-static void warn_of_idle_patterns(const struct pt_relink *relink)
+/* Has the model open the file of that name beside a travelling library; no path if it cannot. */
+static struct pt_outside_need open_beside(const struct vendoring *vendoring,
+                                          const struct pt_vendored_library *library,
+                                          const char *name)
+{
+    struct pt_arena *arena = vendoring->relink->arena;
+    struct pt_outside_need need = { .name = name };
+    const char *path = pt_path_join(arena, library->folder, name);
+    if (!strchr(name, '/') && pt_loader_open_outside(vendoring->loader, path)) {
+        need.path = path;
+        need.is_private = !pt_is_system_path(arena, path);
+    }
+    return need;
+}
+
+static bool decide(struct vendoring *vendoring, const struct asker *asker,
+                   struct pt_outside_need need, struct pt_error *err)
+{
+    struct pt_relink *relink = vendoring->relink;
+    /* Such a library runs on the laptop only where a job script sets LD_LIBRARY_PATH. */
+    if (!need.path && asker->library)
+        need = open_beside(vendoring, asker->library, need.name);
+
+    const char *soname = pt_path_name(need.name);
+    struct decision decision = { .asker = *asker, .need = need };
+    if (pt_policy_provides(relink->options.policy, soname)) {
+        pt_push(relink->arena, &vendoring->decisions, decision);
+        return true;
+    }
+    decision.folder = need.path ? folder_in_roots(relink, soname, need.path)
+                                : folder_of_libpython(relink, soname);
+    if (decision.folder) {
+        pt_push(relink->arena, &vendoring->decisions, decision);
+        return true;
+    }
+    return !is_wanted(relink, asker, &need) || vendor(vendoring, asker, &need, err);
+}
+
+/* cuDNN opens its other parts by name, and a pattern may name such parts of any library. */
+static bool vendor_parts(struct vendoring *vendoring, const struct asker *asker,
+                         struct pt_error *err)
+{
+    struct pt_relink *relink = vendoring->relink;
+    const char *name = asker->library->name;
+    const char *suffix = strstr(name, ".so");
+    if (!suffix || !(is_named(relink, name) || pt_starts_with(name, "libcudnn.")))
+        return true;
+    const char *glob = pt_format(relink->arena, "%.*s_*%s", (int)(suffix - name), name, suffix);
+    pt_strings names = pt_list_folder(relink->arena, AT_FDCWD, asker->library->folder);
+    pt_each(part, &names) {
+        if (!pt_glob_match(glob, *part) || !may_travel(relink, *part))
+            continue;
+        if (!is_named(relink, *part) && !pt_starts_with(*part, "libcudnn_"))
+            continue;
+        struct pt_outside_need need = open_beside(vendoring, asker->library, *part);
+        if (need.path && !vendor(vendoring, asker, &need, err))
+            return false;
+    }
+    return true;
+}
+
+static void record_decision(struct pt_relink *relink, const struct decision *decision)
+{
+    struct pt_arena *arena = relink->arena;
+    const struct pt_outside_need *need = &decision->need;
+    const struct asker *asker = &decision->asker;
+    struct pt_file *file = asker->library ? asker->library->file : asker->file;
+    struct pt_relinked *relinked = pt_relinked_get(relink, file);
+    const char *place = decision->library ? decision->library->place : decision->folder;
+    if (place) {
+        pt_strings_add(arena, &relinked->places, place);
+    } else {
+        relinked->needs_provided = true;
+        /* Its folder on the laptop is what --map will replace. */
+        if (need->is_private)
+            pt_strings_add(arena, &relinked->map_folders,
+                           pt_absolute_path(arena, pt_path_parent(arena, need->path)));
+    }
+    pt_relinked_rename_needed(relink, file, need->name, pt_path_name(need->name));
+}
+
+static void warn_of_unused_patterns(const struct pt_relink *relink)
 {
     pt_each(glob, &relink->options.vendor_globs) {
         bool matched = false;
-        pt_each(library, &relink->taken)
+        pt_each(library, &relink->vendored)
             matched |= pt_glob_match(*glob, (*library)->name);
         if (!matched)
             pt_warn("--vendor=%s names no outside library that the env links to and that may "
@@ -192,30 +202,28 @@ static void warn_of_idle_patterns(const struct pt_relink *relink)
     }
 }
 
-static bool meet_needs(struct pt_relink *relink, pt_outside_needs *needs, struct pt_error *err)
+bool pt_plan_outside(struct pt_relink *relink, struct pt_loader *loader, struct pt_error *err)
 {
-    *needs = (pt_outside_needs){ 0 };
-    if (!pt_scan_read(relink->env, err) || !pt_scan_outside(relink->env, needs, err))
-        return false;
-    pt_each(need, needs) {
-        if (!meet_need(relink, *need, err))
+    struct vendoring vendoring = { .relink = relink, .loader = loader };
+    pt_each(file, &relink->env->files)
+        if ((*file)->elf_on_disk)
+            pt_push(relink->arena, &vendoring.askers,
+                    (struct asker){ .location = (*file)->entry.path, .file = *file });
+
+    for (size_t i = 0; i < vendoring.askers.count; i++) {
+        const struct asker asker = vendoring.askers.items[i];
+        pt_outside_needs needs = pt_loader_outside_needs(loader, asker.location);
+        pt_each(need, &needs)
+            if (!decide(&vendoring, &asker, *need, err))
+                return false;
+        if (asker.library && !vendor_parts(&vendoring, &asker, err))
             return false;
     }
-    return true;
-}
+    warn_of_unused_patterns(relink);
 
-bool pt_plan_outside(struct pt_relink *relink, pt_outside_needs *needs, struct pt_error *err)
-{
-    size_t done = 0;
-    do {
-        size_t scanned = relink->taken.count;
-        if (!meet_needs(relink, needs, err))
-            return false;
-        for (; done < scanned; done++) {
-            if (!take_parts(relink, relink->taken.items[done], err))
-                return false;
-        }
-    } while (done < relink->taken.count);
-    warn_of_idle_patterns(relink);
+    if (!pt_put_libraries(relink, err) || !pt_scan_read(relink->env, err))
+        return false;
+    pt_each(decision, &vendoring.decisions)
+        record_decision(relink, decision);
     return true;
 }

@@ -5,7 +5,7 @@
 
 #include "ptpack/elf/fatbin.h"
 #include "ptpack/platform/libraries.h"
-#include "ptpack/scan/outside.h"
+#include "ptpack/scan/scan.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"
@@ -14,6 +14,7 @@
 struct reading {
     struct pt_arena *arena;
     PT_VEC(struct pt_file *) files;
+    struct pt_gpu_code *code; /* of each file */
 };
 
 /* "6.4" for ("libamdhip64.so.6.4.60401", "libamdhip64"), also under a wheel's "libNAME-HASH". */
@@ -32,7 +33,7 @@ static const char *runtime_of(struct pt_arena *arena, const struct pt_file *file
                               const char *library)
 {
     const char *version = version_in_name(arena, pt_path_name(file->entry.path), library);
-    pt_each(name, &file->elf->needed)
+    pt_each(name, &file->elf_as_shipped->needed)
         version = version ? version : version_in_name(arena, pt_path_name(*name), library);
     /* Every CUDA 11 has the SONAME libcudart.so.11.0. */
     return pt_equal(version, "11.0") ? "11" : version;
@@ -64,9 +65,9 @@ static bool read_code(void *context, size_t index, struct pt_error *err)
     static const char *const registrars[] = { "__cudaRegisterFatBinary", "__hipRegisterFatBinary",
                                               NULL };
     if ((code.cuda || code.rocm) && !code.units.count && !code.unread &&
-        imports_any(file->elf, registrars))
+        imports_any(file->elf_as_shipped, registrars))
         code.unread = "it registers kernels, but has no section that lists them";
-    file->elf->gpu = code;
+    reading->code[index] = code;
     return true;
 }
 
@@ -83,18 +84,18 @@ static enum pt_gpu_role role_of(const struct pt_file *file, const struct pt_torc
     if (is_torch_library(pt_path_name(file->entry.path)) ||
         (file->package && file->package == torch->package))
         return PT_GPU_LIBRARY;
-    bool uses_torch = imports_any(file->elf, namespaces);
-    pt_each(name, &file->elf->needed)
+    bool uses_torch = imports_any(file->elf_as_shipped, namespaces);
+    pt_each(name, &file->elf_as_shipped->needed)
         uses_torch |= is_torch_library(pt_path_name(*name));
     if (uses_torch)
         return PT_GPU_TORCH_EXTENSION;
-    return file->elf->is_python_extension ? PT_GPU_PYTHON_EXTENSION : PT_GPU_LIBRARY;
+    return file->elf_as_shipped->is_python_extension ? PT_GPU_PYTHON_EXTENSION : PT_GPU_LIBRARY;
 }
 
 static bool searches_stubs(const struct reading *reading)
 {
     pt_each(file, &reading->files) {
-        const struct pt_elf_facts *elf = (*file)->elf;
+        const struct pt_elf_facts *elf = (*file)->elf_as_shipped;
         const char *path = elf->runpath.text ? elf->runpath.text : elf->rpath.text;
         if (path && strstr(path, "/stubs"))
             return true;
@@ -117,10 +118,10 @@ static void add_driver_parts(const struct pt_env *env, const struct reading *rea
 {
     struct pt_table seen = { 0 };
     pt_each(file, &env->files) {
-        if ((!(*file)->elf && !(*file)->entry.link) || !could_shadow(*file, reading))
+        if ((!(*file)->elf_as_shipped && !(*file)->entry.link) || !could_shadow(*file, reading))
             continue;
         const struct pt_file *real = pt_env_resolve(env, env->arena, (*file)->entry.path, NULL);
-        if (!real || !real->elf || pt_table_get(&seen, real->entry.path))
+        if (!real || !real->elf_as_shipped || pt_table_get(&seen, real->entry.path))
             continue;
         pt_table_put(env->arena, &seen, real->entry.path, real);
         pt_push(env->arena, &stack->files,
@@ -134,7 +135,7 @@ static void add_driver_parts(const struct pt_env *env, const struct reading *rea
 static bool is_idle_plug_in(const struct pt_env *env, const struct pt_file *file)
 {
     const char *path = file->entry.path, *runtime = NULL;
-    pt_each(name, &file->elf->needed)
+    pt_each(name, &file->elf_as_shipped->needed)
         if (pt_starts_with(*name, "libcudart.so"))
             runtime = *name;
     return runtime && pt_package_is_published(file->package) && pt_glob_match("lib/*/*", path) &&
@@ -147,13 +148,14 @@ bool pt_scan_gpu(struct pt_env *env, struct pt_gpu_stack *stack, struct pt_error
     *stack = (struct pt_gpu_stack){ .torch = pt_scan_torch(env) };
     struct reading reading = { .arena = env->arena };
     pt_each(file, &env->files)
-        if ((*file)->elf && (*file)->source && pt_scan_is_loadable(env, *file) &&
+        if ((*file)->elf_as_shipped && (*file)->source && pt_scan_is_loadable(env, *file) &&
             !pt_is_driver_library(pt_path_name((*file)->entry.path)))
             pt_push(env->arena, &reading.files, *file);
+    reading.code = pt_alloc(env->arena, reading.files.count * sizeof *reading.code);
     if (!pt_parallel(reading.files.count, read_code, &reading, err))
         return false;
     pt_each(file, &reading.files) {
-        const struct pt_gpu_code *code = &(*file)->elf->gpu;
+        const struct pt_gpu_code *code = &reading.code[file - reading.files.items];
         if ((code->units.count || code->unread || code->cuda || code->rocm) &&
             !is_idle_plug_in(env, *file))
             pt_push(env->arena, &stack->files,

@@ -6,11 +6,11 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
-/* Elsewhere, scripts with an execute bit are mostly samples and modules that nobody starts. */
+/* Elsewhere, scripts with an execute bit are mostly examples and modules that nobody starts. */
 static bool is_command(const struct pt_file *file)
 {
     const char *path = file->entry.path;
-    return pt_entry_has_content(&file->entry) && file->entry.mode & 0111 && !file->elf &&
+    return pt_entry_has_content(&file->entry) && file->entry.mode & 0111 && !file->elf_as_shipped &&
            *pt_path_name(path) != '.' &&
            (pt_starts_with(path, "bin/") || pt_starts_with(path, "sbin/") ||
             pt_starts_with(path, "libexec/"));

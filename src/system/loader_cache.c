@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "ptpack/util/file.h"
-
 static const char old_magic[] = "ld.so-1.7.0";
 static const char new_magic[] = "glibc-ld.so.cache1.1";
 
@@ -107,18 +105,4 @@ struct pt_loader_cache pt_loader_cache_parse(struct pt_arena *arena, const char 
             pt_table_put(arena, &is_general, name, name);
     }
     return cache;
-}
-
-struct pt_loader_cache pt_loader_cache_load(struct pt_arena *arena, const char *arch)
-{
-    pt_auto(buffer) struct pt_buffer file = { 0 };
-    struct pt_error ignored;
-    if (!pt_read_file(AT_FDCWD, "/etc/ld.so.cache", 64 * PT_MIB, &file, &ignored))
-        return (struct pt_loader_cache){ 0 };
-    return pt_loader_cache_parse(arena, file.bytes, file.size, arch);
-}
-
-struct pt_table pt_loader_cache_read(struct pt_arena *arena, const char *arch)
-{
-    return pt_loader_cache_load(arena, arch).paths;
 }

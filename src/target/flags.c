@@ -39,36 +39,36 @@ static bool take_flag(struct pt_arena *arena, const char *key, const char *typed
 }
 
 static bool take_flags(struct pt_arena *arena, const struct pt_target_flags *flags,
-                       struct pt_target *said, struct pt_error *err)
+                       struct pt_target *given, struct pt_error *err)
 {
     pt_each(gpu, &flags->gpus)
-        if (!pt_figure_add_gpus(arena, &said->gpus, *gpu, err))
+        if (!pt_figure_add_gpus(arena, &given->gpus, *gpu, err))
             return pt_wrap(err, "--target-gpu");
-    return take_flag(arena, "glibc", flags->glibc, &said->glibc, err) &&
-           take_flag(arena, "glibcxx", flags->glibcxx, &said->glibcxx, err) &&
-           take_flag(arena, "arch", flags->arch, &said->arch, err) &&
-           take_flag(arena, "driver", flags->driver, &said->driver, err);
+    return take_flag(arena, "glibc", flags->glibc, &given->glibc, err) &&
+           take_flag(arena, "glibcxx", flags->glibcxx, &given->glibcxx, err) &&
+           take_flag(arena, "arch", flags->arch, &given->arch, err) &&
+           take_flag(arena, "driver", flags->driver, &given->driver, err);
 }
 
-static void override(struct pt_target *target, const struct pt_target *said)
+static void override(struct pt_target *target, const struct pt_target *given)
 {
-    if (said->glibc) {
-        target->lenient_loader &= pt_equal(target->glibc, said->glibc);
-        target->glibc = said->glibc;
+    if (given->glibc) {
+        target->lenient_loader &= pt_equal(target->glibc, given->glibc);
+        target->glibc = given->glibc;
         target->is_musl = false;
         target->unverified &= ~(unsigned)PT_FIGURE_GLIBC;
     }
-    if (said->glibcxx) {
-        target->glibcxx = said->glibcxx;
+    if (given->glibcxx) {
+        target->glibcxx = given->glibcxx;
         target->cxxabi = target->libgcc = NULL;
         target->unverified &= ~(unsigned)(PT_FIGURE_GLIBCXX | PT_FIGURE_CXXABI | PT_FIGURE_LIBGCC);
     }
-    if (said->driver) {
-        target->driver = said->driver;
+    if (given->driver) {
+        target->driver = given->driver;
         target->unverified &= ~(unsigned)PT_FIGURE_DRIVER;
     }
-    target->arch = said->arch ? said->arch : target->arch;
-    target->gpus = said->gpus.count ? said->gpus : target->gpus;
+    target->arch = given->arch ? given->arch : target->arch;
+    target->gpus = given->gpus.count ? given->gpus : target->gpus;
 }
 
 /* Keeps the library's presence, and leaves its versions to the tables. */
@@ -85,7 +85,7 @@ static void reconcile(struct pt_arena *arena, struct pt_target *target)
     const struct pt_target_library *libc = pt_target_library_find(&target->libraries, "libc.so.6");
     if (target->glibc && libc && libc->release && !pt_equal(libc->release, target->glibc))
         pt_each(library, &target->libraries)
-            if (pt_glibc_owns(library->soname))
+            if (pt_has_glibc_versions(library->soname))
                 *library = (struct pt_target_library){ .soname = library->soname };
     const struct pt_target_library *libstdcxx =
         pt_target_library_find(&target->libraries, "libstdc++.so.6");
@@ -108,29 +108,29 @@ static void assume_libstdcxx(struct pt_arena *arena, struct pt_target *target)
                       preset->name, preset->glibcxx, target->glibc));
 }
 
-static const char *label_of_flags(struct pt_arena *arena, const struct pt_target *said)
+static const char *label_of_flags(struct pt_arena *arena, const struct pt_target *given)
 {
     pt_strings parts = { 0 };
-    if (said->arch)
-        pt_push(arena, &parts, said->arch);
-    if (said->glibc)
-        pt_push(arena, &parts, pt_format(arena, "glibc %s", said->glibc));
-    if (said->glibcxx)
-        pt_push(arena, &parts, pt_format(arena, "GLIBCXX_%s", said->glibcxx));
-    pt_each(gpu, &said->gpus)
+    if (given->arch)
+        pt_push(arena, &parts, given->arch);
+    if (given->glibc)
+        pt_push(arena, &parts, pt_format(arena, "glibc %s", given->glibc));
+    if (given->glibcxx)
+        pt_push(arena, &parts, pt_format(arena, "GLIBCXX_%s", given->glibcxx));
+    pt_each(gpu, &given->gpus)
         pt_push(arena, &parts, *gpu);
-    if (said->driver)
-        pt_push(arena, &parts, pt_format(arena, "driver %s", said->driver));
+    if (given->driver)
+        pt_push(arena, &parts, pt_format(arena, "driver %s", given->driver));
     return pt_join(arena, &parts, ", ");
 }
 
 bool pt_target_choose(struct pt_arena *arena, const struct pt_target_flags *flags,
                       struct pt_target *packed_for, struct pt_target **target, struct pt_error *err)
 {
-    struct pt_target said = { 0 };
-    if (!take_flags(arena, flags, &said, err))
+    struct pt_target given = { 0 };
+    if (!take_flags(arena, flags, &given, err))
         return false;
-    const char *label = label_of_flags(arena, &said);
+    const char *label = label_of_flags(arena, &given);
     if (!flags->target && !*label) {
         *target = packed_for;
         return true;
@@ -142,7 +142,7 @@ bool pt_target_choose(struct pt_arena *arena, const struct pt_target_flags *flag
     if (*label)
         chosen->label =
             chosen->label ? pt_format(arena, "%s with %s", chosen->label, label) : label;
-    override(chosen, &said);
+    override(chosen, &given);
     if (chosen->probed)
         reconcile(arena, chosen);
     else if (chosen->glibc && !chosen->glibcxx)

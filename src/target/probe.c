@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "probe_parts.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -46,38 +47,39 @@ static unsigned probe_cpu_level(struct pt_arena *arena)
 
 static void probe_machine(struct pt_arena *arena, struct pt_target *host)
 {
-    struct utsname system = { 0 };
-    uname(&system);
-    host->arch = pt_strdup(arena, system.machine);
-    host->kernel = pt_strdup(arena, system.release);
+    struct utsname kernel = { 0 };
+    uname(&kernel);
+    host->kernel = pt_strdup(arena, kernel.release);
     host->page_size = (uint64_t)sysconf(_SC_PAGESIZE);
     if (pt_equal(host->arch, "x86_64"))
         host->cpu_level = probe_cpu_level(arena);
 }
 
-static void look_for(struct pt_arena *arena, struct pt_target *host, const char *program,
+static void look_for(const struct pt_system *system, struct pt_target *host, const char *program,
                      const char *search_path)
 {
+    struct pt_arena *arena = system->arena;
     bool present = false;
     pt_strings folders = pt_split(arena, *program == '/' ? "" : search_path, ':');
     pt_each(folder, &folders)
-        present = present || pt_is_file(pt_path_join(arena, *folder, program));
+        present = present || pt_system_has_file(system, pt_path_join(arena, *folder, program));
     pt_push(arena, &host->programs, (struct pt_target_program){ program, present });
 }
 
 static const char usual_path[] = "/usr/local/bin:/usr/bin:/bin";
 
 /* A profile cannot know which env it will judge, so it records what shebangs tend to name. */
-static void probe_usual_programs(struct pt_arena *arena, struct pt_target *host)
+static void probe_usual_programs(const struct pt_system *system, struct pt_target *host)
 {
+    struct pt_arena *arena = system->arena;
     pt_strings names = pt_split(arena,
                                 "sh bash dash zsh ksh csh tcsh fish env awk gawk sed make perl "
                                 "python python2 python3 ruby tclsh wish expect lua node Rscript",
                                 ' ');
     pt_each(name, &names) {
-        look_for(arena, host, *name, usual_path);
-        look_for(arena, host, pt_path_join(arena, "/bin", *name), usual_path);
-        look_for(arena, host, pt_path_join(arena, "/usr/bin", *name), usual_path);
+        look_for(system, host, *name, usual_path);
+        look_for(system, host, pt_path_join(arena, "/bin", *name), usual_path);
+        look_for(system, host, pt_path_join(arena, "/usr/bin", *name), usual_path);
     }
     pt_strings loaders = pt_split(arena,
                                   "/lib64/ld-linux-x86-64.so.2 /lib/ld-linux-x86-64.so.2 "
@@ -86,28 +88,37 @@ static void probe_usual_programs(struct pt_arena *arena, struct pt_target *host)
                                   "/lib/ld-musl-x86_64.so.1 /lib/ld-musl-aarch64.so.1",
                                   ' ');
     pt_each(loader, &loaders)
-        look_for(arena, host, *loader, usual_path);
+        look_for(system, host, *loader, usual_path);
 }
 
-static void probe_circumstances(struct pt_arena *arena, const struct pt_questions *questions,
-                                struct pt_target *host)
+static void probe_circumstances(const struct pt_system *system,
+                                const struct pt_questions *questions, struct pt_target *host)
 {
     const char *path = getenv("PATH");
     pt_each(program, &questions->programs)
-        look_for(arena, host, *program, path ? path : usual_path);
-    pt_probe_library_path(arena, &questions->libraries, host);
+        look_for(system, host, *program, path ? path : usual_path);
+    pt_probe_library_path(system, &questions->libraries, host);
     static const char *const variables[] = { "PYTHONPATH", "PYTHONHOME" };
     for (size_t i = 0; i < PT_COUNT(variables); i++) {
         const char *value = getenv(variables[i]);
         if (value && *value)
-            pt_push(arena, &host->python_variables, variables[i]);
+            pt_push(system->arena, &host->python_variables, variables[i]);
     }
 }
 
 struct pt_target *pt_probe_host(struct pt_arena *arena, const struct pt_needs *needs)
 {
     struct pt_target *host = pt_new(arena, struct pt_target);
-    *host = (struct pt_target){ .label = "this host", .probed = true, .is_this_host = true };
+    const struct pt_system *system = pt_system_open(arena, "/");
+    *host = (struct pt_target){
+        .label = "this host",
+        .arch = system->arch,
+        .glibc = system->glibc,
+        .is_musl = system->is_musl,
+        .lenient_loader = pt_system_has_lenient_loader(system),
+        .probed = true,
+        .is_this_host = true,
+    };
     probe_machine(arena, host);
     if (needs) {
         struct pt_questions questions = pt_needs_questions(arena, needs);
@@ -116,11 +127,11 @@ struct pt_target *pt_probe_host(struct pt_arena *arena, const struct pt_needs *n
         pt_push(arena, &names, "libcuda.so.1");
         pt_each(name, &questions.libraries)
             pt_push(arena, &names, *name);
-        pt_probe_libraries(arena, &names, host);
-        probe_circumstances(arena, &questions, host);
+        pt_probe_libraries(system, &names, host);
+        probe_circumstances(system, &questions, host);
     } else {
-        pt_probe_libraries(arena, NULL, host);
-        probe_usual_programs(arena, host);
+        pt_probe_libraries(system, NULL, host);
+        probe_usual_programs(system, host);
     }
     pt_probe_gpus(arena, host);
     return host;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ptpack/target/probe.h"
+#include "probe_parts.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 

@@ -2,9 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "probe_parts.h"
 #include "ptpack/elf/read.h"
 #include "ptpack/platform/releases.h"
-#include "ptpack/system/loader_cache.h"
+#include "ptpack/system/system.h"
 #include "ptpack/target/probe.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -12,12 +13,11 @@
 
 struct search {
     struct pt_arena *arena;
-    const char *arch;
-    struct pt_loader_cache cache;
-    pt_strings folders;
-    const pt_strings *asked; /* whose symbols are read, beside glibc's; may be NULL */
-    struct pt_table seen;    /* names */
-    pt_strings queue;        /* the same, in order */
+    const struct pt_system *system;
+    const pt_strings *folders; /* NULL for wherever the loader looks by itself */
+    const pt_strings *asked;   /* whose symbols are read, beside glibc's; may be NULL */
+    struct pt_table seen;      /* names */
+    pt_strings queue;          /* the same, in order */
 };
 
 struct symbol_list {
@@ -38,9 +38,9 @@ static void add_symbol(void *context, const char *name, const char *version, boo
 static bool read_library(const struct search *search, const char *name, const char *path,
                          struct pt_target_library *library)
 {
-    pt_auto(fd) int fd = pt_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    pt_auto(fd) int fd = pt_system_open_file(search->system, path);
     const struct pt_elf_facts *facts = fd < 0 ? NULL : pt_elf_read_outline(search->arena, fd);
-    if (!facts || facts->defect || !pt_equal(pt_elf_arch(facts), search->arch))
+    if (!facts || facts->defect || pt_elf_is_foreign(facts, search->system->arch))
         return false;
     *library = (struct pt_target_library){
         .soname = name,
@@ -52,7 +52,7 @@ static bool read_library(const struct search *search, const char *name, const ch
     };
     struct symbol_list list = { search->arena, &library->symbols };
     bool is_asked = search->asked && pt_strings_contain(search->asked, name);
-    if ((is_asked || pt_glibc_owns(name)) && !pt_elf_each_export(fd, add_symbol, &list))
+    if ((is_asked || pt_has_glibc_versions(name)) && !pt_elf_each_export(fd, add_symbol, &list))
         library->symbols.count = 0;
     pt_strings_sort(&library->symbols);
     return true;
@@ -61,11 +61,15 @@ static bool read_library(const struct search *search, const char *name, const ch
 static bool find_library(const struct search *search, const char *name,
                          struct pt_target_library *library)
 {
-    const char *cached = pt_table_get(&search->cache.paths, name);
-    if (cached && read_library(search, name, cached, library))
-        return true;
-    pt_each(folder, &search->folders)
-        if (read_library(search, name, pt_path_join(search->arena, *folder, name), library))
+    pt_strings paths = { 0 };
+    if (search->folders) {
+        pt_each(folder, search->folders)
+            pt_push(search->arena, &paths, pt_path_join(search->arena, *folder, name));
+    } else {
+        paths = pt_system_default_paths(search->system, search->arena, name);
+    }
+    pt_each(path, &paths)
+        if (read_library(search, name, *path, library))
             return true;
     return false;
 }
@@ -91,110 +95,43 @@ static void find_queued(struct search *search, pt_target_libraries *found)
     }
 }
 
-static pt_strings all_names(const struct search *search)
-{
-    pt_strings all = search->cache.names;
-    pt_each(folder, &search->folders) {
-        pt_strings files = pt_list_folder(search->arena, AT_FDCWD, *folder);
-        pt_each(file, &files)
-            if (strstr(*file, ".so"))
-                pt_push(search->arena, &all, *file);
-    }
-    pt_strings_sort(&all);
-    return all;
-}
-
-/* Those built into the loader: Debian's, musl's, or everyone else's. */
-static pt_strings default_folders(struct pt_arena *arena, const struct pt_target *host)
-{
-    const char *multiarch = pt_format(arena, "/lib/%s-linux-gnu",
-                                      pt_equal(host->arch, "ppc64le") ? "powerpc64le" : host->arch);
-    const char *folders = "/lib64:/usr/lib64";
-    if (pt_is_file(pt_path_join(arena, multiarch, "libc.so.6")))
-        folders = pt_format(arena, "%s:/usr%s:/lib:/usr/lib", multiarch, multiarch);
-    else if (!pt_is_file("/lib64/libc.so.6") && !pt_is_file("/usr/lib64/libc.so.6"))
-        folders = "/lib:/usr/local/lib:/usr/lib";
-    return pt_split(arena, folders, ':');
-}
-
-/* The rest of the string that starts with `words` in a file, or NULL. */
-static const char *find_words(struct pt_arena *arena, const char *path, const char *words)
-{
-    pt_auto(buffer) struct pt_buffer file = { 0 };
-    struct pt_error ignored;
-    const char *at = pt_read_file(AT_FDCWD, path, 64 * PT_MIB, &file, &ignored) && file.size
-                         ? memmem(file.bytes, file.size, words, strlen(words))
-                         : NULL;
-    return at ? pt_strdup(arena, at + strlen(words)) : NULL;
-}
-
-/* From the banner, as some releases add no version name and backports add later ones. */
-static const char *glibc_release(struct pt_arena *arena, const struct pt_target_library *libc)
-{
-    const char *minor = find_words(arena, libc->path, "release version 2.");
-    if (!minor)
-        return pt_highest_version(&libc->versions, "GLIBC_");
-    return pt_format(arena, "2.%.*s", (int)strspn(minor, "0123456789"), minor);
-}
-
-/* Only the strict loaders have this complaint. */
-static bool has_lenient_loader(struct pt_arena *arena, const char *arch)
-{
-    const char *loader = pt_standard_loader(arch);
-    return loader && pt_is_file(loader) && !find_words(arena, loader, "with link time reference");
-}
-
 static const char *highest_in(const struct pt_target *host, const char *soname, const char *family)
 {
     const struct pt_target_library *library = pt_target_library_find(&host->libraries, soname);
     return library ? pt_highest_version(&library->versions, family) : NULL;
 }
 
-static void sum_up(struct pt_arena *arena, struct pt_target *host)
+void pt_probe_libraries(const struct pt_system *system, const pt_strings *names,
+                        struct pt_target *host)
 {
+    struct pt_arena *arena = system->arena;
+    struct search search = { .arena = arena, .system = system, .asked = names };
+
+    /* These come first, as most questions are about them. */
+    pt_strings basics = { 0 };
+    for (const struct pt_glibc_library *library = pt_glibc_libraries; library->soname; library++)
+        if (pt_has_glibc_versions(library->soname))
+            pt_push(arena, &basics, library->soname);
+    pt_push(arena, &basics, "libstdc++.so.6");
+    pt_push(arena, &basics, "libgcc_s.so.1");
+    enqueue(&search, &basics);
+    pt_strings wanted = names ? *names : pt_system_library_names(system);
+    enqueue(&search, &wanted);
+    find_queued(&search, &host->libraries);
+
     struct pt_target_library *libc = pt_target_library_find(&host->libraries, "libc.so.6");
     if (libc)
-        host->glibc = libc->release = glibc_release(arena, libc);
-    host->lenient_loader = libc && has_lenient_loader(arena, host->arch);
-    host->is_musl =
-        !host->glibc && pt_is_file(pt_format(arena, "/lib/ld-musl-%s.so.1", host->arch));
+        libc->release = system->glibc;
     host->glibcxx = highest_in(host, "libstdc++.so.6", "GLIBCXX_");
     host->cxxabi = highest_in(host, "libstdc++.so.6", "CXXABI_");
     host->libgcc = highest_in(host, "libgcc_s.so.1", "GCC_");
 }
 
-void pt_probe_libraries(struct pt_arena *arena, const pt_strings *names, struct pt_target *host)
+void pt_probe_library_path(const struct pt_system *system, const pt_strings *names,
+                           struct pt_target *host)
 {
-    struct search search = {
-        .arena = arena,
-        .arch = host->arch,
-        .cache = pt_loader_cache_load(arena, host->arch),
-        .folders = default_folders(arena, host),
-        .asked = names,
-    };
-    /* These come first, as most questions are about them. */
-    pt_strings basics = pt_glibc_libraries(arena);
-    pt_push(arena, &basics, "libstdc++.so.6");
-    pt_push(arena, &basics, "libgcc_s.so.1");
-    enqueue(&search, &basics);
-    pt_strings wanted = names ? *names : all_names(&search);
-    enqueue(&search, &wanted);
-    find_queued(&search, &host->libraries);
-    sum_up(arena, host);
-}
-
-void pt_probe_library_path(struct pt_arena *arena, const pt_strings *names, struct pt_target *host)
-{
-    const char *value = getenv("LD_LIBRARY_PATH");
-    if (!value || !*value)
-        return;
-    /* The loader takes `;` for `:`, and an empty element for the current folder. */
-    pt_strings pieces = pt_split(arena, value, ';');
-    struct search search = {
-        .arena = arena,
-        .arch = host->arch,
-        .folders = pt_split(arena, pt_join(arena, &pieces, ":"), ':'),
-    };
+    pt_strings folders = pt_library_path_folders(system->arena, getenv("LD_LIBRARY_PATH"));
+    struct search search = { .arena = system->arena, .system = system, .folders = &folders };
     enqueue(&search, names);
     find_queued(&search, &host->library_path);
 }
@@ -202,7 +139,7 @@ void pt_probe_library_path(struct pt_arena *arena, const pt_strings *names, stru
 void pt_probe_private_copies(struct pt_arena *arena, const struct pt_needs *needs,
                              const struct pt_placement *placement, struct pt_target *host)
 {
-    const struct search search = { .arena = arena, .arch = host->arch };
+    const struct search search = { .arena = arena, .system = pt_system_open(arena, "/") };
     struct pt_questions questions = pt_needs_questions(arena, needs);
     pt_each(path, &questions.copies) {
         struct pt_target_library library;

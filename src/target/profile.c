@@ -61,8 +61,8 @@ static const char *as_text(struct pt_arena *arena, const char *key, const json_t
     return pt_json_as_text(arena, value);
 }
 
-static json_t *tidy_figure(struct pt_arena *arena, const struct key *key, const json_t *value,
-                           struct pt_error *err)
+static json_t *normalize_figure(struct pt_arena *arena, const struct key *key, const json_t *value,
+                                struct pt_error *err)
 {
     const char *typed = as_text(arena, key->name, value, err);
     const char *plain = typed ? pt_figure_parse(arena, key->name, typed, err) : NULL;
@@ -77,7 +77,7 @@ static json_t *as_list(json_t *value)
     return json_is_array(value) ? json_incref(value) : json_pack("[O]", value);
 }
 
-static json_t *tidy_gpus(struct pt_arena *arena, json_t *value, struct pt_error *err)
+static json_t *normalize_gpus(struct pt_arena *arena, json_t *value, struct pt_error *err)
 {
     pt_auto(json) json_t *list = as_list(value);
     pt_strings gpus = { 0 };
@@ -92,17 +92,17 @@ static json_t *tidy_gpus(struct pt_arena *arena, json_t *value, struct pt_error 
 }
 
 /* The value as ptpack would have written it, or NULL. */
-static json_t *tidy_value(struct pt_arena *arena, const struct key *key, json_t *value, bool probed,
-                          struct pt_error *err)
+static json_t *normalize_value(struct pt_arena *arena, const struct key *key, json_t *value,
+                               bool probed, struct pt_error *err)
 {
     /* What a probe found stands, even if this version has never heard of it. */
     bool is_open = pt_equal(key->name, "arch") || pt_equal(key->name, "kernel");
     if (json_is_null(value) || (probed && is_open) || (probed && key->kind == GPUS))
         return key->kind == GPUS ? as_list(value) : json_incref(value);
     if (key->kind == FIGURE || key->kind == COUNT)
-        return tidy_figure(arena, key, value, err);
+        return normalize_figure(arena, key, value, err);
     if (key->kind == GPUS)
-        return tidy_gpus(arena, value, err);
+        return normalize_gpus(arena, value, err);
     if (key->kind == FLAG && !json_is_boolean(value)) {
         pt_error_set(err, PT_USAGE, "it must be true or false");
         return NULL;
@@ -116,8 +116,10 @@ static const struct key *nearest_key(const char *name)
     size_t least = strlen(name) > 4 ? 3 : 2;
     for (size_t i = 0; i < PT_COUNT(keys); i++) {
         size_t distance = pt_edit_distance(name, keys[i].name);
-        if (distance < least && (!distance || keys[i].kind != REMARK))
-            least = distance, nearest = &keys[i];
+        if (distance < least && (!distance || keys[i].kind != REMARK)) {
+            least = distance;
+            nearest = &keys[i];
+        }
         /* "glibc_version" and "target-glibc" mean glibc too. */
         if (keys[i].kind == FIGURE && strcasestr(name, keys[i].name) &&
             (!within || strlen(keys[i].name) > strlen(within->name)))
@@ -127,7 +129,7 @@ static const struct key *nearest_key(const char *name)
 }
 
 /* A misspelt key is refused, since ignoring it could turn a refusal into a pass. */
-static bool tidy(struct pt_arena *arena, json_t *typed, json_t *tidied, struct pt_error *err)
+static bool normalize(struct pt_arena *arena, json_t *typed, json_t *normal, struct pt_error *err)
 {
     bool probed = json_is_true(json_object_get(typed, "probed"));
     const char *name;
@@ -141,10 +143,10 @@ static bool tidy(struct pt_arena *arena, json_t *typed, json_t *tidied, struct p
         if (!pt_equal(key->name, name))
             return pt_fail(err, PT_USAGE, "unknown key \"%.100s\"; did you mean \"%s\"?", name,
                            key->name);
-        json_t *plain = tidy_value(arena, key, value, probed, err);
+        json_t *plain = normalize_value(arena, key, value, probed, err);
         if (!plain)
             return pt_wrap(err, "\"%s\"", name);
-        json_object_set_new(tidied, name, plain);
+        json_object_set_new(normal, name, plain);
     }
     return true;
 }
@@ -201,10 +203,10 @@ struct pt_target *pt_profile_parse(struct pt_arena *arena, const char *text, siz
                                    struct pt_error *err)
 {
     pt_auto(json) json_t *typed = parse_object(text, size, err);
-    pt_auto(json) json_t *tidied = json_object();
+    pt_auto(json) json_t *normal = json_object();
     struct pt_target *target = pt_new(arena, struct pt_target);
-    if (typed && check_format(typed, err) && tidy(arena, typed, tidied, err) &&
-        pt_target_from_json(arena, tidied, target, err) && check_content(target, err))
+    if (typed && check_format(typed, err) && normalize(arena, typed, normal, err) &&
+        pt_target_from_json(arena, normal, target, err) && check_content(target, err))
         return target;
     err->status = PT_USAGE;
     return NULL;

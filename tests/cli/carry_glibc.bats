@@ -174,3 +174,14 @@ print(sys.prefix, (torch.ones(64, 64) @ torch.ones(64, 64)).sum().item())'
     run -0 on_node 2.17 --setenv LANG de_DE.UTF-8 -- there/bin/codeset de_DE.UTF-8
     [[ $output == "C.UTF-8 UTF-8" ]]
 }
+
+@test "a library in a folder below /usr/lib is carried with its sibling" {
+    small_env env
+    make_mpi sdk laptop "$(runpath '$ORIGIN')"
+    program env/bin/solve program.c sdk/libmpi.so.12 "$(runpath /usr/lib/gcc)"
+    mkdir node
+    bwrap --dev-bind / / --ro-bind sdk /usr/lib/gcc \
+        ptpack pack env -o node/env.tar.zst --target centos7 --carry-glibc --strict
+    on_node 2.17 -- ptunpack -q env.tar.zst there
+    [[ $(on_node 2.17 -- there/bin/solve) == laptop ]]
+}

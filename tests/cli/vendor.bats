@@ -80,7 +80,7 @@ maker_of() {
 @test "a --map that matches nothing is refused before anything is written" {
     solver_program
     pack_to_node env --provided 'libmpi.so.*'
-    run ! on_node 2.34 -- ptunpack env.tar.zst there --map /opt/no-such-mpi=/work/module
+    run -2 on_node 2.34 -- ptunpack env.tar.zst there --map /opt/no-such-mpi=/work/module
     [[ $output == */opt/no-such-mpi* ]]
     [[ ! -e node/there ]]
 }
@@ -203,4 +203,13 @@ offered() {
 
     rm env/lib/libuser.so
     [[ $(offered --target centos7) == "--carry-glibc --allow bin/open" ]]
+}
+
+@test "a vendored library brings the sibling that only a job's LD_LIBRARY_PATH would find" {
+    make_mpi "$MPI" laptop
+    program env/bin/solve program.c "$MPI/libmpi.so.12" "$(runpath "$MPI")"
+    run -127 env/bin/solve
+    pack_to_node env --vendor
+    on_node 2.34 -- ptunpack -q env.tar.zst there
+    [[ $(on_node 2.34 -- there/bin/solve) == laptop ]]
 }

@@ -10,6 +10,7 @@
 #include "ptpack/rules/gpu_rules.h"
 #include "ptpack/target/probe.h"
 #include "src/scan/torch.h"
+#include "src/target/probe_parts.h"
 
 static void gpus_are_known_by_many_names(void **state)
 {

@@ -9,6 +9,7 @@
 #include "ptpack/target/flags.h"
 #include "ptpack/target/probe.h"
 #include "ptpack/target/profile.h"
+#include "src/target/probe_parts.h"
 
 static struct pt_target *choose(struct pt_arena *arena, struct pt_target_flags flags)
 {

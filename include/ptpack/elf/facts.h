@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ptpack/format/elf_gates.h"
-#include "ptpack/format/gpu.h"
 #include "ptpack/util/text.h"
 
 /* A string that the loader reads, and where the file keeps it. */
@@ -17,11 +16,15 @@ struct pt_version_need {
     bool weak;
 };
 
+typedef PT_VEC(struct pt_version_need) pt_version_needs;
+
 struct pt_import {
     const char *name;
     const struct pt_version_need *need; /* NULL if unversioned */
     bool weak;
 };
+
+typedef PT_VEC(struct pt_import) pt_imports;
 
 struct pt_elf_facts {
     const char *defect; /* why the rest could not be read, or NULL */
@@ -42,10 +45,15 @@ struct pt_elf_facts {
     pt_strings needed;
     PT_VEC(uint64_t) needed_offsets; /* where the file keeps each of those names */
     pt_strings defined_versions;     /* without the base entry, which repeats the SONAME */
-    PT_VEC(struct pt_version_need) needed_versions;
-    PT_VEC(struct pt_import) imports;
+    pt_version_needs needed_versions;
+    pt_imports imports;
     struct pt_elf_gates gates;
     const char *minimum_kernel; /* from NT_GNU_ABI_TAG, or NULL */
-    struct pt_gpu_code gpu;
-    bool is_foreign; /* set by the scan: it is not for the env's architecture */
 };
+
+/* "x86_64", "aarch64", ... */
+const char *pt_elf_arch(const struct pt_elf_facts *facts);
+/* Whether it is for another architecture than `arch`. A file too broken to tell is not. */
+bool pt_elf_is_foreign(const struct pt_elf_facts *facts, const char *arch);
+/* Whether the file at `path` is there to be started, rather than loaded by another. */
+bool pt_elf_is_program(const struct pt_elf_facts *facts, const char *path);

@@ -15,6 +15,3 @@ struct pt_elf_facts *pt_elf_read_outline(struct pt_arena *arena, int fd);
 typedef void pt_export_fn(void *context, const char *name, const char *version, bool is_default);
 /* Calls `visit` for each symbol that the file defines for others. False if it cannot be read. */
 bool pt_elf_each_export(int fd, pt_export_fn *visit, void *context);
-
-/* "x86_64", "aarch64", ... */
-const char *pt_elf_arch(const struct pt_elf_facts *facts);

@@ -109,6 +109,8 @@ struct pt_object {
     struct pt_undefined undefined;
 };
 
+typedef PT_VEC(struct pt_object *) pt_objects;
+
 /* The scripts whose shebang names one program outside the roots. */
 struct pt_shebang {
     const char *program; /* a path, or the bare name given to `env` */
@@ -130,7 +132,7 @@ struct pt_needs {
     const char *carried_glibc; /* the version that travels in the bundle, or NULL */
     const char *glibc_kernel;  /* the oldest kernel for that glibc, or else for the laptop's */
     uint64_t elf_count;        /* judged or not */
-    PT_VEC(struct pt_object *) objects;
+    pt_objects objects;
     PT_VEC(struct pt_shebang) shebangs;
     struct pt_sysroot sysroot;
     pt_findings observations; /* what the walk saw, which holds for any target */

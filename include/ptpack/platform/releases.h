@@ -4,10 +4,7 @@
 #include "ptpack/format/target.h"
 #include "ptpack/platform/libraries.h"
 
-/* The pieces of glibc that files link to, and whose version names are on record. */
-bool pt_glibc_owns(const char *soname);
-pt_strings pt_glibc_libraries(struct pt_arena *arena);
-/* These two go by target->glibc, which must be set, for a library that glibc owns. */
+/* These two go by target->glibc, which must be set, and pt_has_glibc_versions(). */
 enum pt_answer pt_glibc_has_library(const struct pt_target *target, const char *soname);
 enum pt_answer pt_glibc_has_version(const struct pt_target *target, const char *soname,
                                     const char *version);

@@ -15,7 +15,7 @@ struct pt_relink;
 
 /*
  * After pt_scan_read(): adds roots, drops provided libraries, and edits the facts in memory, so
- * that the verdict judges what will be shipped. Needs no patchelf. Leaves the env settled.
+ * that the verdict judges what will be shipped. Needs no patchelf. Leaves the files sorted.
  */
 struct pt_relink *pt_relink_plan(struct pt_env *env, const struct pt_relink_options *options,
                                  struct pt_error *err);

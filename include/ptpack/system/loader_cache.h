@@ -12,7 +12,3 @@ struct pt_loader_cache {
 /* The libraries for one architecture. What is cut short or out of bounds is passed over. */
 struct pt_loader_cache pt_loader_cache_parse(struct pt_arena *arena, const char *bytes, size_t size,
                                              const char *arch);
-/* This machine's; empty if it has none. */
-struct pt_loader_cache pt_loader_cache_load(struct pt_arena *arena, const char *arch);
-/* Its paths alone. */
-struct pt_table pt_loader_cache_read(struct pt_arena *arena, const char *arch);

@@ -1,0 +1,49 @@
+/*
+ * A Linux system is a root folder: the laptop and a probed host are the one at "/". Paths that
+ * these functions take and give are the system's own, and pt_system_path() says where they lie.
+ */
+#pragma once
+
+#include "ptpack/elf/facts.h"
+#include "ptpack/system/loader_cache.h"
+
+struct pt_system {
+    struct pt_arena *arena;
+    const char *root;
+    const char *arch; /* NULL if a root other than "/" holds no loader that we know */
+    struct pt_loader_cache cache;
+    pt_strings default_folders; /* built into its loader */
+    const char *glibc;          /* the release, or NULL if it has none */
+    const char *glibc_kernel;   /* the oldest kernel for that glibc, or NULL */
+    const char *locale_folder;
+    bool is_musl;
+};
+
+struct pt_system *pt_system_open(struct pt_arena *arena, const char *root);
+
+/* The path on this machine. Symlinks, absolute ones too, are followed within the root. */
+const char *pt_system_path(const struct pt_system *system, const char *path);
+bool pt_system_has_file(const struct pt_system *system, const char *path);
+
+/* A folder in which some distribution's loader looks by itself, such as /usr/lib64. */
+bool pt_is_default_folder(struct pt_arena *arena, const char *folder);
+/* Whether it lies in or below such a folder, and so came with the system. Else it is private. */
+bool pt_is_system_path(struct pt_arena *arena, const char *path);
+
+/* The paths that the loader tries last for a name, in order: its cache's, then its folders'. */
+pt_strings pt_system_default_paths(const struct pt_system *system, struct pt_arena *arena,
+                                   const char *name);
+/* The names of all libraries that it finds by itself, sorted. A name may stand twice. */
+pt_strings pt_system_library_names(const struct pt_system *system);
+/* The folders of an LD_LIBRARY_PATH, which may be NULL. "" is the current folder. */
+pt_strings pt_library_path_folders(struct pt_arena *arena, const char *value);
+
+/* A descriptor for reading a plain file, or -1. */
+int pt_system_open_file(const struct pt_system *system, const char *path);
+/* The outline of an ELF file, in the system's arena; NULL if there is none at `path`. */
+const struct pt_elf_facts *pt_system_read_elf(const struct pt_system *system, const char *path);
+
+/* Whether its loader goes on looking for a symbol past the library that the reference names. */
+bool pt_system_has_lenient_loader(const struct pt_system *system);
+/* That of the iconv modules, for the libc in `libc_folder`. */
+const char *pt_system_gconv_folder(const struct pt_system *system, const char *libc_folder);

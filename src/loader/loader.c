@@ -1,0 +1,189 @@
+/* Which loads there are: a library is judged as its users load it, and alone only if it has none.
+ */
+#include "model.h"
+#include "ptpack/loader/vital.h"
+#include "ptpack/util/file.h"
+
+#include <string.h>
+
+static pt_strings scope_of(struct pt_arena *arena, const struct pt_load *load)
+{
+    pt_strings scope = { 0 };
+    pt_each(node, &load->nodes)
+        if ((*node)->is_asked_by_env && !((*node)->module && (*node)->module->file))
+            pt_strings_add(arena, &scope, (*node)->name);
+    return scope;
+}
+
+static bool is_same_scope(const pt_strings *a, const pt_strings *b)
+{
+    for (size_t i = 0; i < a->count && i < b->count; i++)
+        if (!pt_equal(a->items[i], b->items[i]))
+            return false;
+    return a->count == b->count;
+}
+
+static void add_scope(struct pt_arena *arena, struct pt_object *object, const pt_strings *scope)
+{
+    pt_each(known, &object->scopes)
+        if (is_same_scope(known, scope))
+            return;
+    pt_push(arena, &object->scopes, *scope);
+}
+
+static void note_load(struct pt_loader *loader, struct pt_module *start, const char *location)
+{
+    pt_auto(load) struct pt_load load = { 0 };
+    pt_load_begin(loader, &load, start, location);
+    pt_strings scope = scope_of(loader->arena, &load);
+    for (size_t i = load.start; i < load.nodes.count; i++) {
+        struct pt_node *node = load.nodes.items[i];
+        if (!node->module)
+            continue;
+        if (!node->module->file) {
+            pt_note_outside_links(loader, &load, node);
+            continue;
+        }
+        struct pt_object *object = node->module->object;
+        if (!node->module->is_bound && node->parent && node->parent->module->file)
+            object->parent = node->parent->module->object;
+        node->module->is_bound = true;
+        object->load = PT_MAX(object->load, load.role);
+        object->is_dlopened |= load.start > 0;
+        add_scope(loader->arena, object, &scope);
+        pt_note_links(loader, &load, node);
+        pt_note_symbols(loader, &load, node);
+    }
+}
+
+static bool can_start(const struct pt_module *module, enum pt_role role)
+{
+    const struct pt_object *object = module->object;
+    return object->role == role && !object->defect && !object->other_arch;
+}
+
+static void note_loads_of(struct pt_loader *loader, enum pt_role role)
+{
+    pt_each(module, &loader->modules) {
+        if (!can_start(*module, role))
+            continue;
+        if (!(*module)->aliases.count || strstr((*module)->location, "/site-packages/"))
+            note_load(loader, *module, (*module)->location);
+        pt_each(alias, &(*module)->aliases)
+            note_load(loader, *module, *alias);
+    }
+}
+
+/* Libraries that no program or extension leads to may still be opened by name. */
+static void note_remaining_libraries(struct pt_loader *loader)
+{
+    pt_each(module, &loader->modules) {
+        if (can_start(*module, PT_ROLE_LIBRARY) && !(*module)->is_reached) {
+            /* Only to learn which of them lead to others. */
+            pt_auto(load) struct pt_load load = { 0 };
+            pt_load_begin(loader, &load, *module, (*module)->location);
+        }
+    }
+    pt_each(module, &loader->modules)
+        if (can_start(*module, PT_ROLE_LIBRARY) && !(*module)->is_reached)
+            note_load(loader, *module, (*module)->location);
+    /* A library that only its own libraries lead back to, or that only the first pass reached. */
+    pt_each(module, &loader->modules)
+        if (can_start(*module, PT_ROLE_LIBRARY) && !(*module)->is_bound)
+            note_load(loader, *module, (*module)->location);
+}
+
+/* The variable does not travel, so an entry that leads into the set finds nothing on a target. */
+static void take_library_path(struct pt_loader *loader, const char *value)
+{
+    pt_strings folders = pt_library_path_folders(loader->work, value);
+    pt_each(folder, &folders) {
+        if (!**folder)
+            continue;
+        const char *path = pt_absolute_path(loader->work, *folder);
+        const char *location = pt_loader_follow(loader, path);
+        if (location && *location == '/')
+            pt_push(loader->work, &loader->library_path, path);
+    }
+}
+
+struct pt_loader *pt_loader_run(struct pt_arena *arena, const struct pt_loader_input *input,
+                                struct pt_error *err)
+{
+    struct pt_loader *loader = pt_new(arena, struct pt_loader);
+    *loader = (struct pt_loader){
+        .files = input->files,
+        .system = input->system,
+        .policy = input->policy,
+        .arena = arena,
+        .work = pt_arena_new(),
+        .err = err,
+    };
+    take_library_path(loader, input->library_path);
+    pt_modules_gather(loader);
+    if (!loader->files->arch)
+        return loader;
+
+    note_loads_of(loader, PT_ROLE_PYTHON);
+    note_loads_of(loader, PT_ROLE_EXTENSION);
+    note_loads_of(loader, PT_ROLE_PROGRAM);
+    note_remaining_libraries(loader);
+    pt_each(module, &loader->modules) {
+        struct pt_undefined *undefined = &(*module)->object->undefined;
+        if (!undefined->count)
+            *undefined = (*module)->borrowed;
+        pt_strings_sort(&undefined->symbols);
+    }
+    if (loader->failed)
+        pt_loader_drop(&loader);
+    return loader;
+}
+
+void pt_loader_drop(struct pt_loader **loader)
+{
+    if (!*loader)
+        return;
+    pt_each(module, &(*loader)->mapped)
+        pt_elf_image_drop(&(*module)->image);
+    pt_arena_drop(&(*loader)->work);
+    *loader = NULL;
+}
+
+pt_objects pt_loader_objects(const struct pt_loader *loader)
+{
+    pt_objects objects = { 0 };
+    pt_each(module, &loader->modules)
+        pt_push(loader->arena, &objects, (*module)->object);
+    return objects;
+}
+
+pt_outside_needs pt_loader_outside_needs(const struct pt_loader *loader, const char *location)
+{
+    pt_outside_needs needs = { 0 };
+    const struct pt_module *module = pt_table_get(&loader->by_location, location);
+    if (!module)
+        return needs;
+    /* Where loads disagree on a name, the first is the most certain to happen. */
+    pt_strings listed = { 0 };
+    pt_each(link, &module->object->links) {
+        if (link->provider || link->obstacle || pt_strings_contain(&listed, link->name))
+            continue;
+        pt_push(loader->work, &listed, link->name);
+        *pt_append(loader->arena, &needs) = (struct pt_outside_need){
+            .name = link->name,
+            .path = link->laptop_path,
+            .is_private = link->is_private,
+            .is_vital = pt_link_is_vital(module->object, link),
+        };
+    }
+    return needs;
+}
+
+bool pt_loader_open_outside(struct pt_loader *loader, const char *path)
+{
+    struct pt_module *module = pt_search_outside(loader, path);
+    if (!module || module->is_stand_in)
+        return false;
+    note_load(loader, module, module->location);
+    return true;
+}

@@ -1,0 +1,60 @@
+#include "ptpack/loader/tokens.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* The length of $NAME or ${NAME} at the start of the text; 0 if it is not there. */
+static size_t token_size(const char *text, const char *name)
+{
+    size_t size = strlen(name);
+    if (*text != '$')
+        return 0;
+    if (text[1] == '{')
+        return pt_starts_with(text + 2, name) && text[2 + size] == '}' ? size + 3 : 0;
+    if (!pt_starts_with(text + 1, name))
+        return 0;
+    return isalnum((unsigned char)text[1 + size]) || text[1 + size] == '_' ? 0 : size + 1;
+}
+
+static const char *substitute(struct pt_arena *arena, const char *path, const char *origin,
+                              const char *lib, const char *platform)
+{
+    const struct {
+        const char *name, *value;
+    } tokens[] = {
+        { "ORIGIN", *origin ? origin : "." },
+        { "LIB", lib },
+        { "PLATFORM", platform },
+    };
+    pt_auto(buffer) struct pt_buffer text = { 0 };
+    while (*path) {
+        size_t i = 0;
+        while (i < PT_COUNT(tokens) && !token_size(path, tokens[i].name))
+            i++;
+        if (i < PT_COUNT(tokens)) {
+            pt_buffer_printf(&text, "%s", tokens[i].value);
+            path += token_size(path, tokens[i].name);
+        } else {
+            pt_buffer_append(&text, path++, 1);
+        }
+    }
+    return pt_memdup(arena, text.bytes, text.size);
+}
+
+bool pt_starts_at_origin(const char *path)
+{
+    return token_size(path, "ORIGIN") > 0;
+}
+
+pt_strings pt_expand_tokens(struct pt_arena *arena, const char *path, const char *origin,
+                            const char *arch)
+{
+    pt_strings paths = { 0 };
+    if (*path != '/' && !pt_starts_at_origin(path))
+        return paths;
+    /* $LIB is the loader's own: Red Hat's and SUSE's first, then Debian's. */
+    const char *multiarch = pt_format(arena, "lib/%s-linux-gnu", arch);
+    pt_strings_add(arena, &paths, substitute(arena, path, origin, "lib64", arch));
+    pt_strings_add(arena, &paths, substitute(arena, path, origin, multiarch, arch));
+    return paths;
+}

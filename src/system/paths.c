@@ -1,0 +1,99 @@
+/* Reaching a system's files, and telling its own folders from private ones. */
+#include <fcntl.h>
+#include <string.h>
+
+#include "ptpack/elf/read.h"
+#include "ptpack/system/system.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+
+enum {
+    MOST_LINKS = 40, /* the kernel's limit */
+};
+
+static const char *const library_folders[] = { "/lib64", "/usr/lib64", "/lib", "/usr/lib" };
+
+const char *pt_system_path(const struct pt_system *system, const char *path)
+{
+    if (pt_equal(system->root, "/"))
+        return path;
+    struct pt_arena *arena = system->arena;
+    const char *reached = ""; /* below the root, and free of symlinks */
+    const char *rest = path;
+    for (unsigned links = 0; *rest;) {
+        size_t length = strcspn(rest, "/");
+        const char *name = pt_memdup(arena, rest, length);
+        rest += length + strspn(rest + length, "/");
+        if (pt_equal(name, "..")) {
+            reached = pt_path_parent(arena, reached);
+            continue;
+        }
+        if (pt_equal(name, "") || pt_equal(name, "."))
+            continue;
+        const char *next = pt_path_join(arena, reached, name);
+        const char *target = pt_read_link(arena, AT_FDCWD, pt_path_join(arena, system->root, next));
+        if (!target) {
+            reached = next;
+            continue;
+        }
+        if (++links > MOST_LINKS)
+            return ""; /* which names no file */
+        if (*target == '/')
+            reached = "";
+        rest = pt_path_join(arena, target, rest);
+    }
+    return pt_path_join(arena, system->root, reached);
+}
+
+bool pt_system_has_file(const struct pt_system *system, const char *path)
+{
+    return pt_is_file(pt_system_path(system, path));
+}
+
+int pt_system_open_file(const struct pt_system *system, const char *path)
+{
+    /* Opening a FIFO would hang, and opening a device may act on it. */
+    const char *here = pt_system_path(system, path);
+    return pt_is_file(here) ? open(here, O_RDONLY | O_CLOEXEC) : -1;
+}
+
+const struct pt_elf_facts *pt_system_read_elf(const struct pt_system *system, const char *path)
+{
+    pt_auto(fd) int fd = pt_system_open_file(system, path);
+    return fd < 0 ? NULL : pt_elf_read_outline(system->arena, fd);
+}
+
+/* What follows the library folder that holds `path`; NULL if none does. */
+static const char *below_library_folder(struct pt_arena *arena, const char *path)
+{
+    path = pt_path_fold(arena, path);
+    for (size_t i = 0; i < PT_COUNT(library_folders); i++) {
+        const char *rest = pt_path_below(path, library_folders[i]);
+        if (rest)
+            return rest;
+    }
+    return NULL;
+}
+
+bool pt_is_default_folder(struct pt_arena *arena, const char *folder)
+{
+    const char *rest = below_library_folder(arena, folder);
+    if (!rest)
+        return false;
+    bool is_multiarch = !strchr(rest, '/') && pt_glob_match("*-linux-*", rest);
+    return !*rest || is_multiarch;
+}
+
+bool pt_is_system_path(struct pt_arena *arena, const char *path)
+{
+    return below_library_folder(arena, path) != NULL;
+}
+
+const char *pt_system_gconv_folder(const struct pt_system *system, const char *libc_folder)
+{
+    const char *beside_libc = pt_path_join(system->arena, libc_folder, "gconv");
+    if (pt_is_folder(pt_system_path(system, beside_libc)))
+        return beside_libc;
+    /* Where /lib is a folder of its own, the modules are still below /usr. */
+    return pt_format(system->arena, "/usr%s", beside_libc);
+}

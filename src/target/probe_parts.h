@@ -1,0 +1,18 @@
+/* The parts of a probe. What they find lives in the system's arena. */
+#pragma once
+
+#include "ptpack/format/target.h"
+#include "ptpack/system/system.h"
+
+/* Those that the loader finds by itself; NULL names means all. */
+void pt_probe_libraries(const struct pt_system *system, const pt_strings *names,
+                        struct pt_target *host);
+/* Those that this process's LD_LIBRARY_PATH finds. */
+void pt_probe_library_path(const struct pt_system *system, const pt_strings *names,
+                           struct pt_target *host);
+void pt_probe_gpus(struct pt_arena *arena, struct pt_target *host);
+
+/* The x86-64 level that the text of /proc/cpuinfo shows; 0 if it lists no flags. */
+unsigned pt_cpu_level(struct pt_arena *arena, const char *cpuinfo);
+/* The first word of two or three numbers with dots between them, or NULL. */
+const char *pt_driver_version(struct pt_arena *arena, const char *text);
