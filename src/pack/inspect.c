@@ -20,8 +20,10 @@ static bool scan(struct pt_inspection *inspection, const struct pt_inspect_optio
     if (!pt_variables_gather(env, &options->variables, &manifest->variables, err) ||
         !pt_scan_read(env, err))
         return false;
-    inspection->relink = pt_relink_plan(env, &relink, err);
-    return inspection->relink && pt_scan_needs(env, &manifest->policy, &manifest->needs, err);
+    const struct pt_system *laptop = pt_system_open(env->arena, "/");
+    inspection->relink = pt_relink_plan(env, laptop, &relink, err);
+    return inspection->relink &&
+           pt_scan_needs(env, laptop, &manifest->policy, &manifest->needs, err);
 }
 
 struct pt_inspection *pt_inspect(struct pt_arena *arena, const char *path,

@@ -18,14 +18,13 @@ static bool needs_system_libpython(const struct pt_env *env)
     return false;
 }
 
-struct pt_relink *pt_relink_plan(struct pt_env *env, const struct pt_relink_options *options,
-                                 struct pt_error *err)
+struct pt_relink *pt_relink_plan(struct pt_env *env, const struct pt_system *laptop,
+                                 const struct pt_relink_options *options, struct pt_error *err)
 {
     struct pt_relink *relink = pt_new(env->arena, struct pt_relink);
-    *relink = (struct pt_relink){ .env = env,
-                                  .arena = env->arena,
-                                  .laptop = pt_system_open(env->arena, "/"),
-                                  .options = *options };
+    *relink = (struct pt_relink){
+        .env = env, .arena = env->arena, .laptop = laptop, .options = *options
+    };
     relink->options.vendor |= options->vendor_globs.count > 0;
     bool provides = options->policy->provided.count > 0;
     if (provides)

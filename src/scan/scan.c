@@ -43,10 +43,9 @@ static struct pt_sysroot find_sysroot(const struct pt_env *env, const char *arch
     return (struct pt_sysroot){ 0 };
 }
 
-bool pt_scan_needs(struct pt_env *env, const struct pt_policy *policy, struct pt_needs *needs,
-                   struct pt_error *err)
+bool pt_scan_needs(struct pt_env *env, const struct pt_system *laptop,
+                   const struct pt_policy *policy, struct pt_needs *needs, struct pt_error *err)
 {
-    const struct pt_system *laptop = pt_system_open(env->arena, "/");
     pt_auto(loader) struct pt_loader *loader =
         pt_scan_loads(env, PT_VIEW_AS_SHIPPED, laptop, policy, err);
     if (!loader)

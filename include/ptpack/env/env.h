@@ -38,7 +38,6 @@ struct pt_file {
     /* From the scan, for ELF files. The two are the same unless relinking edits the file. */
     const struct pt_elf_facts *elf_on_disk;
     const struct pt_elf_facts *elf_as_shipped;
-    struct pt_elf_facts *elf;
 };
 
 struct pt_filter {

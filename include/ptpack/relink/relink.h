@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ptpack/env/env.h"
+#include "ptpack/system/system.h"
 
 struct pt_relink_options {
     bool vendor;
@@ -17,7 +18,7 @@ struct pt_relink;
  * After pt_scan_read(): adds roots, drops provided libraries, and edits the facts in memory, so
  * that the verdict judges what will be shipped. Needs no patchelf. Leaves the files sorted.
  */
-struct pt_relink *pt_relink_plan(struct pt_env *env, const struct pt_relink_options *options,
-                                 struct pt_error *err);
+struct pt_relink *pt_relink_plan(struct pt_env *env, const struct pt_system *laptop,
+                                 const struct pt_relink_options *options, struct pt_error *err);
 /* Makes the edited copies in the folder `scratch`, checks them, and gives them their records. */
 bool pt_relink_apply(struct pt_relink *relink, const char *scratch, struct pt_error *err);

@@ -20,5 +20,5 @@ struct pt_loader *pt_scan_loads(const struct pt_env *env, enum pt_scan_view view
                                 struct pt_error *err);
 
 /* Those of the files as they will be shipped. */
-bool pt_scan_needs(struct pt_env *env, const struct pt_policy *policy, struct pt_needs *needs,
-                   struct pt_error *err);
+bool pt_scan_needs(struct pt_env *env, const struct pt_system *laptop,
+                   const struct pt_policy *policy, struct pt_needs *needs, struct pt_error *err);
