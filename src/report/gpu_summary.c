@@ -1,39 +1,15 @@
-/* The GPU stack at a glance. */
+#include "gpu_summary.h"
+
 #include <string.h>
 
 #include "ptpack/platform/gpu_image.h"
-#include "ptpack/rules/gpu_rules.h"
+#include "ptpack/rules/gpu_architectures.h"
 
 struct summary {
     pt_strings cuda;
     pt_strings rocm;
     pt_strings architectures;
 };
-
-/* Cubins, then PTX, then AMD's, each by number. */
-static int compare_architectures(const void *a, const void *b)
-{
-    const char *left = *(const char *const *)a, *right = *(const char *const *)b;
-    if (*left != *right)
-        return strcspn("scg", (char[]){ *left, 0 }) < strcspn("scg", (char[]){ *right, 0 }) ? -1
-                                                                                            : 1;
-    size_t left_size = pt_gpu_is_nvidia(left) ? pt_gpu_sm(left) : strcspn(left, ":");
-    size_t right_size = pt_gpu_is_nvidia(right) ? pt_gpu_sm(right) : strcspn(right, ":");
-    return left_size == right_size ? strcmp(left, right) : left_size < right_size ? -1 : 1;
-}
-
-pt_strings pt_gpu_architectures(struct pt_arena *arena, const struct pt_gpu_code *code)
-{
-    pt_strings names = { 0 };
-    pt_each(unit, &code->units)
-        pt_each(image, &unit->images)
-            pt_strings_add(arena, &names,
-                           pt_gpu_ptx_version(*image)
-                               ? pt_memdup(arena, *image, strcspn(*image, ":"))
-                               : *image);
-    pt_sort(&names, compare_architectures);
-    return names;
-}
 
 static int compare_versions(const void *a, const void *b)
 {
@@ -81,7 +57,7 @@ static bool is_covered(const struct pt_gpu_stack *stack, const char *name)
 static struct summary sum_up(struct pt_arena *arena, const struct pt_gpu_stack *stack)
 {
     struct summary summary = { 0 };
-    struct pt_gpu_code all = pt_torch_as_file(&stack->torch).code;
+    struct pt_gpu_code all = { .cuda = stack->torch.cuda, .rocm = stack->torch.rocm };
     add_versions(arena, &summary, &all);
     pt_each(file, &stack->files) {
         add_versions(arena, &summary, &file->code);
@@ -104,7 +80,7 @@ static pt_strings covered(struct pt_arena *arena, const struct pt_gpu_stack *sta
     return names;
 }
 
-static void add_row(struct pt_arena *arena, pt_gpu_glance *rows, const char *label,
+static void add_row(struct pt_arena *arena, pt_gpu_rows *rows, const char *label,
                     const pt_strings texts)
 {
     if (texts.count)
@@ -126,10 +102,10 @@ static pt_strings describe_torch(struct pt_arena *arena, const struct pt_torch *
     return parts;
 }
 
-pt_gpu_glance pt_gpu_at_a_glance(struct pt_arena *arena, const struct pt_gpu_stack *stack)
+pt_gpu_rows pt_gpu_summary_rows(struct pt_arena *arena, const struct pt_gpu_stack *stack)
 {
     const struct summary summary = sum_up(arena, stack);
-    pt_gpu_glance rows = { 0 };
+    pt_gpu_rows rows = { 0 };
     add_row(arena, &rows, "torch", describe_torch(arena, &stack->torch));
     add_row(arena, &rows, "CUDA", summary.cuda);
     add_row(arena, &rows, "ROCm", summary.rocm);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ptpack/rules/gpu_rules.h"
+#include "gpu_summary.h"
 #include "ptpack/rules/judge.h"
 #include "ptpack/util/log.h"
 #include "remedies.h"
@@ -26,7 +26,6 @@ struct pt_report *pt_report_new(struct pt_arena *arena, struct pt_manifest *mani
     report->manifest = manifest;
     report->target = with_arch(arena, target, manifest->needs.arch);
     pt_judge(arena, &manifest->needs, report->target, &manifest->policy, &report->verdict);
-    pt_judge_gpu(arena, &manifest->needs.gpu, report->target, &report->verdict);
     pt_strings unused = pt_apply_policy(arena, &manifest->policy, &report->verdict.findings);
     pt_each(pattern, &unused)
         pt_warn("--allow %s matches no error%s", pt_shell_quote(arena, *pattern),

@@ -1,8 +1,8 @@
 /* The verdict first, then its causes, and last what to type. */
 #include <string.h>
 
+#include "gpu_summary.h"
 #include "listing.h"
-#include "ptpack/rules/gpu_rules.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/table.h"
 #include "remedies.h"
@@ -128,8 +128,8 @@ static void print_floor(const struct pt_page *page, const struct pt_report *repo
             text = pt_format(arena, "%s, for %s", text, pt_first_few(arena, &floor->set_by, 4));
         print_row(page, floor_label(floor->key), text);
     }
-    const pt_gpu_glance glance = pt_gpu_at_a_glance(arena, &report->manifest->needs.gpu);
-    pt_each(row, &glance)
+    const pt_gpu_rows rows = pt_gpu_summary_rows(arena, &report->manifest->needs.gpu);
+    pt_each(row, &rows)
         print_row(page, row->label, row->text);
 }
 

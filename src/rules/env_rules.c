@@ -1,9 +1,9 @@
 /* Faults of the env as a whole, each reported once. */
 #include <inttypes.h>
 
-#include "context.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/platform/queries.h"
+#include "rules.h"
 
 static void refuse_env(struct pt_rule_context *context, const struct pt_object *example,
                        const char *message, const char *remedy)
@@ -23,7 +23,7 @@ static void refuse_env(struct pt_rule_context *context, const struct pt_object *
 void pt_rule_env_architecture(struct pt_rule_context *context)
 {
     const struct pt_needs *needs = context->needs;
-    const char *arch = context->machine->arch;
+    const char *arch = context->target->arch;
     if (!arch || !needs->arch || !needs->objects.count || pt_equal(arch, needs->arch))
         return;
     refuse_env(context, context->python ? context->python : needs->objects.items[0],
@@ -44,13 +44,13 @@ static bool needs_hosts_glibc(const struct pt_object *object)
 
 void pt_rule_env_libc(struct pt_rule_context *context)
 {
-    if (!context->machine->is_musl)
+    if (!context->target->is_musl)
         return;
     pt_each(object, &context->needs->objects) {
         if (needs_hosts_glibc(*object)) {
             refuse_env(context, *object, "is built for glibc, but the target has musl libc",
-                       pt_way_carry(context, *object) ? "Bring glibc along: add --carry-glibc"
-                                                      : NULL);
+                       pt_way_carry_glibc(context, *object) ? "Bring glibc along: add --carry-glibc"
+                                                            : NULL);
             return;
         }
     }
@@ -59,9 +59,11 @@ void pt_rule_env_libc(struct pt_rule_context *context)
 void pt_rule_carried_kernel(struct pt_rule_context *context)
 {
     const struct pt_needs *needs = context->needs;
-    const char *kernel = context->machine->kernel;
-    if (!needs->carried_glibc || !needs->glibc_kernel || !kernel ||
-        pt_version_compare(kernel, needs->glibc_kernel) >= 0)
+    const char *kernel = context->target->kernel;
+    if (!needs->carried_glibc || !needs->glibc_kernel)
+        return;
+    pt_raise_floor(context, PT_FLOOR_KERNEL, needs->glibc_kernel, "the carried glibc");
+    if (!kernel || pt_version_compare(kernel, needs->glibc_kernel) >= 0)
         return;
     struct pt_finding finding = {
         .severity = pt_error_if_sure(context, PT_FIGURE_KERNEL),
@@ -75,7 +77,7 @@ void pt_rule_carried_kernel(struct pt_rule_context *context)
     pt_add_finding(context, &finding);
 }
 
-/* conda-forge has a sysroot for each of these alone. */
+/* The newest of conda-forge's sysroots that suits this glibc. */
 static const char *sysroot_for(const char *glibc)
 {
     static const char *const releases[] = { "2.39", "2.34", "2.28", "2.17", "2.12" };
@@ -88,7 +90,7 @@ static const char *sysroot_for(const char *glibc)
 void pt_rule_sysroot(struct pt_rule_context *context)
 {
     const struct pt_sysroot *sysroot = &context->needs->sysroot;
-    const char *glibc = context->machine->glibc, *arch = context->needs->arch;
+    const char *glibc = context->target->glibc, *arch = context->needs->arch;
     if (!sysroot->glibc || !glibc || pt_version_compare(sysroot->glibc, glibc) <= 0)
         return;
     struct pt_finding finding = {
@@ -116,9 +118,9 @@ static bool is_in_system_folder(const char *program)
 
 static void judge_shebang(struct pt_rule_context *context, const struct pt_shebang *shebang)
 {
-    enum pt_answer answer = pt_target_has_program(context->machine, shebang->program);
+    enum pt_answer answer = pt_target_has_program(context->target, shebang->program);
     bool is_likely_there = answer == PT_UNKNOWN && is_in_system_folder(shebang->program);
-    if (answer == PT_YES || (is_likely_there && !context->target))
+    if (answer == PT_YES || (is_likely_there && !context->knows_glibc))
         return;
     struct pt_finding finding = {
         .severity = is_likely_there ? PT_SEVERITY_NOTE : PT_SEVERITY_WARNING,
@@ -141,7 +143,7 @@ void pt_rule_shebangs(struct pt_rule_context *context)
 
 void pt_rule_python_variables(struct pt_rule_context *context)
 {
-    pt_each(name, &context->machine->python_variables) {
+    pt_each(name, &context->target->python_variables) {
         struct pt_finding finding = {
             .severity = PT_SEVERITY_WARNING,
             .message =

@@ -1,7 +1,7 @@
-/* Which copy of a library the target's loader would take, and what that copy has. */
+#include "host.h"
+
 #include <string.h>
 
-#include "context.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/platform/queries.h"
 #include "ptpack/util/path.h"
@@ -24,7 +24,7 @@ static bool names_system_folder(const struct pt_rule_context *context, const str
     if (!link->outside_folders.count)
         return false;
     const struct pt_target_library *copy =
-        pt_target_library_find(&context->machine->libraries, link->name);
+        pt_target_library_find(&context->target->libraries, link->name);
     pt_each(folder, &link->outside_folders)
         if (copy && copy->path &&
             pt_equal(pt_path_below(without_usr(copy->path), without_usr(*folder)), link->name))
@@ -35,15 +35,15 @@ static bool names_system_folder(const struct pt_rule_context *context, const str
 const struct pt_target_library *pt_link_private_copy(const struct pt_rule_context *context,
                                                      const struct pt_link *link)
 {
-    const pt_target_libraries *copies = &context->machine->private_copies;
+    const pt_target_libraries *copies = &context->target->private_copies;
     if (!copies->count || link->provider || pt_is_glibc_library(link->name) ||
         names_system_folder(context, link))
         return NULL;
     const struct pt_target_library *copy = pt_target_library_find(copies, link->name);
     pt_each(folder, &link->outside_folders)
-        copy = copy
-                   ?: pt_target_library_find(copies,
-                                             pt_path_join(context->arena, *folder, link->name));
+        if (!copy)
+            copy =
+                pt_target_library_find(copies, pt_path_join(context->arena, *folder, link->name));
     return copy;
 }
 
@@ -54,13 +54,13 @@ bool pt_link_goes_to_host(const struct pt_rule_context *context, const struct pt
     return link->obstacle == PT_OBSTACLE_NONE || link->obstacle == PT_OBSTACLE_OTHER_ARCH;
 }
 
-const struct pt_target_library *pt_link_intruder(const struct pt_rule_context *context,
-                                                 const struct pt_link *link)
+const struct pt_target_library *pt_link_library_path_copy(const struct pt_rule_context *context,
+                                                          const struct pt_link *link)
 {
     if (link->provider && link->search != PT_SEARCH_RUNPATH)
         return NULL;
     const struct pt_target_library *copy =
-        pt_target_library_find(&context->machine->library_path, link->name);
+        pt_target_library_find(&context->target->library_path, link->name);
     bool rpath_comes_first =
         copy && link->search == PT_SEARCH_RPATH &&
         (pt_link_private_copy(context, link) || names_system_folder(context, link));
@@ -80,23 +80,23 @@ static enum pt_answer has_at_path(const struct pt_target *target, const char *pa
 enum pt_answer pt_host_has_library(const struct pt_rule_context *context,
                                    const struct pt_object *object, const struct pt_link *link)
 {
-    if (pt_link_intruder(context, link) || pt_link_private_copy(context, link) ||
+    if (pt_link_library_path_copy(context, link) || pt_link_private_copy(context, link) ||
         names_system_folder(context, link))
         return PT_YES;
     if (strchr(link->name, '/'))
-        return has_at_path(context->machine, link->name);
+        return has_at_path(context->target, link->name);
     /* The program that loads such a file has glibc's libraries already. */
     if (object->skips_default_folders && !pt_is_glibc_library(link->name))
         return PT_NO;
-    if (pt_is_driver_library(link->name) && context->machine->driver)
+    if (pt_is_driver_library(link->name) && context->target->driver)
         return PT_YES;
-    return pt_target_has_library(context->machine, link->name);
+    return pt_target_has_library(context->target, link->name);
 }
 
 enum pt_answer pt_copy_has_version(const struct pt_rule_context *context,
                                    const struct pt_target_library *copy, const char *version)
 {
-    /* The loader asks nothing of a library without versions, but some then stop at its symbols. */
+    /* No loader checks versions against a library that has none, but some crash on its symbols. */
     if (!copy->versions.count)
         return copy->lacks_version_table && pt_loader_needs_version_table(context) ? PT_NO
                                                                                    : PT_UNKNOWN;
@@ -106,15 +106,16 @@ enum pt_answer pt_copy_has_version(const struct pt_rule_context *context,
 enum pt_answer pt_host_has_version(const struct pt_rule_context *context,
                                    const struct pt_link *link, const char *version)
 {
-    const struct pt_target_library *copy =
-        pt_link_intruder(context, link) ?: pt_link_private_copy(context, link);
+    const struct pt_target_library *copy = pt_link_library_path_copy(context, link);
+    if (!copy)
+        copy = pt_link_private_copy(context, link);
     if (copy)
         return pt_copy_has_version(context, copy, version);
     const char *soname = pt_path_name(link->name);
-    copy = pt_target_library_find(&context->machine->libraries, soname);
+    copy = pt_target_library_find(&context->target->libraries, soname);
     if (copy && copy->is_read)
         return pt_copy_has_version(context, copy, version);
-    return pt_target_has_version(context->machine, soname, version);
+    return pt_target_has_version(context->target, soname, version);
 }
 
 /* Where a profile does not say, these hold for every build. */

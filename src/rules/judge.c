@@ -1,55 +1,28 @@
+/*
+ * The tables of rules, and the order in which they are applied, which is that of the findings.
+ * Waivers store the rules' names, so those never change. doc/rules.md and doc/gpu.md list them.
+ */
 #include "ptpack/rules/judge.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "rules.h"
 
-#include "context.h"
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type
+#define RULE_ROW(type)                                                                             \
+    struct {                                                                                       \
+        const char *name;                                                                          \
+        type *apply;                                                                               \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
 
-/* The names are kept in waivers, so they never change. doc/rules.md describes each. */
-static const struct {
-    const char *name;
-    pt_env_rule *apply;
-} env_rules[] = {
-    { "architecture", pt_rule_env_architecture },
-    { "libc", pt_rule_env_libc },
-    { "kernel", pt_rule_carried_kernel },
-    { "import-order", pt_rule_import_order },
-    { "sysroot", pt_rule_sysroot },
-    { "shebang", pt_rule_shebangs },
-    { "python-variables", pt_rule_python_variables },
-};
-
-struct file_rule {
-    const char *name;
-    pt_file_rule *apply;
-};
-
-/* What fails one of these is no file for this loader, and is asked nothing further. */
-static const struct file_rule entry_rules[] = {
+/* Each ELF file. One that fails these is not for this loader, and is judged no further. */
+static const RULE_ROW(pt_file_rule) format_rules[] = {
     { "broken-elf", pt_rule_broken_elf },
     { "architecture", pt_rule_architecture },
     { "libc", pt_rule_libc },
 };
 
-static const struct file_rule file_rules[] = {
-    { "interpreter", pt_rule_interpreter },
-    { "elf-abi", pt_rule_elf_abi },
-    { "packed-relocations", pt_rule_relr },
-    { "cpu-level", pt_rule_cpu_level },
-    { "kernel", pt_rule_kernel },
-    { "segment-alignment", pt_rule_alignment },
-    { "page-size", pt_rule_page_size },
-    { "executable-stack", pt_rule_executable_stack },
-    { "not-loadable", pt_rule_not_loadable },
-    { "static-tls", pt_rule_static_tls },
-    { "unversioned-symbol", pt_rule_unversioned_symbol },
-    { "undefined-symbol", pt_rule_undefined_symbol },
-};
-
-static const struct {
-    const char *name;
-    pt_link_rule *apply;
-} link_rules[] = {
+/* Each library that a file needs. */
+static const RULE_ROW(pt_link_rule) link_rules[] = {
     { "unusable-library", pt_rule_unusable_library },
     { "private-library", pt_rule_private_library },
     { "system-library", pt_rule_system_library },
@@ -65,48 +38,113 @@ static const struct {
     { "search-order", pt_rule_search_order },
 };
 
-/* The level of a glibc-hwcaps variant, which has a plain twin in the folder above; else 0. */
-static unsigned long variant_level(const struct pt_object *object)
-{
-    const char *const folder = "/glibc-hwcaps/x86-64-v";
-    const char *at = strstr(object->path, folder);
-    return at ? strtoul(at + strlen(folder), NULL, 10) : 0;
-}
+/* Each ELF file, after its libraries. */
+static const RULE_ROW(pt_file_rule) file_rules[] = {
+    { "interpreter", pt_rule_interpreter },
+    { "elf-abi", pt_rule_elf_abi },
+    { "packed-relocations", pt_rule_relr },
+    { "cpu-level", pt_rule_cpu_level },
+    { "kernel", pt_rule_kernel },
+    { "segment-alignment", pt_rule_alignment },
+    { "page-size", pt_rule_page_size },
+    { "executable-stack", pt_rule_executable_stack },
+    { "not-loadable", pt_rule_not_loadable },
+    { "static-tls", pt_rule_static_tls },
+    { "unversioned-symbol", pt_rule_unversioned_symbol },
+    { "undefined-symbol", pt_rule_undefined_symbol },
+};
 
-static bool is_passed_over(const struct pt_rule_context *context, const struct pt_object *object)
+/* Once. */
+static const RULE_ROW(pt_env_rule) env_rules[] = {
+    { "architecture", pt_rule_env_architecture },
+    { "libc", pt_rule_env_libc },
+    { "kernel", pt_rule_carried_kernel },
+    { "import-order", pt_rule_import_order },
+    { "sysroot", pt_rule_sysroot },
+    { "shebang", pt_rule_shebangs },
+    { "python-variables", pt_rule_python_variables },
+};
+
+/* PyTorch, and each file with GPU code. */
+static const RULE_ROW(pt_gpu_file_rule) gpu_file_rules[] = {
+    { "gpu-driver", pt_rule_gpu_driver },
+    { "gpu-driver-shadowed", pt_rule_gpu_driver_shadowed },
+    { "gpu-mismatch", pt_rule_gpu_mismatch },
+};
+
+/* Once, after those files. */
+static const RULE_ROW(pt_env_rule) gpu_env_rules[] = {
+    { "gpu-unknown", pt_rule_gpu_unknown_toolkit },
+    { "gpu-cpu-only", pt_rule_gpu_cpu_only },
+};
+
+/* Each file's images on each of the target's GPUs. */
+static const RULE_ROW(pt_gpu_image_rule) gpu_image_rules[] = {
+    { "gpu-unknown", pt_rule_gpu_unknown_image },
+    { "gpu-no-image", pt_rule_gpu_no_image },
+    { "gpu-ptx", pt_rule_gpu_ptx },
+    { "gpu-partial", pt_rule_gpu_partial },
+};
+
+/* Each of the target's GPUs, after its images. */
+static const RULE_ROW(pt_gpu_rule) gpu_rules[] = {
+    { "gpu-unknown", pt_rule_gpu_unknown_model },
+    { "gpu-no-image", pt_rule_gpu_torch_toolkit },
+};
+
+/* Applies each rule of a table to the arguments that follow it. */
+#define APPLY(context, table, ...)                                                                 \
+    do {                                                                                           \
+        for (size_t row_ = 0; row_ < PT_COUNT(table); row_++) {                                    \
+            (context)->rule = (table)[row_].name;                                                  \
+            (table)[row_].apply(context, ##__VA_ARGS__);                                           \
+        }                                                                                          \
+    } while (0)
+
+static bool is_unused_hwcaps_variant(const struct pt_rule_context *context,
+                                     const struct pt_object *object)
 {
-    unsigned long level = variant_level(object);
+    const struct pt_target *target = context->target;
+    unsigned long level = pt_object_hwcaps_level(object);
     if (!level)
         return false;
-    bool knows_variants = !pt_loader_is_before(context, "2.33") || context->machine->lenient_loader;
-    return !knows_variants || (context->machine->cpu_level && context->machine->cpu_level < level);
-}
-
-static void apply(struct pt_rule_context *context, const struct pt_object *object,
-                  const struct file_rule *rules, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        context->rule = rules[i].name;
-        rules[i].apply(context, object);
-    }
+    bool knows_variants = !pt_loader_is_before(context, "2.33") || target->lenient_loader;
+    return !knows_variants || (target->cpu_level && target->cpu_level < level);
 }
 
 static void judge_file(struct pt_rule_context *context, const struct pt_object *object)
 {
-    apply(context, object, entry_rules, PT_COUNT(entry_rules));
+    APPLY(context, format_rules, object);
     if (object->defect || object->other_arch || pt_object_is_musl(object))
         return;
-    for (size_t i = 0; i < PT_COUNT(link_rules); i++) {
-        context->rule = link_rules[i].name;
+    /* Rule by rule, so that a file's findings of one kind stay together. */
+    for (size_t row = 0; row < PT_COUNT(link_rules); row++) {
+        context->rule = link_rules[row].name;
         pt_each(link, &object->links)
-            link_rules[i].apply(context, object, link);
+            link_rules[row].apply(context, object, link);
     }
-    apply(context, object, file_rules, PT_COUNT(file_rules));
-    if (!variant_level(object))
-        pt_floor_raise(context, object);
+    APPLY(context, file_rules, object);
 }
 
-static void learn_programs(struct pt_rule_context *context)
+static void judge_gpu_stack(struct pt_rule_context *context)
+{
+    const struct pt_gpu_stack *stack = &context->needs->gpu;
+    const struct pt_gpu_file torch = pt_torch_as_file(&stack->torch);
+    APPLY(context, gpu_file_rules, &torch);
+    pt_each(file, &stack->files)
+        APPLY(context, gpu_file_rules, file);
+    APPLY(context, gpu_env_rules);
+
+    const pt_gpus gpus = pt_gpus_to_judge(context->arena, stack, context->target);
+    pt_each(gpu, &gpus) {
+        const pt_gpu_coverages coverages = pt_gpu_coverage_of_files(context->arena, stack, gpu);
+        pt_each(coverage, &coverages)
+            APPLY(context, gpu_image_rules, gpu, coverage);
+        APPLY(context, gpu_rules, gpu);
+    }
+}
+
+static void find_programs(struct pt_rule_context *context)
 {
     pt_each(object, &context->needs->objects) {
         context->has_dynamic_program |= (*object)->interpreter != NULL;
@@ -116,38 +154,29 @@ static void learn_programs(struct pt_rule_context *context)
             continue;
         pt_each(scope, &(*object)->scopes)
             pt_each(name, scope)
-                pt_table_put(context->arena, &context->of_programs, *name, *name);
+                pt_table_put(context->arena, &context->program_libraries, *name, *name);
     }
 }
 
 void pt_judge(struct pt_arena *arena, const struct pt_needs *needs, const struct pt_target *target,
               const struct pt_policy *policy, struct pt_verdict *verdict)
 {
-    static const struct pt_target unknown;
     *verdict = (struct pt_verdict){ .elf_count = needs->elf_count };
     struct pt_rule_context context = {
         .arena = arena,
         .needs = needs,
-        .machine = target ? target : &unknown,
         .policy = policy,
         .verdict = verdict,
     };
-    context.fits = target && (!target->arch || pt_equal(target->arch, needs->arch));
-    if (context.fits && target->glibc)
-        context.target = target;
-    context.loader = needs->carried_glibc ? needs->carried_glibc
-                     : context.target     ? target->glibc
-                                          : NULL;
-    learn_programs(&context);
+    pt_context_set_target(&context, target);
+    find_programs(&context);
 
     pt_each(object, &needs->objects)
-        if (!is_passed_over(&context, *object))
+        if (!is_unused_hwcaps_variant(&context, *object))
             judge_file(&context, *object);
-    for (size_t i = 0; i < PT_COUNT(env_rules); i++) {
-        context.rule = env_rules[i].name;
-        env_rules[i].apply(&context);
-    }
-    pt_floor_settle(&context);
+    APPLY(&context, env_rules);
     pt_each(observation, &needs->observations)
         pt_push(arena, &verdict->findings, *observation);
+    judge_gpu_stack(&context);
+    pt_sort_floor(&context);
 }

@@ -1,27 +1,27 @@
-/* Libraries that are not found in the bundle. At most one of these rules speaks of a link. */
-#include "context.h"
+/* Libraries that are not found in the bundle. At most one of these rules applies to a link. */
 #include "ptpack/loader/vital.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/util/path.h"
+#include "rules.h"
 
-enum standing {
-    SUPPLIED,
-    PROVIDED,
-    UNUSABLE,
-    OFF_PATH,
-    PRIVATE,
-    SYSTEM,
-    NOWHERE,
+enum library_status {
+    SUPPLIED, /* by the bundle or the target */
+    PROVIDED, /* named by --provided */
+    UNUSABLE, /* the search ends at something that cannot be loaded */
+    OFF_PATH, /* in the env, but not on the file's search path */
+    PRIVATE,  /* on the laptop, outside its system folders */
+    SYSTEM,   /* a system library that the target may lack */
+    NOWHERE,  /* not on the laptop either */
 };
 
-static enum pt_answer presence(const struct pt_rule_context *context,
-                               const struct pt_object *object, const struct pt_link *link)
+static enum pt_answer target_has(const struct pt_rule_context *context,
+                                 const struct pt_object *object, const struct pt_link *link)
 {
-    return context->target ? pt_host_has_library(context, object, link) : PT_UNKNOWN;
+    return context->knows_glibc ? pt_host_has_library(context, object, link) : PT_UNKNOWN;
 }
 
-static enum standing standing_of(const struct pt_rule_context *context,
-                                 const struct pt_object *object, const struct pt_link *link)
+static enum library_status status_of(const struct pt_rule_context *context,
+                                     const struct pt_object *object, const struct pt_link *link)
 {
     if (link->provider)
         return SUPPLIED;
@@ -29,17 +29,17 @@ static enum standing standing_of(const struct pt_rule_context *context,
         return UNUSABLE;
     if (pt_link_is_provided(context, link))
         return PROVIDED;
-    bool is_basic = pt_is_glibc_library(link->name) || pt_is_compiler_runtime(link->name);
-    if (presence(context, object, link) == PT_YES || (is_basic && !context->target))
+    bool is_runtime = pt_is_glibc_library(link->name) || pt_is_compiler_runtime(link->name);
+    if (target_has(context, object, link) == PT_YES || (is_runtime && !context->knows_glibc))
         return SUPPLIED;
     if (link->obstacle)
         return UNUSABLE;
     if (pt_link_relies_on_namesake(link) && object->load != PT_ROLE_PYTHON)
         return OFF_PATH;
-    if (link->is_private && !is_basic && pt_link_is_vital(object, link))
+    if (link->is_private && !is_runtime && pt_link_is_vital(object, link))
         return PRIVATE;
     /* This laptop's libraries say nothing about an env for another architecture. */
-    return link->laptop_path || is_basic || !context->needs->laptop_glibc ? SYSTEM : NOWHERE;
+    return link->laptop_path || is_runtime || !context->needs->laptop_glibc ? SYSTEM : NOWHERE;
 }
 
 static struct pt_finding finding_for(const struct pt_rule_context *context,
@@ -52,34 +52,15 @@ static struct pt_finding finding_for(const struct pt_rule_context *context,
     return finding;
 }
 
-static const char *lack_of(enum pt_answer answer)
+static const char *describe_absence(enum pt_answer answer)
 {
     return answer == PT_NO ? "the target lacks" : "the target is not known to have";
-}
-
-void pt_offer_laptop_copy(const struct pt_rule_context *context, const struct pt_object *object,
-                          const struct pt_link *link, struct pt_finding *finding)
-{
-    if (!link->laptop_path || pt_is_driver_library(link->name))
-        return;
-    if (link->laptop_glibc && pt_loader_is_before(context, link->laptop_glibc)) {
-        /* The system's libraries come along with glibc; private ones must be asked for. */
-        unsigned carry = pt_way_carry(context, object);
-        finding->ways_out |= carry && link->is_private ? carry | PT_WAY_VENDOR : carry;
-    } else if (pt_link_is_vital(object, link)) {
-        finding->ways_out |= PT_WAY_VENDOR;
-    } else {
-        /* A bare --vendor would leave it behind. */
-        finding->remedy =
-            pt_format(context->arena, "Bring the library along: pack with --vendor=%s",
-                      pt_shell_quote(context->arena, pt_path_name(link->name)));
-    }
 }
 
 void pt_rule_unusable_library(struct pt_rule_context *context, const struct pt_object *object,
                               const struct pt_link *link)
 {
-    if (standing_of(context, object, link) != UNUSABLE)
+    if (status_of(context, object, link) != UNUSABLE)
         return;
     const char *clause = " for its versions, but does not link to it";
     if (link->namesake)
@@ -97,7 +78,7 @@ void pt_rule_unusable_library(struct pt_rule_context *context, const struct pt_o
 void pt_rule_private_library(struct pt_rule_context *context, const struct pt_object *object,
                              const struct pt_link *link)
 {
-    if (!link->laptop_path || standing_of(context, object, link) != PRIVATE)
+    if (!link->laptop_path || status_of(context, object, link) != PRIVATE)
         return;
     bool is_unpacking = context->policy->unpacking;
     struct pt_finding finding =
@@ -114,25 +95,35 @@ static enum pt_severity system_severity(const struct pt_rule_context *context,
                                         const struct pt_object *object, const struct pt_link *link)
 {
     bool is_vital = pt_link_is_vital(object, link);
-    if (!context->target)
+    if (!context->knows_glibc)
         return is_vital ? PT_SEVERITY_WARNING : PT_SEVERITY_NOTE;
     /* libnsl is an optional package on newer systems; the rest of glibc goes by its release. */
-    bool is_basic = pt_is_compiler_runtime(link->name) ||
-                    (pt_is_glibc_library(link->name) && !pt_equal(link->name, "libnsl.so.1"));
-    if (is_basic)
-        is_vital = presence(context, object, link) == PT_NO;
+    bool is_runtime = pt_is_compiler_runtime(link->name) ||
+                      (pt_is_glibc_library(link->name) && !pt_equal(link->name, "libnsl.so.1"));
+    if (is_runtime)
+        is_vital = target_has(context, object, link) == PT_NO;
     return is_vital ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING;
+}
+
+static bool is_absent_from_target(const struct pt_rule_context *context,
+                                  const struct pt_object *object, const void *link)
+{
+    return status_of(context, object, link) == SYSTEM && target_has(context, object, link) == PT_NO;
 }
 
 void pt_rule_system_library(struct pt_rule_context *context, const struct pt_object *object,
                             const struct pt_link *link)
 {
-    if (standing_of(context, object, link) != SYSTEM)
+    /* Not every release of glibc has all of its libraries: libmvec came late. */
+    if (!link->provider && pt_is_glibc_library(link->name))
+        pt_require_first_accepted(context, object, PT_FLOOR_GLIBC, is_absent_from_target, link);
+    if (status_of(context, object, link) != SYSTEM)
         return;
     enum pt_severity severity = system_severity(context, object, link);
-    const char *clause = context->target ? pt_format(context->arena, ", which %s",
-                                                     lack_of(presence(context, object, link)))
-                                         : " from the system";
+    const char *clause = context->knows_glibc
+                             ? pt_format(context->arena, ", which %s",
+                                         describe_absence(target_has(context, object, link)))
+                             : " from the system";
     struct pt_finding finding = finding_for(context, object, link, severity, clause);
     if (link->namesake)
         finding.detail =
@@ -149,7 +140,7 @@ void pt_rule_system_library(struct pt_rule_context *context, const struct pt_obj
 void pt_rule_missing_library(struct pt_rule_context *context, const struct pt_object *object,
                              const struct pt_link *link)
 {
-    if (standing_of(context, object, link) != NOWHERE)
+    if (status_of(context, object, link) != NOWHERE)
         return;
     bool is_vital = pt_link_is_vital(object, link);
     struct pt_finding finding =
@@ -162,7 +153,7 @@ void pt_rule_missing_library(struct pt_rule_context *context, const struct pt_ob
 void pt_rule_off_path_library(struct pt_rule_context *context, const struct pt_object *object,
                               const struct pt_link *link)
 {
-    if (standing_of(context, object, link) != OFF_PATH)
+    if (status_of(context, object, link) != OFF_PATH)
         return;
     struct pt_finding finding = finding_for(context, object, link, PT_SEVERITY_NOTE,
                                             ", which is in the env but off its search path");
@@ -174,11 +165,11 @@ void pt_rule_off_path_library(struct pt_rule_context *context, const struct pt_o
 void pt_rule_provided_library(struct pt_rule_context *context, const struct pt_object *object,
                               const struct pt_link *link)
 {
-    if (standing_of(context, object, link) != PROVIDED || presence(context, object, link) == PT_YES)
+    if (status_of(context, object, link) != PROVIDED || target_has(context, object, link) == PT_YES)
         return;
     struct pt_finding finding =
         finding_for(context, object, link, PT_SEVERITY_NOTE, ", which the cluster is to provide");
-    if (context->machine->is_this_host)
+    if (context->target->is_this_host)
         finding.remedy = "Load the module that has it, or name its folder here with --map OLD=NEW.";
     pt_add_finding(context, &finding);
 }

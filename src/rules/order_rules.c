@@ -1,7 +1,6 @@
 /* Faults that depend on circumstance: on what was loaded before, or on the user's modules. */
+#include "rules.h"
 #include <string.h>
-
-#include "context.h"
 
 static const struct pt_wanted *version_lacked_by(const struct pt_rule_context *context,
                                                  const struct pt_target_library *copy,
@@ -18,14 +17,14 @@ static const struct pt_wanted *version_lacked_by(const struct pt_rule_context *c
 void pt_rule_library_path(struct pt_rule_context *context, const struct pt_object *object,
                           const struct pt_link *link)
 {
-    const struct pt_target_library *intruder =
-        link->provider ? pt_link_intruder(context, link) : NULL;
-    if (!intruder)
+    const struct pt_target_library *path_copy =
+        link->provider ? pt_link_library_path_copy(context, link) : NULL;
+    if (!path_copy)
         return;
-    const struct pt_wanted *lacked = version_lacked_by(context, intruder, link);
+    const struct pt_wanted *lacked = version_lacked_by(context, path_copy, link);
     const char *message =
         pt_format(context->arena, "would load %s from LD_LIBRARY_PATH, ahead of the env's %s",
-                  intruder->path ? intruder->path : link->name, link->provider->path);
+                  path_copy->path ? path_copy->path : link->name, link->provider->path);
     struct pt_finding finding =
         pt_finding_on(context, object, lacked ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING, message);
     finding.library = link->name;
@@ -50,79 +49,87 @@ void pt_rule_search_order(struct pt_rule_context *context, const struct pt_objec
     pt_add_finding(context, &finding);
 }
 
-/* A module that takes a library from the host, for all that are imported after it. */
-struct pin {
+/* A module that takes a library from the host, though the env has a copy too. */
+struct host_import {
     const struct pt_object *object;
     const struct pt_link *link;
-    const struct pt_object *victim; /* the file that asks the most of the env's copy */
-    const char *version;
 };
 
-typedef PT_VEC(struct pin *) pin_list;
+/* What goes wrong for modules that are imported after the host's copy is loaded. */
+struct conflict {
+    const struct pt_link *host_link;
+    const char *version;               /* the newest that the host's copy lacks, or NULL */
+    const struct pt_object *needed_by; /* the file that needs that version of the env's copy */
+};
 
-static pin_list find_pins(const struct pt_rule_context *context, struct pt_table *by_name)
+static bool takes_host_copy_over_envs(const struct pt_rule_context *context,
+                                      const struct pt_object *object, const struct pt_link *link)
 {
-    pin_list pins = { 0 };
-    pt_each(object, &context->needs->objects) {
-        pt_each(link, &(*object)->links) {
-            if (link->provider || !link->is_dlopened || !link->namesake || link->obstacle ||
-                pt_host_has_library(context, *object, link) != PT_YES)
-                continue;
-            struct pin *first = pt_table_get(by_name, link->name);
-            struct pin *pin = pt_new(context->arena, struct pin);
-            *pin = (struct pin){ .object = *object, .link = link };
-            pt_push(context->arena, &pins, pin);
-            if (!first)
-                pt_table_put(context->arena, by_name, link->name, pin);
-        }
-    }
-    return pins;
+    return !link->provider && link->is_dlopened && link->namesake && !link->obstacle &&
+           pt_host_has_library(context, object, link) == PT_YES;
 }
 
-static void weigh(const struct pt_rule_context *context, struct pin *pin,
-                  const struct pt_object *object, const struct pt_link *link)
+static void note_missing_versions(const struct pt_rule_context *context, struct conflict *conflict,
+                                  const struct pt_object *object, const struct pt_link *link)
 {
     pt_each(wanted, &link->versions) {
-        if (!wanted->is_weak && pt_host_has_version(context, pin->link, wanted->name) == PT_NO &&
-            (!pin->version || strverscmp(wanted->name, pin->version) > 0)) {
-            pin->victim = object;
-            pin->version = wanted->name;
+        if (wanted->is_weak ||
+            pt_host_has_version(context, conflict->host_link, wanted->name) != PT_NO)
+            continue;
+        if (!conflict->version || strverscmp(wanted->name, conflict->version) > 0) {
+            conflict->version = wanted->name;
+            conflict->needed_by = object;
         }
     }
 }
 
-static void warn_of(struct pt_rule_context *context, const struct pin *pin, const struct pin *first)
+static void warn_of_conflict(struct pt_rule_context *context, const struct host_import *import,
+                             const struct conflict *conflict)
 {
-    const char *name = pin->link->name;
+    const char *name = import->link->name;
     struct pt_finding finding = pt_finding_on(
-        context, pin->object, PT_SEVERITY_WARNING,
+        context, import->object, PT_SEVERITY_WARNING,
         pt_format(context->arena, "takes the system's %s, so the import order decides", name));
     finding.library = name;
-    finding.version = first->version;
+    finding.version = conflict->version;
     finding.detail =
         pt_format(context->arena, "Imported after it, %s gets that copy too, without %s.",
-                  first->victim->path, first->version);
-    finding.remedy = pt_format(
-        context->arena, "Import it last, or name the env's %s in LD_PRELOAD.", pin->link->namesake);
+                  conflict->needed_by->path, conflict->version);
+    finding.remedy =
+        pt_format(context->arena, "Import it last, or name the env's %s in LD_PRELOAD.",
+                  import->link->namesake);
     pt_add_finding(context, &finding);
 }
 
 void pt_rule_import_order(struct pt_rule_context *context)
 {
-    if (!context->fits)
+    struct pt_arena *arena = context->arena;
+    if (!context->is_same_arch)
         return;
-    struct pt_table by_name = { 0 };
-    pin_list pins = find_pins(context, &by_name);
+    PT_VEC(struct host_import) imports = { 0 };
+    struct pt_table conflicts = { 0 }; /* by the library's name */
     pt_each(object, &context->needs->objects) {
         pt_each(link, &(*object)->links) {
-            struct pin *first = pt_table_get(&by_name, link->name);
-            if (first && link->provider && link->is_dlopened)
-                weigh(context, first, *object, link);
+            if (!takes_host_copy_over_envs(context, *object, link))
+                continue;
+            pt_push(arena, &imports, (struct host_import){ *object, link });
+            if (pt_table_get(&conflicts, link->name))
+                continue;
+            struct conflict *conflict = pt_new(arena, struct conflict);
+            conflict->host_link = link;
+            pt_table_put(arena, &conflicts, link->name, conflict);
         }
     }
-    pt_each(pin, &pins) {
-        const struct pin *first = pt_table_get(&by_name, (*pin)->link->name);
-        if (first->victim)
-            warn_of(context, *pin, first);
+    pt_each(object, &context->needs->objects) {
+        pt_each(link, &(*object)->links) {
+            struct conflict *conflict = pt_table_get(&conflicts, link->name);
+            if (conflict && link->provider && link->is_dlopened)
+                note_missing_versions(context, conflict, *object, link);
+        }
+    }
+    pt_each(import, &imports) {
+        const struct conflict *conflict = pt_table_get(&conflicts, import->link->name);
+        if (conflict->version)
+            warn_of_conflict(context, import, conflict);
     }
 }

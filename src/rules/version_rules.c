@@ -1,9 +1,10 @@
 /* Each version that a file asks of a library must be among that very library's, by name. */
 #include <string.h>
 
-#include "context.h"
 #include "ptpack/loader/vital.h"
 #include "ptpack/platform/libraries.h"
+#include "ptpack/util/path.h"
+#include "rules.h"
 
 typedef PT_VEC(const struct pt_wanted *) wanted_list;
 
@@ -14,20 +15,20 @@ static int newest_first(const void *a, const void *b)
     return strverscmp(second, first);
 }
 
-/* Whether the copy that the file would get on the target can be asked for its versions. */
-static bool is_hosts_to_answer(const struct pt_rule_context *context,
-                               const struct pt_object *object, const struct pt_link *link)
+/* Whether the file would get a copy from the target that the target's description covers. */
+static bool gets_host_copy(const struct pt_rule_context *context, const struct pt_object *object,
+                           const struct pt_link *link)
 {
-    if (!context->fits || !pt_link_goes_to_host(context, link))
+    if (!context->is_same_arch || !pt_link_goes_to_host(context, link))
         return false;
     /* A module will bring a provided library, in place of whatever the system has. */
     if (pt_link_is_provided(context, link))
-        return pt_link_intruder(context, link) || pt_link_private_copy(context, link);
+        return pt_link_library_path_copy(context, link) || pt_link_private_copy(context, link);
     return pt_host_has_library(context, object, link) != PT_NO;
 }
 
-static wanted_list versions_answered(const struct pt_rule_context *context,
-                                     const struct pt_link *link, enum pt_answer answer)
+static wanted_list versions_with_answer(const struct pt_rule_context *context,
+                                        const struct pt_link *link, enum pt_answer answer)
 {
     wanted_list list = { 0 };
     pt_each(wanted, &link->versions)
@@ -88,14 +89,14 @@ static void offer_ways(const struct pt_rule_context *context, const struct pt_ob
 static void refuse_for_host(struct pt_rule_context *context, const struct pt_object *object,
                             const struct pt_link *link, const struct pt_wanted *wanted)
 {
-    const struct pt_target_library *intruder = pt_link_intruder(context, link);
+    const struct pt_target_library *path_copy = pt_link_library_path_copy(context, link);
     struct pt_finding finding =
         finding_for(context, object, link, wanted, PT_SEVERITY_ERROR, link->name);
     const struct pt_target_library *private_copy = pt_link_private_copy(context, link);
     const char *own_copy = link->provider ? link->provider->path : link->namesake;
     offer_ways(context, object, link, wanted, &finding);
-    if (intruder && intruder->path)
-        finding.detail = pt_format(context->arena, "LD_LIBRARY_PATH gives it %s.", intruder->path);
+    if (path_copy && path_copy->path)
+        finding.detail = pt_format(context->arena, "LD_LIBRARY_PATH gives it %s.", path_copy->path);
     else if (private_copy)
         finding.detail = pt_format(context->arena, "Here it gets %s.", private_copy->path);
     else if (own_copy && !link->obstacle)
@@ -104,18 +105,55 @@ static void refuse_for_host(struct pt_rule_context *context, const struct pt_obj
     pt_add_finding(context, &finding);
 }
 
+/* If another module loads the env's copy first, a copy that the host may have does not count. */
+static bool depends_on_host_versions(const struct pt_rule_context *context,
+                                     const struct pt_object *object, const struct pt_link *link)
+{
+    if (!gets_host_copy(context, object, link))
+        return false;
+    return !pt_link_relies_on_namesake(link) ||
+           pt_host_has_library(context, object, link) == PT_YES;
+}
+
+struct version_need {
+    const struct pt_link *link;
+    const char *version;
+};
+
+static bool host_lacks_version(const struct pt_rule_context *context,
+                               const struct pt_object *object, const void *data)
+{
+    const struct version_need *need = data;
+    return depends_on_host_versions(context, object, need->link) &&
+           pt_host_has_version(context, need->link, need->version) == PT_NO;
+}
+
+static void require_versions(struct pt_rule_context *context, const struct pt_object *object,
+                             const struct pt_link *link)
+{
+    if (link->provider || pt_link_is_provided(context, link))
+        return;
+    pt_each(wanted, &link->versions) {
+        if (wanted->is_weak ||
+            pt_require_version(context, object, pt_path_name(link->name), wanted->name))
+            continue;
+        /* The tables also date names such as GLIBC_ABI_DT_RELR, CXXABI_TM_1 and GOMP_5.0. */
+        const struct version_need need = { link, wanted->name };
+        pt_require_first_accepted(context, object, PT_FLOOR_GLIBC, host_lacks_version, &need);
+        pt_require_first_accepted(context, object, PT_FLOOR_GLIBCXX, host_lacks_version, &need);
+        pt_require_first_accepted(context, object, PT_FLOOR_CXXABI, host_lacks_version, &need);
+    }
+}
+
 void pt_rule_missing_version(struct pt_rule_context *context, const struct pt_object *object,
                              const struct pt_link *link)
 {
-    if (is_hosts_to_answer(context, object, link)) {
-        /* Another module loads the env's copy first, so the system's does not count. */
-        if (pt_link_relies_on_namesake(link) &&
-            pt_host_has_library(context, object, link) != PT_YES)
-            return;
-        wanted_list missing = versions_answered(context, link, PT_NO);
+    require_versions(context, object, link);
+    if (depends_on_host_versions(context, object, link)) {
+        wanted_list missing = versions_with_answer(context, link, PT_NO);
         pt_each(wanted, &missing)
             refuse_for_host(context, object, link, *wanted);
-    } else if (link->provider && !pt_link_intruder(context, link)) {
+    } else if (link->provider && !pt_link_library_path_copy(context, link)) {
         pt_each(wanted, &link->versions)
             if (wanted->is_absent && !wanted->is_weak)
                 refuse_for_provider(context, object, link, wanted);
@@ -125,11 +163,11 @@ void pt_rule_missing_version(struct pt_rule_context *context, const struct pt_ob
 void pt_rule_unknown_version(struct pt_rule_context *context, const struct pt_object *object,
                              const struct pt_link *link)
 {
-    /* Of a library that may not be there at all, that is enough to say. */
-    if (!context->target || !is_hosts_to_answer(context, object, link) ||
+    /* If the library itself may be absent, the finding on that is enough. */
+    if (!context->knows_glibc || !gets_host_copy(context, object, link) ||
         pt_is_driver_library(link->name) || pt_host_has_library(context, object, link) != PT_YES)
         return;
-    wanted_list unknown = versions_answered(context, link, PT_UNKNOWN);
+    wanted_list unknown = versions_with_answer(context, link, PT_UNKNOWN);
     if (!unknown.count)
         return;
     struct pt_finding finding = finding_for(
@@ -144,7 +182,7 @@ void pt_rule_unversioned_library(struct pt_rule_context *context, const struct p
                                  const struct pt_link *link)
 {
     if (!link->provider || !link->provider->lacks_version_table || !link->versions.count ||
-        pt_link_intruder(context, link) || !pt_loader_needs_version_table(context))
+        pt_link_library_path_copy(context, link) || !pt_loader_needs_version_table(context))
         return;
     struct pt_finding finding = finding_for(
         context, object, link, &link->versions.items[0],

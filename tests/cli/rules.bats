@@ -188,7 +188,7 @@ on_this_host() {
     check 1 --target centos7
 }
 
-@test "sysroots, stubs, debug files, objects and strays are neither judged nor providers" {
+@test "sysroots, stubs, debug files, objects and foreign libraries are neither judged nor providers" {
     need objcopy
     library ../link/libnew.so uses=getrandom "$GLIBC_2_28/libc.so.6"
     install -D ../link/libnew.so lib/stubs/libnew.so
@@ -300,4 +300,36 @@ on_this_host() {
     cd ../..
     run -1 on_node 2.34 --setenv LD_LIBRARY_PATH /work/module -- ptunpack check env.tar.zst
     [[ $output == *"lacks V2"* ]]
+}
+
+# floor_is GLIBC ONE-BEFORE: the env needs that glibc, is accepted on it, and is refused before it.
+floor_is() {
+    check 0
+    [[ $(jq -r .floor.glibc <<<"$output") == "$1" ]]
+    check 0 --target-glibc "$1"
+    check 1 --target-glibc "$2"
+}
+
+@test "a misaligned library sets the floor, also if only a program loads it" {
+    library lib/liba.so
+    program bin/tool lib/liba.so rpath="$LIB_FROM_BIN"
+    misalign lib/liba.so
+    floor_is 2.35 2.34
+}
+
+@test "an ELF ABI version sets the floor" {
+    extension
+    poke "$EXTENSION" "$OS_ABI" '\x03\x03'
+    floor_is 2.28 2.27
+}
+
+@test "a version that marks a feature of the loader sets the floor" {
+    library ../link/libc.so.6 defines=puts@GLIBC_ABI_DT_RELR
+    extension weak=puts ../link/libc.so.6
+    floor_is 2.36 2.35
+}
+
+@test "a symbol that moved into libc sets the floor" {
+    extension uses=pthread_create
+    floor_is 2.34 2.33
 }

@@ -7,7 +7,8 @@
 #include "ptpack/platform/cuda.h"
 #include "ptpack/platform/gpu_image.h"
 #include "ptpack/platform/gpu_models.h"
-#include "ptpack/rules/gpu_rules.h"
+#include "ptpack/rules/gpu_architectures.h"
+#include "ptpack/rules/judge.h"
 #include "ptpack/target/probe.h"
 #include "src/scan/torch.h"
 #include "src/target/probe_parts.h"
@@ -215,7 +216,16 @@ static void a_cut_or_scrambled_fat_binary_is_never_a_silent_pass(void **state)
     assert_damage_is_unknown(*state, pt_fatbin_parse_hip, &hip);
 }
 
-struct scene {
+static pt_findings findings_on(struct pt_arena *arena, const struct pt_gpu_stack *stack,
+                               const struct pt_target *target)
+{
+    struct pt_verdict verdict;
+    pt_judge(arena, &(struct pt_needs){ .gpu = *stack }, target, &(struct pt_policy){ 0 },
+             &verdict);
+    return verdict.findings;
+}
+
+struct gpu_case {
     const char *images; /* units apart by `|`, images by spaces */
     const char *cuda;
     const char *torch_cuda;
@@ -224,27 +234,26 @@ struct scene {
     const char *findings; /* "rule:severity", apart by spaces */
 };
 
-static const char *judge(struct pt_arena *arena, const struct scene *scene)
+static const char *judge(struct pt_arena *arena, const struct gpu_case *gpu_case)
 {
-    struct pt_gpu_file file = { "a.so", NULL, PT_GPU_TORCH_EXTENSION, { .cuda = scene->cuda } };
-    pt_strings units = pt_split(arena, scene->images, '|'), found = { 0 };
+    struct pt_gpu_file file = { "a.so", NULL, PT_GPU_TORCH_EXTENSION, { .cuda = gpu_case->cuda } };
+    pt_strings units = pt_split(arena, gpu_case->images, '|'), found = { 0 };
     pt_each(unit, &units) {
         pt_strings images = pt_split(arena, *unit, ' ');
         pt_gpu_code_add(arena, &file.code, &images);
     }
     struct pt_gpu_stack stack = { .files = { &file, 1, 1 } }, stored;
-    if (scene->torch_cuda)
+    if (gpu_case->torch_cuda)
         stack.torch =
-            (struct pt_torch){ .version = "2", .file = "v.py", .cuda = scene->torch_cuda };
+            (struct pt_torch){ .version = "2", .file = "v.py", .cuda = gpu_case->torch_cuda };
     struct pt_error err;
     pt_auto(json) json_t *json = pt_gpu_stack_to_json(&stack);
     assert_true(pt_gpu_stack_from_json(arena, json, &stored, &err));
-    struct pt_target target = { .driver = scene->driver };
-    if (scene->gpu)
-        pt_push(arena, &target.gpus, scene->gpu);
-    struct pt_verdict verdict = { 0 };
-    pt_judge_gpu(arena, &stored, &target, &verdict);
-    pt_each(finding, &verdict.findings)
+    struct pt_target target = { .driver = gpu_case->driver };
+    if (gpu_case->gpu)
+        pt_push(arena, &target.gpus, gpu_case->gpu);
+    const pt_findings findings = findings_on(arena, &stored, &target);
+    pt_each(finding, &findings)
         pt_push(arena, &found,
                 pt_format(arena, "%s:%s", finding->rule, pt_severity_name(finding->severity)));
     return pt_join(arena, &found, " ");
@@ -252,7 +261,7 @@ static const char *judge(struct pt_arena *arena, const struct scene *scene)
 
 static void each_rule_has_its_severity(void **state)
 {
-    static const struct scene scenes[] = {
+    static const struct gpu_case cases[] = {
         { "sm_80", "12.4", NULL, "a100", "525.60.13", "" },
         { "sm_80", "12.4", NULL, NULL, NULL, "" },
         { "sm_80", "12.4", NULL, "v100", NULL, "gpu-no-image:error" },
@@ -274,10 +283,10 @@ static void each_rule_has_its_severity(void **state)
         { "sm_80", "12.5", "12.6", NULL, NULL, "" },
         { "sm_70", NULL, "13.0", "v100", NULL, "gpu-no-image:error" },
     };
-    for (size_t i = 0; i < PT_COUNT(scenes); i++) {
-        const char *findings = judge(*state, &scenes[i]);
-        if (!pt_equal(findings, scenes[i].findings))
-            fail_msg("scene %zu gave \"%s\"", i, findings);
+    for (size_t i = 0; i < PT_COUNT(cases); i++) {
+        const char *findings = judge(*state, &cases[i]);
+        if (!pt_equal(findings, cases[i].findings))
+            fail_msg("case %zu gave \"%s\"", i, findings);
     }
 }
 
@@ -287,12 +296,9 @@ static void built_in_graphics_beside_a_suitable_gpu_refuse_nothing(void **state)
                                             .version = "2", .file = "v.py", .cuda = "12.1" } };
     struct pt_target target = { .probed = true,
                                 .gpus = pt_split(*state, "gfx1036,NVIDIA A40", ',') };
-    pt_findings findings = { 0 };
-    pt_judge_gpu_images(*state, &stack, &target, &findings);
-    assert_int_equal(findings.count, 0);
+    assert_int_equal(findings_on(*state, &stack, &target).count, 0);
     target.gpus.count = 1;
-    pt_judge_gpu_images(*state, &stack, &target, &findings);
-    assert_int_equal(findings.count, 1);
+    assert_int_equal(findings_on(*state, &stack, &target).count, 1);
 }
 
 int main(void)

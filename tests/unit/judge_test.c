@@ -10,7 +10,7 @@
     "{'name':'libc.so.6','laptop_path':'/lib/libc.so.6',"                                          \
     "'versions':[{'name':'GLIBC_2.25','symbols':['getrandom']}]}"
 
-static const char *const sample =
+static const char *const every_field =
     "{'arch':'x86_64','laptop_glibc':'2.36','glibc_kernel':'3.2.0','elf_count':3,"
     "'shebangs':[{'program':'bash','file':'bin/mpicc','package':0,'count':2}],"
     "'sysroot':{'glibc':'2.34','package':0},"
@@ -69,7 +69,7 @@ static const char *findings_on(struct pt_arena *arena, const char *arch, const c
 
 static void needs_are_written_as_they_were_read(void **state)
 {
-    pt_auto(json) json_t *json = parse(*state, sample);
+    pt_auto(json) json_t *json = parse(*state, every_field);
     struct pt_needs needs;
     struct pt_error err;
     assert_true(pt_needs_from_json(*state, json, &needs, &err));
@@ -127,7 +127,7 @@ static void any_needs_that_can_be_read_can_be_judged(void **state)
     uint64_t seed = 1;
     size_t judged = 0;
     for (size_t round = 0; round < 3000; round++) {
-        pt_auto(json) json_t *json = parse(*state, sample);
+        pt_auto(json) json_t *json = parse(*state, every_field);
         drop_some_keys(json, &seed);
         struct pt_needs needs;
         struct pt_error err;
@@ -220,10 +220,83 @@ static void glibc_is_not_offered_for_carrying_to_a_kernel_too_old_for_it(void **
 
 static void the_floor_names_the_packages_that_set_it(void **state)
 {
-    struct pt_verdict verdict = verdict_on(*state, sample, NULL);
+    struct pt_verdict verdict = verdict_on(*state, every_field, NULL);
     const struct pt_floor *glibc = pt_verdict_floor(&verdict, "glibc");
     assert_string_equal(glibc->value, "2.36");
     assert_string_equal(pt_join(*state, &glibc->set_by, " "), "bee");
+}
+
+#define FILE_WITH(fields) "{'path':'a.so','gates':{" PAGES_4K "}," fields "}"
+#define NEEDING(library, versions)                                                                 \
+    FILE_WITH("'scopes':[['" library "']],'links':[{'name':'" library "','versions':[" versions    \
+              "]}]")
+
+static bool is_accepted(struct pt_arena *arena, const char *needs, const char *key,
+                        const char *value)
+{
+    const struct pt_target target = {
+        .arch = "x86_64",
+        .glibc = pt_equal(key, "glibc") ? value : "2.17",
+        .glibcxx = pt_equal(key, "glibcxx") ? value : "3.4.19",
+        .cxxabi = pt_equal(key, "cxxabi") ? value : "1.3.7",
+        .kernel = pt_equal(key, "kernel") ? value : NULL,
+    };
+    const struct pt_verdict verdict = verdict_on(arena, needs, &target);
+    return pt_verdict_ok(&verdict);
+}
+
+static void the_floor_is_the_oldest_target_that_the_rules_accept(void **state)
+{
+    static const struct {
+        const char *key, *too_old, *floor, *objects;
+    } cases[] = {
+        { "glibc", "2.34", "2.35", "{'path':'a.so','gates':{" PAGES_4K ",'misaligned':true}}" },
+        { "glibc", "2.34", "2.35", "{'path':'a.so','gates':{'alignment':16,'largest_page':4096}}" },
+        { "glibc", "2.35", "2.36", "{'path':'a.so','gates':{" PAGES_4K ",'relr':true}}" },
+        { "glibc", "2.27", "2.28",
+          "{'path':'a.so','gates':{" PAGES_4K ",'os_abi':3,'abi_version':3}}" },
+        { "glibc", "2.35", "2.36", NEEDING("libc.so.6", "{'name':'GLIBC_ABI_DT_RELR'}") },
+        { "glibc", "2.37", "2.38", NEEDING("libc.so.6", "{'name':'GLIBC_ABI_GNU2_TLS'}") },
+        { "glibc", "2.21", "2.22", NEEDING("libmvec.so.1", "") },
+        { "glibc", "2.27", "2.28", NEEDING("libcrypt.so.1", "{'name':'XCRYPT_2.0'}") },
+        { "glibc", "2.26", "2.27", NEEDING("/lib64/libm.so.6", "{'name':'GLIBC_2.27'}") },
+        { "glibc", "2.33", "2.34",
+          NEEDING("libc.so.6", "{'name':'GLIBC_2.2.5','symbols':['pthread_create']}") },
+        { "glibc", "2.33", "2.34",
+          FILE_WITH("'scopes':[['libc.so.6']],'loose_symbols':[{'name':'dlopen',"
+                    "'library':'libc.so.6','since':'GLIBC_2.2.5'}]") },
+        { "glibc", "2.29", "2.30",
+          FILE_WITH("'links':[{'name':'b.so','provider':1,"
+                    "'versions':[{'name':'B_1','met_later':['f']}]}]") ",{'path':'b.so','gates':"
+                                                                       "{" PAGES_4K "}}" },
+        { "cxxabi", "1.3.8", "1.3.9", NEEDING("libstdc++.so.6", "{'name':'CXXABI_FLOAT128'}") },
+        { "glibcxx", "3.4.25", "3.4.26", NEEDING("libgomp.so.1", "{'name':'GOMP_5.0'}") },
+        { "kernel", "3.10.0", "3.17.0", FILE_WITH("'minimum_kernel':'3.17.0'") },
+    };
+    for (size_t i = 0; i < PT_COUNT(cases); i++) {
+        const char *key = cases[i].key;
+        const char *needs = pt_format(*state, "{'arch':'x86_64','objects':[%s]}", cases[i].objects);
+        const struct pt_verdict verdict = verdict_on(*state, needs, NULL);
+        const struct pt_floor *floor = pt_verdict_floor(&verdict, key);
+        if (!floor || !pt_equal(floor->value, cases[i].floor))
+            fail_msg("case %zu has the floor %s", i, floor ? floor->value : "none");
+        if (!is_accepted(*state, needs, key, cases[i].floor))
+            fail_msg("case %zu is refused at its floor", i);
+        if (is_accepted(*state, needs, key, cases[i].too_old))
+            fail_msg("case %zu is accepted below its floor", i);
+    }
+}
+
+static void what_no_rule_refuses_sets_no_floor(void **state)
+{
+    const char *from_libgcc =
+        "{'arch':'aarch64','objects':[" NEEDING("libgcc_s.so.1", "{'name':'GLIBC_2.0'}") "]}";
+    assert_int_equal(verdict_on(*state, from_libgcc, NULL).floor.count, 0);
+    const char *with_libdl = "{'arch':'x86_64','objects':[" FILE_WITH(
+        "'scopes':[['libdl.so.2','libc.so.6']],'loose_symbols':[{'name':'dlopen',"
+        "'library':'libc.so.6','since':'GLIBC_2.2.5'}]") "]}";
+    const struct pt_verdict verdict = verdict_on(*state, with_libdl, NULL);
+    assert_string_equal(pt_verdict_floor(&verdict, "glibc")->value, "2.2.5");
 }
 
 int main(void)
@@ -240,6 +313,8 @@ int main(void)
         arena_test(the_carried_glibc_is_the_loader_and_needs_its_kernel),
         arena_test(glibc_is_not_offered_for_carrying_to_a_kernel_too_old_for_it),
         arena_test(the_floor_names_the_packages_that_set_it),
+        arena_test(the_floor_is_the_oldest_target_that_the_rules_accept),
+        arena_test(what_no_rule_refuses_sets_no_floor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,8 +6,9 @@
 #include "ptpack/format/target.h"
 
 /*
- * With a NULL target it gives the floor, and the findings that hold anywhere. Of the policy it
- * heeds `provided` and `unpacking`; pt_apply_policy() does the rest.
+ * Applies every rule, the GPUs' too. With a NULL target it gives the floor, and the findings that
+ * hold anywhere. Of the policy it heeds `provided` and `unpacking`; pt_apply_policy() does the
+ * rest.
  */
 void pt_judge(struct pt_arena *arena, const struct pt_needs *needs, const struct pt_target *target,
               const struct pt_policy *policy, struct pt_verdict *verdict);

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "context.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/platform/queries.h"
 #include "ptpack/util/path.h"
+#include "rules.h"
 
 enum {
     SMALL_PAGE = 4096,
@@ -14,9 +14,9 @@ enum {
     STATIC_TLS_SURPLUS = 1664, /* what the loader sets aside for dlopen'ed files */
 };
 
-static void add(struct pt_rule_context *context, const struct pt_object *object,
-                enum pt_severity severity, const char *message, unsigned ways_out,
-                const char *remedy)
+static void add_finding(struct pt_rule_context *context, const struct pt_object *object,
+                        enum pt_severity severity, const char *message, unsigned ways_out,
+                        const char *remedy)
 {
     struct pt_finding finding = pt_finding_on(context, object, severity, message);
     finding.ways_out |= ways_out;
@@ -27,7 +27,7 @@ static void add(struct pt_rule_context *context, const struct pt_object *object,
 static void refuse(struct pt_rule_context *context, const struct pt_object *object,
                    const char *message, const char *remedy)
 {
-    add(context, object, PT_SEVERITY_ERROR, message, 0, remedy);
+    add_finding(context, object, PT_SEVERITY_ERROR, message, 0, remedy);
 }
 
 /* The kernel maps a program; the loader checks only what it maps itself. */
@@ -36,12 +36,13 @@ static bool is_mapped_by_loader(const struct pt_object *object)
     return object->role == PT_ROLE_LIBRARY || object->role == PT_ROLE_EXTENSION || object->parent;
 }
 
-/* For the faults that loaders from `release` on put up with. */
+/* --carry-glibc, if the laptop's loader is of this release or later. */
 static unsigned ways_to_loader(const struct pt_rule_context *context,
                                const struct pt_object *object, const char *release)
 {
     const char *laptop = context->needs->laptop_glibc;
-    return laptop && pt_version_compare(laptop, release) >= 0 ? pt_way_carry(context, object) : 0;
+    return laptop && pt_version_compare(laptop, release) >= 0 ? pt_way_carry_glibc(context, object)
+                                                              : 0;
 }
 
 void pt_rule_broken_elf(struct pt_rule_context *context, const struct pt_object *object)
@@ -51,11 +52,12 @@ void pt_rule_broken_elf(struct pt_rule_context *context, const struct pt_object 
     bool is_meant_to_load = object->role != PT_ROLE_LIBRARY || object->parent ||
                             strstr(pt_path_name(object->path), ".so");
     if (object->defect)
-        add(context, object, is_meant_to_load ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
-            pt_format(context->arena, "is a broken ELF file, as %s", object->defect), 0, remedy);
+        add_finding(context, object, is_meant_to_load ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
+                    pt_format(context->arena, "is a broken ELF file, as %s", object->defect), 0,
+                    remedy);
     else if (object->gates.lacks_tail)
-        add(context, object, PT_SEVERITY_WARNING,
-            "is truncated, though all that the loader reads is there", 0, remedy);
+        add_finding(context, object, PT_SEVERITY_WARNING,
+                    "is truncated, though all that the loader reads is there", 0, remedy);
 }
 
 void pt_rule_architecture(struct pt_rule_context *context, const struct pt_object *object)
@@ -69,16 +71,17 @@ void pt_rule_architecture(struct pt_rule_context *context, const struct pt_objec
 
 void pt_rule_libc(struct pt_rule_context *context, const struct pt_object *object)
 {
-    if (!pt_object_is_musl(object) || context->machine->is_musl)
+    if (!pt_object_is_musl(object) || context->target->is_musl)
         return;
     /* A program brings its own loader; a library must suit that of the process. */
     if (object->interpreter &&
-        pt_target_has_program(context->machine, object->interpreter) == PT_YES)
+        pt_target_has_program(context->target, object->interpreter) == PT_YES)
         return;
-    bool meets_glibc = context->target || (context->python && !pt_object_is_musl(context->python));
-    add(context, object, meets_glibc ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
-        "is built for musl libc, not for glibc", 0,
-        "Install a build for glibc: a manylinux wheel rather than a musllinux one.");
+    bool meets_glibc =
+        context->knows_glibc || (context->python && !pt_object_is_musl(context->python));
+    add_finding(context, object, meets_glibc ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
+                "is built for musl libc, not for glibc", 0,
+                "Install a build for glibc: a manylinux wheel rather than a musllinux one.");
 }
 
 void pt_rule_interpreter(struct pt_rule_context *context, const struct pt_object *object)
@@ -86,30 +89,36 @@ void pt_rule_interpreter(struct pt_rule_context *context, const struct pt_object
     const char *path = object->interpreter;
     if (!path)
         return;
-    enum pt_answer answer = pt_target_has_program(context->machine, path);
+    enum pt_answer answer = pt_target_has_program(context->target, path);
     bool is_standard = pt_equal(path, pt_standard_loader(context->needs->arch));
-    if (answer == PT_YES || (is_standard && (answer == PT_UNKNOWN || !context->target)))
+    if (answer == PT_YES || (is_standard && (answer == PT_UNKNOWN || !context->knows_glibc)))
         return;
-    add(context, object, context->target ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
-        pt_format(context->arena, "needs the ELF interpreter %s, which the target %s", path,
-                  answer == PT_NO ? "lacks" : "is not known to have"),
-        pt_way_carry(context, object), NULL);
+    add_finding(context, object, context->knows_glibc ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
+                pt_format(context->arena, "needs the ELF interpreter %s, which the target %s", path,
+                          answer == PT_NO ? "lacks" : "is not known to have"),
+                pt_way_carry_glibc(context, object), NULL);
 }
 
 void pt_rule_elf_abi(struct pt_rule_context *context, const struct pt_object *object)
 {
     const struct pt_elf_gates *gates = &object->gates;
-    uint64_t newest = gates->os_abi == ELFOSABI_SYSV         ? 0
-                      : pt_loader_is_before(context, "2.28") ? 2
-                                                             : 3;
     if (!is_mapped_by_loader(object))
         return;
-    if (gates->os_abi != ELFOSABI_SYSV && gates->os_abi != ELFOSABI_GNU)
+    if (gates->os_abi != ELFOSABI_SYSV && gates->os_abi != ELFOSABI_GNU) {
         refuse(context, object,
                pt_format(context->arena, "is for another operating system (OS ABI %" PRIu64 ")",
                          gates->os_abi),
                NULL);
-    else if (gates->abi_version > newest)
+        return;
+    }
+    bool is_accepted;
+    if (gates->os_abi == ELFOSABI_SYSV)
+        is_accepted = gates->abi_version == 0;
+    else if (gates->abi_version == 3)
+        is_accepted = pt_require_loader(context, object, "2.28");
+    else
+        is_accepted = gates->abi_version < 3;
+    if (!is_accepted)
         refuse(context, object,
                pt_format(context->arena,
                          "has ELF ABI version %" PRIu64 ", which the loader refuses",
@@ -122,10 +131,11 @@ void pt_rule_relr(struct pt_rule_context *context, const struct pt_object *objec
     bool has_versions = false, needs_libc = false;
     if (!object->gates.has_relr || object->is_static)
         return;
+    bool loader_knows_relr = pt_require_loader(context, object, "2.36");
     pt_each(link, &object->links) {
         needs_libc |= pt_starts_with(link->name, "libc.so.");
         has_versions |= link->versions.count > 0;
-        /* With this marker, the file is judged by its versions. */
+        /* A loader without DT_RELR lacks this version, which missing-version reports. */
         pt_each(wanted, &link->versions)
             if (pt_equal(wanted->name, "GLIBC_ABI_DT_RELR"))
                 return;
@@ -136,18 +146,23 @@ void pt_rule_relr(struct pt_rule_context *context, const struct pt_object *objec
                "has packed relocations (DT_RELR) without GLIBC_ABI_DT_RELR: older loaders crash "
                "on that, and newer ones refuse it",
                remedy);
-    else if (pt_loader_is_before(context, "2.36"))
-        add(context, object, pt_error_if_sure(context, PT_FIGURE_GLIBC),
-            "has packed relocations (DT_RELR), which need glibc 2.36",
-            ways_to_loader(context, object, "2.36"), remedy);
+    else if (!loader_knows_relr)
+        add_finding(context, object, pt_error_if_sure(context, PT_FIGURE_GLIBC),
+                    "has packed relocations (DT_RELR), which need glibc 2.36",
+                    ways_to_loader(context, object, "2.36"), remedy);
 }
 
 void pt_rule_cpu_level(struct pt_rule_context *context, const struct pt_object *object)
 {
     uint64_t needed = object->gates.cpu_level;
-    unsigned level = context->machine->cpu_level;
+    unsigned level = context->target->cpu_level;
+    if (needed > 1)
+        pt_require(context, object, PT_FLOOR_CPU,
+                   pt_format(context->arena, "x86-64-v%" PRIu64, needed));
+    if (level && needed <= level)
+        return;
     /* Every x86-64 server of the last fifteen years has level 2. */
-    if (needed <= (level ? level : 2) || (!level && !context->target))
+    if (!level && (needed <= 2 || !context->knows_glibc))
         return;
     const char *message =
         pt_format(context->arena, "needs a CPU of level x86-64-v%" PRIu64, needed);
@@ -156,41 +171,54 @@ void pt_rule_cpu_level(struct pt_rule_context *context, const struct pt_object *
                pt_format(context->arena, "%s; the target's is v%u", message, level),
                "Build it for that CPU, without -march=native.");
     else
-        add(context, object, PT_SEVERITY_WARNING,
-            pt_format(context->arena, "%s; the target's is unknown", message), 0,
-            "Check against a profile from `ptunpack probe` on a compute node.");
+        add_finding(context, object, PT_SEVERITY_WARNING,
+                    pt_format(context->arena, "%s; the target's is unknown", message), 0,
+                    "Check against a profile from `ptunpack probe` on a compute node.");
 }
 
 void pt_rule_kernel(struct pt_rule_context *context, const struct pt_object *object)
 {
-    const char *kernel = context->machine->kernel, *needed = object->minimum_kernel;
-    bool is_checked =
-        object->is_static || (is_mapped_by_loader(object) && pt_loader_is_before(context, "2.36"));
-    /* The carried glibc is judged as a whole. */
-    bool is_covered =
-        context->needs->carried_glibc && pt_equal(needed, context->needs->glibc_kernel);
-    if (is_checked && !is_covered && kernel && needed && pt_version_compare(needed, kernel) > 0)
-        add(context, object, pt_error_if_sure(context, PT_FIGURE_KERNEL),
-            pt_format(context->arena, "needs Linux %s; the target has %s", needed, kernel), 0,
-            NULL);
+    const struct pt_needs *needs = context->needs;
+    const char *kernel = context->target->kernel, *needed = object->minimum_kernel;
+    if (!needed)
+        return;
+    /* A static program checks the kernel itself. For libraries, loaders before glibc 2.36 do. */
+    bool is_library = is_mapped_by_loader(object);
+    bool loader_checks = pt_loader_is_before(context, "2.36");
+    bool loader_may_check = loader_checks || !needs->carried_glibc;
+    /* pt_rule_carried_kernel() reports this once, for all of the carried glibc's files. */
+    bool is_as_carried_glibc = needs->carried_glibc && pt_equal(needed, needs->glibc_kernel);
+    if (object->is_static || (is_library && loader_may_check && !is_as_carried_glibc))
+        pt_require(context, object, PT_FLOOR_KERNEL, needed);
+
+    bool is_checked = object->is_static || (is_library && loader_checks);
+    if (is_checked && !is_as_carried_glibc && kernel && pt_version_compare(needed, kernel) > 0)
+        add_finding(context, object, pt_error_if_sure(context, PT_FIGURE_KERNEL),
+                    pt_format(context->arena, "needs Linux %s; the target has %s", needed, kernel),
+                    0, NULL);
 }
 
 void pt_rule_alignment(struct pt_rule_context *context, const struct pt_object *object)
 {
     if (object->gates.is_misaligned && is_mapped_by_loader(object) &&
-        pt_loader_is_before(context, "2.35"))
-        add(context, object, pt_error_if_sure(context, PT_FIGURE_GLIBC),
-            "has a misaligned segment, which loaders before glibc 2.35 refuse",
-            ways_to_loader(context, object, "2.35"),
-            "Rebuild it; patchelf 0.18.0 leaves files in this state.");
+        !pt_require_loader(context, object, "2.35"))
+        add_finding(context, object, pt_error_if_sure(context, PT_FIGURE_GLIBC),
+                    "has a misaligned segment, which loaders before glibc 2.35 refuse",
+                    ways_to_loader(context, object, "2.35"),
+                    "Rebuild it; patchelf 0.18.0 leaves files in this state.");
 }
 
 void pt_rule_page_size(struct pt_rule_context *context, const struct pt_object *object)
 {
-    uint64_t limit = object->gates.largest_page, page = context->machine->page_size;
-    if (is_mapped_by_loader(object) && pt_loader_is_before(context, "2.35") &&
-        object->gates.alignment)
-        limit = PT_MIN(limit, object->gates.alignment);
+    uint64_t limit = object->gates.largest_page, page = context->target->page_size;
+    /* Loaders before glibc 2.35 go by the declared alignment, even if the layout allows more. */
+    uint64_t declared = object->gates.alignment;
+    if (declared && is_mapped_by_loader(object)) {
+        if (declared < SMALL_PAGE && limit >= SMALL_PAGE)
+            pt_require_loader(context, object, "2.35");
+        if (pt_loader_is_before(context, "2.35"))
+            limit = PT_MIN(limit, declared);
+    }
     bool pages_vary =
         pt_equal(context->needs->arch, "aarch64") || pt_equal(context->needs->arch, "ppc64le");
     const char *const remedy = "Link it with -Wl,-z,max-page-size=65536.";
@@ -202,9 +230,10 @@ void pt_rule_page_size(struct pt_rule_context *context, const struct pt_object *
                          "is aligned for pages of %" PRIu64 " bytes; the target's have %" PRIu64,
                          limit, page),
                remedy);
-    else if (!page && context->target && limit < LARGE_PAGE)
-        add(context, object, PT_SEVERITY_WARNING,
-            "cannot be loaded with 64 KiB pages, and the target's page size is unknown", 0, remedy);
+    else if (!page && context->knows_glibc && limit < LARGE_PAGE)
+        add_finding(context, object, PT_SEVERITY_WARNING,
+                    "cannot be loaded with 64 KiB pages, and the target's page size is unknown", 0,
+                    remedy);
 }
 
 void pt_rule_executable_stack(struct pt_rule_context *context, const struct pt_object *object)
@@ -232,9 +261,10 @@ void pt_rule_static_tls(struct pt_rule_context *context, const struct pt_object 
     /* Libraries that nothing links to are mostly meant for LD_PRELOAD: sanitizers, allocators. */
     bool is_imported = object->is_dlopened && (object->parent || object->role == PT_ROLE_EXTENSION);
     if (is_imported && object->gates.static_tls > STATIC_TLS_SURPLUS)
-        add(context, object, PT_SEVERITY_WARNING,
-            pt_format(context->arena,
-                      "needs %" PRIu64 " bytes of static TLS, which dlopen may not have left",
-                      object->gates.static_tls),
-            0, "Name it in LD_PRELOAD.");
+        add_finding(context, object, PT_SEVERITY_WARNING,
+                    pt_format(context->arena,
+                              "needs %" PRIu64
+                              " bytes of static TLS, which dlopen may not have left",
+                              object->gates.static_tls),
+                    0, "Name it in LD_PRELOAD.");
 }

@@ -1,0 +1,46 @@
+/* Every rule. Each has a row in one of judge.c's tables, by what it is asked about. */
+#pragma once
+
+#include "findings.h"
+#include "gpu_coverage.h"
+#include "host.h"
+#include "requirements.h"
+#include "ways_out.h"
+
+typedef void pt_env_rule(struct pt_rule_context *context);
+typedef void pt_file_rule(struct pt_rule_context *context, const struct pt_object *object);
+typedef void pt_link_rule(struct pt_rule_context *context, const struct pt_object *object,
+                          const struct pt_link *link);
+typedef void pt_gpu_file_rule(struct pt_rule_context *context, const struct pt_gpu_file *file);
+typedef void pt_gpu_rule(struct pt_rule_context *context, const struct pt_gpu *gpu);
+typedef void pt_gpu_image_rule(struct pt_rule_context *context, const struct pt_gpu *gpu,
+                               const struct pt_gpu_coverage *coverage);
+
+/* env_rules.c */
+pt_env_rule pt_rule_env_architecture, pt_rule_env_libc, pt_rule_carried_kernel, pt_rule_sysroot,
+    pt_rule_shebangs, pt_rule_python_variables;
+/* file_rules.c */
+pt_file_rule pt_rule_broken_elf, pt_rule_architecture, pt_rule_libc, pt_rule_interpreter,
+    pt_rule_elf_abi, pt_rule_relr, pt_rule_cpu_level, pt_rule_kernel, pt_rule_alignment,
+    pt_rule_page_size, pt_rule_executable_stack, pt_rule_not_loadable, pt_rule_static_tls;
+/* library_rules.c */
+pt_link_rule pt_rule_unusable_library, pt_rule_private_library, pt_rule_system_library,
+    pt_rule_missing_library, pt_rule_off_path_library, pt_rule_provided_library;
+/* version_rules.c */
+pt_link_rule pt_rule_missing_version, pt_rule_unknown_version, pt_rule_unversioned_library,
+    pt_rule_glibc_private;
+/* symbol_rules.c */
+pt_link_rule pt_rule_missing_symbol;
+pt_file_rule pt_rule_unversioned_symbol;
+/* undefined_rule.c */
+pt_file_rule pt_rule_undefined_symbol;
+/* order_rules.c */
+pt_link_rule pt_rule_library_path, pt_rule_search_order;
+pt_env_rule pt_rule_import_order;
+/* gpu_rules.c */
+pt_gpu_file_rule pt_rule_gpu_driver, pt_rule_gpu_driver_shadowed, pt_rule_gpu_mismatch;
+pt_env_rule pt_rule_gpu_unknown_toolkit, pt_rule_gpu_cpu_only;
+/* gpu_image_rules.c */
+pt_gpu_image_rule pt_rule_gpu_unknown_image, pt_rule_gpu_no_image, pt_rule_gpu_ptx,
+    pt_rule_gpu_partial;
+pt_gpu_rule pt_rule_gpu_unknown_model, pt_rule_gpu_torch_toolkit;
