@@ -31,6 +31,6 @@ bool pt_command_check_host(const struct pt_args *args, struct pt_error *err)
 {
     const char *path = args->operands.items[0];
     const struct pt_report *report =
-        (pt_is_folder(path) ? judge_tree : judge_bundle)(args, path, err);
+        pt_is_folder(path) ? judge_tree(args, path, err) : judge_bundle(args, path, err);
     return report && pt_deliver_verdict(args, report, err);
 }

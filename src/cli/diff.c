@@ -21,7 +21,7 @@ struct side {
     const char *path;
     bool is_env;
     struct pt_manifest manifest;
-    struct pt_contents contents;
+    struct pt_snapshot snapshot;
 };
 
 static bool read_bundle(const struct pt_args *args, struct side *side, pt_entries *entries,
@@ -62,13 +62,15 @@ static bool read_side(const struct pt_args *args, const char *path, struct side 
 {
     *side = (struct side){ .path = path, .is_env = pt_is_folder(path) };
     pt_entries entries = { 0 };
-    if (!(side->is_env ? read_env : read_bundle)(args, side, &entries, err))
+    bool is_read =
+        side->is_env ? read_env(args, side, &entries, err) : read_bundle(args, side, &entries, err);
+    if (!is_read)
         return false;
-    side->contents.packages = side->manifest.packages;
-    side->contents.verdict = pt_report_new(args->arena, &side->manifest, NULL)->verdict;
+    side->snapshot.packages = side->manifest.packages;
+    side->snapshot.verdict = pt_report_new(args->arena, &side->manifest, NULL)->verdict;
     pt_each(entry, &entries)
         if ((*entry)->type != PT_ENTRY_FOLDER && !pt_is_own_path((*entry)->path))
-            pt_push(args->arena, &side->contents.files, *entry);
+            pt_push(args->arena, &side->snapshot.files, *entry);
     return true;
 }
 
@@ -76,16 +78,19 @@ static json_t *side_to_json(const struct side *side)
 {
     return json_pack("{so so sI sI}", "path", pt_json_text(side->path), "name",
                      pt_json_text(side->manifest.header.name), "files",
-                     (json_int_t)side->contents.files.count, "bytes",
-                     (json_int_t)pt_entries_size(&side->contents.files));
+                     (json_int_t)side->snapshot.files.count, "bytes",
+                     (json_int_t)pt_entries_size(&side->snapshot.files));
 }
 
 static const char *release_of(struct pt_arena *arena, const struct pt_package *package,
                               bool with_build)
 {
-    return pt_format(arena, "%s%s%s%s", package->version, with_build && package->build ? " " : "",
-                     with_build && package->build ? package->build : "",
-                     package->editable ? " editable" : "");
+    const char *release = package->version;
+    if (with_build && package->build)
+        release = pt_format(arena, "%s %s", release, package->build);
+    if (package->editable)
+        release = pt_format(arena, "%s editable", release);
+    return release;
 }
 
 static void print_packages(struct pt_arena *arena, const struct pt_difference *difference)
@@ -149,8 +154,8 @@ static void print_files(const struct pt_args *args, const struct side sides[2],
                                  sides[1].manifest.roots.items[0]->source))
         printf("  The envs' own paths differ, and %zu of the changed files hold%s them.\n",
                with_prefix, with_prefix == 1 ? "s" : "");
-    printf("Size: %s -> %s\n", pt_human_size(arena, pt_entries_size(&sides[0].contents.files)),
-           pt_human_size(arena, pt_entries_size(&sides[1].contents.files)));
+    printf("Size: %s -> %s\n", pt_human_size(arena, pt_entries_size(&sides[0].snapshot.files)),
+           pt_human_size(arena, pt_entries_size(&sides[1].snapshot.files)));
 }
 
 static void print_values(struct pt_arena *arena, const char *title, const pt_value_changes *values)
@@ -192,10 +197,10 @@ bool pt_command_diff(const struct pt_args *args, struct pt_error *err)
     /* Variables belong to a packing: an env has none to compare unless --env names them. */
     bool with_variables = args->variables.count || (!sides[0].is_env && !sides[1].is_env);
     for (size_t i = 0; with_variables && i < PT_COUNT(sides); i++)
-        sides[i].contents.variables = sides[i].manifest.variables;
+        sides[i].snapshot.variables = sides[i].manifest.variables;
 
     const struct pt_difference difference =
-        pt_compare(args->arena, &sides[0].contents, &sides[1].contents);
+        pt_compare(args->arena, &sides[0].snapshot, &sides[1].snapshot);
     if (!args->json) {
         print_text(args, sides, &difference);
         return true;

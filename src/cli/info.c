@@ -58,7 +58,7 @@ static void print_summary(const struct pt_args *args, const struct pt_bundle *bu
                     : "any");
 }
 
-static void print_choices(struct pt_arena *arena, const struct pt_manifest *manifest)
+static void print_pack_options(struct pt_arena *arena, const struct pt_manifest *manifest)
 {
     pt_strings roots = { 0 }, waivers = { 0 };
     pt_each(item, &manifest->roots) {
@@ -155,7 +155,7 @@ static void print_text(const struct pt_args *args, const struct pt_bundle *bundl
                        const struct pt_report *report)
 {
     print_summary(args, bundle);
-    print_choices(args->arena, &bundle->manifest);
+    print_pack_options(args->arena, &bundle->manifest);
     printf("\nFloor\n");
     pt_report_print_floor(report, stdout);
     print_packages(args->arena, &bundle->manifest.packages);
@@ -170,7 +170,7 @@ bool pt_command_info(const struct pt_args *args, struct pt_error *err)
     pt_entries entries = { 0 };
     if (!bundle || (args->files && !pt_bundle_entries(bundle, &entries, err)))
         return false;
-    /* To call a bundle trusted is to speak for every byte of it. */
+    /* The output calls the bundle trusted, so all of it is checked, not only what is shown. */
     if (args->trusted && !pt_bundle_verify(bundle, err))
         return false;
 

@@ -10,7 +10,11 @@ struct pt_manifest *pt_checked_manifest(const struct pt_args *args, const char *
         pt_bundle_open(args->arena, path, args->trusted, err);
     if (args->quick && args->trusted)
         pt_warn("with --quick, the signature vouches for the manifest alone");
-    return bundle && (args->quick || pt_bundle_verify(bundle, err)) ? &bundle->manifest : NULL;
+    if (!bundle)
+        return NULL;
+    if (!args->quick && !pt_bundle_verify(bundle, err))
+        return NULL;
+    return &bundle->manifest;
 }
 
 bool pt_deliver_verdict(const struct pt_args *args, const struct pt_report *report,

@@ -15,9 +15,12 @@ bool pt_policy_provides(const struct pt_policy *policy, const char *soname)
 
 static bool allows(struct pt_arena *arena, const char *pattern, const struct pt_finding *finding)
 {
-    bool is_for_all = strchr(pattern, '*') && !pattern[strspn(pattern, "*/")];
-    if (is_for_all || finding->is_of_whole_env)
-        return is_for_all;
+    /* Only a pattern of stars and slashes covers a fault of the whole env. */
+    bool matches_everything = strchr(pattern, '*') && strspn(pattern, "*/") == strlen(pattern);
+    if (matches_everything)
+        return true;
+    if (finding->is_of_whole_env)
+        return false;
     if (!strchr(pattern, '/'))
         return finding->package &&
                pt_glob_match(pt_fold_package_name(arena, pattern),

@@ -45,16 +45,25 @@ static bool is_same_file(const struct pt_entry *a, const struct pt_entry *b)
     return pt_digest_equal(&a->sha256, &b->sha256) && !((a->mode ^ b->mode) & S_IXUSR);
 }
 
+/* Both lists are sorted by path. */
 static void compare_files(struct pt_arena *arena, const pt_entries *before, const pt_entries *after,
                           struct pt_difference *difference)
 {
-    for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
-        int order = i == before->count  ? 1
-                    : j == after->count ? -1
-                                        : strcmp(before->items[i]->path, after->items[j]->path);
-        const struct pt_file_change change = { order <= 0 ? before->items[i++] : NULL,
-                                               order >= 0 ? after->items[j++] : NULL };
-        if (order || !is_same_file(change.before, change.after))
+    size_t i = 0, j = 0;
+    while (i < before->count || j < after->count) {
+        int order;
+        if (i == before->count)
+            order = 1;
+        else if (j == after->count)
+            order = -1;
+        else
+            order = strcmp(before->items[i]->path, after->items[j]->path);
+        struct pt_file_change change = { 0 };
+        if (order <= 0)
+            change.before = before->items[i++];
+        if (order >= 0)
+            change.after = after->items[j++];
+        if (!change.before || !change.after || !is_same_file(change.before, change.after))
             pt_push(arena, &difference->files, change);
     }
 }
@@ -93,23 +102,32 @@ static pt_value_changes compare_floors(struct pt_arena *arena, const struct pt_v
     return those_changed(arena, &values);
 }
 
+static const char *variable_name(struct pt_arena *arena, const char *assignment)
+{
+    return pt_memdup(arena, assignment, strcspn(assignment, "="));
+}
+
+static const char *variable_value(const char *assignment)
+{
+    const char *equals = strchr(assignment, '=');
+    return equals ? equals + 1 : "";
+}
+
 static pt_value_changes compare_variables(struct pt_arena *arena, const pt_strings *before,
                                           const pt_strings *after)
 {
     pt_value_changes values = { 0 };
-    for (int is_after = 0; is_after < 2; is_after++) {
-        pt_each(variable, is_after ? after : before) {
-            size_t size = strcspn(*variable, "=");
-            struct pt_value_change *value =
-                value_of(arena, &values, pt_memdup(arena, *variable, size));
-            *(is_after ? &value->after : &value->before) = *variable + size + !!(*variable)[size];
-        }
-    }
+    pt_each(variable, before)
+        value_of(arena, &values, variable_name(arena, *variable))->before =
+            variable_value(*variable);
+    pt_each(variable, after)
+        value_of(arena, &values, variable_name(arena, *variable))->after =
+            variable_value(*variable);
     return those_changed(arena, &values);
 }
 
-struct pt_difference pt_compare(struct pt_arena *arena, const struct pt_contents *before,
-                                const struct pt_contents *after)
+struct pt_difference pt_compare(struct pt_arena *arena, const struct pt_snapshot *before,
+                                const struct pt_snapshot *after)
 {
     struct pt_difference difference = {
         .floor = compare_floors(arena, &before->verdict, &after->verdict),
@@ -126,9 +144,19 @@ bool pt_difference_is_empty(const struct pt_difference *difference)
            !difference->variables.count;
 }
 
+enum pt_change pt_change_between(const void *before, const void *after)
+{
+    if (!before)
+        return PT_ADDED;
+    return after ? PT_CHANGED : PT_REMOVED;
+}
+
 const char *pt_change_name(enum pt_change change)
 {
-    return change == PT_ADDED ? "added" : change == PT_REMOVED ? "removed" : "changed";
+    static const char *const names[] = {
+        [PT_ADDED] = "added", [PT_REMOVED] = "removed", [PT_CHANGED] = "changed"
+    };
+    return names[change];
 }
 
 uint64_t pt_difference_bytes(const struct pt_difference *difference, enum pt_change kind)

@@ -8,7 +8,8 @@
 struct summary {
     pt_strings cuda;
     pt_strings rocm;
-    pt_strings architectures;
+    pt_strings covered; /* architectures */
+    pt_strings partly_covered;
 };
 
 static int compare_versions(const void *a, const void *b)
@@ -37,7 +38,7 @@ static void add_versions(struct pt_arena *arena, struct summary *summary,
         pt_strings_add(arena, &summary->rocm, code->rocm);
 }
 
-/* The architectures on which every file with code for that maker has something to run. */
+/* Whether every file with code for this architecture's maker has something to run on it. */
 static bool is_covered(const struct pt_gpu_stack *stack, const char *name)
 {
     pt_each(file, &stack->files) {
@@ -66,18 +67,11 @@ static struct summary sum_up(struct pt_arena *arena, const struct pt_gpu_stack *
     }
     summary.cuda = tidy_versions(arena, &summary.cuda);
     summary.rocm = tidy_versions(arena, &summary.rocm);
-    summary.architectures = pt_gpu_architectures(arena, &all);
+    const pt_strings architectures = pt_gpu_architectures(arena, &all);
+    pt_each(name, &architectures)
+        pt_push(arena, is_covered(stack, *name) ? &summary.covered : &summary.partly_covered,
+                *name);
     return summary;
-}
-
-static pt_strings covered(struct pt_arena *arena, const struct pt_gpu_stack *stack,
-                          const struct summary *summary, bool wanted)
-{
-    pt_strings names = { 0 };
-    pt_each(name, &summary->architectures)
-        if (is_covered(stack, *name) == wanted)
-            pt_push(arena, &names, *name);
-    return names;
 }
 
 static void add_row(struct pt_arena *arena, pt_gpu_rows *rows, const char *label,
@@ -93,10 +87,12 @@ static pt_strings describe_torch(struct pt_arena *arena, const struct pt_torch *
     if (!torch->version)
         return parts;
     pt_push(arena, &parts, torch->version);
-    pt_push(arena, &parts,
-            torch->cuda   ? pt_format(arena, "CUDA %s", torch->cuda)
-            : torch->rocm ? pt_format(arena, "ROCm %s", torch->rocm)
-                          : "CPU only");
+    if (torch->cuda)
+        pt_push(arena, &parts, pt_format(arena, "CUDA %s", torch->cuda));
+    else if (torch->rocm)
+        pt_push(arena, &parts, pt_format(arena, "ROCm %s", torch->rocm));
+    else
+        pt_push(arena, &parts, "CPU only");
     if (torch->cxx_abi)
         pt_push(arena, &parts, pt_format(arena, "%s ABI", torch->cxx_abi));
     return parts;
@@ -109,8 +105,8 @@ pt_gpu_rows pt_gpu_summary_rows(struct pt_arena *arena, const struct pt_gpu_stac
     add_row(arena, &rows, "torch", describe_torch(arena, &stack->torch));
     add_row(arena, &rows, "CUDA", summary.cuda);
     add_row(arena, &rows, "ROCm", summary.rocm);
-    add_row(arena, &rows, "GPUs covered", covered(arena, stack, &summary, true));
-    add_row(arena, &rows, "in some files", covered(arena, stack, &summary, false));
+    add_row(arena, &rows, "GPUs covered", summary.covered);
+    add_row(arena, &rows, "in some files", summary.partly_covered);
     return rows;
 }
 
@@ -120,10 +116,9 @@ json_t *pt_gpu_summary_to_json(const struct pt_gpu_stack *stack)
         return json_null();
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     const struct summary summary = sum_up(arena, stack);
-    const pt_strings fully = covered(arena, stack, &summary, true);
-    const pt_strings partly = covered(arena, stack, &summary, false);
     return json_pack("{so so so so so so}", "torch", pt_json_text(stack->torch.version), "cxx_abi",
                      pt_json_text(stack->torch.cxx_abi), "cuda", pt_json_texts(&summary.cuda),
-                     "rocm", pt_json_texts(&summary.rocm), "covered", pt_json_texts(&fully),
-                     "partly_covered", pt_json_texts(&partly));
+                     "rocm", pt_json_texts(&summary.rocm), "covered",
+                     pt_json_texts(&summary.covered), "partly_covered",
+                     pt_json_texts(&summary.partly_covered));
 }

@@ -15,11 +15,14 @@ static struct sorted sort_findings(struct pt_arena *arena, const pt_findings *fi
 {
     struct sorted sorted = { 0 };
     pt_each(finding, findings) {
-        pt_finding_list *list = finding->waived                            ? &sorted.waived
-                                : finding->severity == PT_SEVERITY_ERROR   ? &sorted.errors
-                                : finding->severity == PT_SEVERITY_WARNING ? &sorted.warnings
-                                                                           : &sorted.notes;
-        pt_push(arena, list, finding);
+        if (finding->waived)
+            pt_push(arena, &sorted.waived, finding);
+        else if (finding->severity == PT_SEVERITY_ERROR)
+            pt_push(arena, &sorted.errors, finding);
+        else if (finding->severity == PT_SEVERITY_WARNING)
+            pt_push(arena, &sorted.warnings, finding);
+        else
+            pt_push(arena, &sorted.notes, finding);
     }
     return sorted;
 }
@@ -78,33 +81,37 @@ static const char *describe_verdict(struct pt_arena *arena, const struct pt_repo
                  : pt_format(arena, "needs no particular glibc: %s", sum);
 }
 
-static void print_headline(const struct pt_page *page, const struct pt_report *report,
+static void print_headline(const struct pt_printer *printer, const struct pt_report *report,
                            const struct sorted *sorted)
 {
-    enum pt_style style = sorted->errors.count     ? PT_STYLE_RED
-                          : sorted->warnings.count ? PT_STYLE_YELLOW
-                          : report->target         ? PT_STYLE_GREEN
-                                                   : PT_STYLE_BOLD;
-    pt_page_line(page, 0, style,
-                 pt_format(page->arena, "%s: %s %s", pt_program(), report->manifest->header.name,
-                           describe_verdict(page->arena, report, sorted)));
+    enum pt_style style = PT_STYLE_BOLD;
+    if (sorted->errors.count)
+        style = PT_STYLE_RED;
+    else if (sorted->warnings.count)
+        style = PT_STYLE_YELLOW;
+    else if (report->target)
+        style = PT_STYLE_GREEN;
+    pt_print_line(printer, 0, style,
+                  pt_format(printer->arena, "%s: %s %s", pt_program(),
+                            report->manifest->header.name,
+                            describe_verdict(printer->arena, report, sorted)));
 }
 
-static void print_section(const struct pt_page *page, const char *heading,
+static void print_section(const struct pt_printer *printer, const char *heading,
                           const pt_finding_list *findings, const struct pt_listing *listing)
 {
     if (!findings->count)
         return;
     if (heading) {
-        fputc('\n', page->stream);
-        pt_page_line(page, 0, PT_STYLE_BOLD, heading);
+        fputc('\n', printer->stream);
+        pt_print_line(printer, 0, PT_STYLE_BOLD, heading);
     }
-    pt_list_findings(page, findings, listing);
+    pt_list_findings(printer, findings, listing);
 }
 
-static void print_row(const struct pt_page *page, const char *label, const char *text)
+static void print_row(const struct pt_printer *printer, const char *label, const char *text)
 {
-    pt_page_line(page, 2, PT_STYLE_PLAIN, pt_format(page->arena, "%-15s %s", label, text));
+    pt_print_line(printer, 2, PT_STYLE_PLAIN, pt_format(printer->arena, "%-15s %s", label, text));
 }
 
 static const char *floor_label(const char *key)
@@ -119,93 +126,97 @@ static const char *floor_label(const char *key)
     return key;
 }
 
-static void print_floor(const struct pt_page *page, const struct pt_report *report)
+static void print_floor(const struct pt_printer *printer, const struct pt_report *report)
 {
-    struct pt_arena *arena = page->arena;
+    struct pt_arena *arena = printer->arena;
     pt_each(floor, &report->verdict.floor) {
         const char *text = pt_format(arena, "%s or newer", floor->value);
         if (floor->set_by.count)
             text = pt_format(arena, "%s, for %s", text, pt_first_few(arena, &floor->set_by, 4));
-        print_row(page, floor_label(floor->key), text);
+        print_row(printer, floor_label(floor->key), text);
     }
     const pt_gpu_rows rows = pt_gpu_summary_rows(arena, &report->manifest->needs.gpu);
     pt_each(row, &rows)
-        print_row(page, row->label, row->text);
+        print_row(printer, row->label, row->text);
 }
 
 void pt_report_print_floor(const struct pt_report *report, FILE *stream)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    print_floor(&(struct pt_page){ arena, stream, pt_wants_colour(stream) }, report);
+    print_floor(&(struct pt_printer){ arena, stream, pt_wants_colour(stream) }, report);
 }
 
-static void print_paragraph(const struct pt_page *page, const pt_strings *lines)
+static void print_paragraph(const struct pt_printer *printer, const pt_strings *lines)
 {
     if (lines->count)
-        fputc('\n', page->stream);
+        fputc('\n', printer->stream);
     pt_each(line, lines)
-        pt_page_line(page, 2, PT_STYLE_PLAIN, *line);
+        pt_print_line(printer, 2, PT_STYLE_PLAIN, *line);
 }
 
-static void print_caveats(const struct pt_page *page, const struct pt_report *report,
+static void print_caveats(const struct pt_printer *printer, const struct pt_report *report,
                           size_t hidden_notes)
 {
     const struct pt_target *target = report->target;
     pt_strings lines = { 0 };
     if (target)
         pt_each(assumption, &target->assumptions)
-            pt_push(page->arena, &lines, *assumption);
+            pt_push(printer->arena, &lines, *assumption);
     if (!target)
-        pt_push(page->arena, &lines,
+        pt_push(printer->arena, &lines,
                 "No target is named. To judge one, add --target centos7, el8, PROFILE.json, ...");
     else if (!target->glibc && !target->is_musl)
-        pt_push(page->arena, &lines, "The target's glibc is not known, and so was not judged.");
+        pt_push(printer->arena, &lines, "The target's glibc is not known, and so was not judged.");
     if (hidden_notes)
-        pt_push(page->arena, &lines,
-                pt_format(page->arena, "`%s check` also lists %s.", pt_program(),
-                          counted(page->arena, hidden_notes, "note")));
-    print_paragraph(page, &lines);
+        pt_push(printer->arena, &lines,
+                pt_format(printer->arena, "`%s check` also lists %s.", pt_program(),
+                          counted(printer->arena, hidden_notes, "note")));
+    print_paragraph(printer, &lines);
 }
 
-static void print_remedies(const struct pt_page *page, const struct pt_report *report,
+static void print_remedies(const struct pt_printer *printer, const struct pt_report *report,
                            const pt_finding_list *findings)
 {
-    const pt_remedies remedies = pt_remedies_for(page->arena, report, findings);
+    const pt_remedies remedies = pt_remedies_for(printer->arena, report, findings);
     size_t width = 0;
     pt_each(remedy, &remedies)
         width = PT_MAX(width, remedy->label ? strlen(remedy->label) : 0);
     pt_strings lines = { 0 };
     pt_each(remedy, &remedies)
-        pt_push(page->arena, &lines,
+        pt_push(printer->arena, &lines,
                 remedy->label
-                    ? pt_format(page->arena, "%s:%*s%s", remedy->label,
+                    ? pt_format(printer->arena, "%s:%*s%s", remedy->label,
                                 (int)(width + 3 - strlen(remedy->label)), "", remedy->action)
                     : remedy->action);
-    print_paragraph(page, &lines);
+    print_paragraph(printer, &lines);
 }
 
 void pt_report_print(const struct pt_report *report, enum pt_report_length length, FILE *stream)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    const struct pt_page page = { arena, stream, pt_wants_colour(stream) };
+    const struct pt_printer printer = { arena, stream, pt_wants_colour(stream) };
     const struct sorted sorted = sort_findings(arena, &report->verdict.findings);
     bool fails = sorted.errors.count > 0, is_terse = length == PT_REPORT_PROBLEMS;
     if (is_terse && !fails && !sorted.warnings.count)
         return;
-    print_headline(&page, report, &sorted);
+    print_headline(&printer, report, &sorted);
     if (!is_terse && !fails)
-        print_floor(&page, report);
-    const struct pt_listing errors = { .style = PT_STYLE_RED, .room = 24, .sampled = 3 };
+        print_floor(&printer, report);
+    const struct pt_listing errors = { .style = PT_STYLE_RED,
+                                       .most_in_full = 24,
+                                       .most_per_package = 3 };
     const struct pt_listing warnings = {
-        .style = PT_STYLE_YELLOW, .room = 12, .sampled = 2, .shows_advice = fails
+        .style = PT_STYLE_YELLOW, .most_in_full = 12, .most_per_package = 2, .shows_advice = fails
     };
-    const struct pt_listing others = { .style = PT_STYLE_BOLD, .room = 8, .sampled = 1 };
-    print_section(&page, NULL, &sorted.errors, &errors);
-    print_section(&page, "Warnings", &sorted.warnings, &warnings);
+    const struct pt_listing others = { .style = PT_STYLE_BOLD,
+                                       .most_in_full = 8,
+                                       .most_per_package = 1 };
+    print_section(&printer, NULL, &sorted.errors, &errors);
+    print_section(&printer, "Warnings", &sorted.warnings, &warnings);
     if (!is_terse)
-        print_section(&page, "Waived", &sorted.waived, &others);
+        print_section(&printer, "Waived", &sorted.waived, &others);
     if (length == PT_REPORT_FULL)
-        print_section(&page, "Notes", &sorted.notes, &others);
-    print_caveats(&page, report, length == PT_REPORT_BRIEF ? sorted.notes.count : 0);
-    print_remedies(&page, report, fails ? &sorted.errors : &sorted.warnings);
+        print_section(&printer, "Notes", &sorted.notes, &others);
+    print_caveats(&printer, report, length == PT_REPORT_BRIEF ? sorted.notes.count : 0);
+    print_remedies(&printer, report, fails ? &sorted.errors : &sorted.warnings);
 }

@@ -80,7 +80,7 @@ static void packages_match_by_name_and_kind_and_differ_by_build(void **state)
     struct pt_package conda = { .name = "a", .version = "1", .build = "x" };
     struct pt_package rebuilt = { .name = "a", .version = "1", .build = "y" };
     struct pt_package pip = { .kind = PT_PACKAGE_PIP, .name = "a", .version = "1" };
-    struct pt_contents before = { 0 }, after = { 0 };
+    struct pt_snapshot before = { 0 }, after = { 0 };
     pt_push(*state, &before.packages, &conda);
     pt_push(*state, &after.packages, &pip);
     pt_push(*state, &after.packages, &rebuilt);
@@ -92,7 +92,7 @@ static void packages_match_by_name_and_kind_and_differ_by_build(void **state)
 
 static bool differ(struct pt_arena *arena, struct pt_entry a, struct pt_entry b)
 {
-    struct pt_contents before = { 0 }, after = { 0 };
+    struct pt_snapshot before = { 0 }, after = { 0 };
     a.path = b.path = "file";
     pt_push(arena, &before.files, &a);
     pt_push(arena, &after.files, &b);

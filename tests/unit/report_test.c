@@ -157,7 +157,7 @@ static void remedies_suit_the_package_and_where_the_user_is(void **state)
     assert_null(strstr(text, "--allow"));
 }
 
-static void hundreds_of_errors_fit_on_a_page_that_names_every_package(void **state)
+static void hundreds_of_errors_fit_on_a_screen_that_names_every_package(void **state)
 {
     struct pt_report *report = new_report(*state, false);
     for (size_t i = 0; i < 250; i++) {
@@ -198,7 +198,7 @@ int main(void)
         arena_test(a_finding_survives_json),
         arena_test(a_refusal_gives_the_cause_and_then_what_to_type),
         arena_test(remedies_suit_the_package_and_where_the_user_is),
-        arena_test(hundreds_of_errors_fit_on_a_page_that_names_every_package),
+        arena_test(hundreds_of_errors_fit_on_a_screen_that_names_every_package),
         arena_test(notes_are_listed_only_in_full),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

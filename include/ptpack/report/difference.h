@@ -4,7 +4,8 @@
 #include "ptpack/format/entry.h"
 #include "ptpack/format/finding.h"
 
-struct pt_contents {
+/* What is compared of an env or a bundle. */
+struct pt_snapshot {
     pt_packages packages;
     pt_entries files; /* without folders */
     struct pt_verdict verdict;
@@ -46,14 +47,14 @@ enum pt_change {
     PT_CHANGE_KINDS,
 };
 
-#define pt_change_of(change)                                                                       \
-    (!(change)->before ? PT_ADDED : !(change)->after ? PT_REMOVED : PT_CHANGED)
+enum pt_change pt_change_between(const void *before, const void *after);
+#define pt_change_of(change) pt_change_between((change)->before, (change)->after)
 /* What is there now, or else what was. */
 #define pt_latest(change) ((change)->after ? (change)->after : (change)->before)
 
 /* Files differ by their bytes, link targets and being executable; not by times or hard links. */
-struct pt_difference pt_compare(struct pt_arena *arena, const struct pt_contents *before,
-                                const struct pt_contents *after);
+struct pt_difference pt_compare(struct pt_arena *arena, const struct pt_snapshot *before,
+                                const struct pt_snapshot *after);
 bool pt_difference_is_empty(const struct pt_difference *difference);
 /* "added", "removed" or "changed" */
 const char *pt_change_name(enum pt_change change);

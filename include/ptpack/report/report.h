@@ -29,5 +29,5 @@ enum pt_report_length {
 void pt_report_print(const struct pt_report *report, enum pt_report_length length, FILE *stream);
 /* The object that `check --json` prints. */
 json_t *pt_report_to_json(const struct pt_report *report);
-/* The floor and the GPU stack at a glance, as indented lines. */
+/* The floor and a summary of the GPU stack, as indented lines. */
 void pt_report_print_floor(const struct pt_report *report, FILE *stream);
