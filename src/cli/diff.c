@@ -1,6 +1,4 @@
 /* ptpack diff: what changed between two bundles or envs. */
-#include <stdio.h>
-
 #include "commands.h"
 #include "ptpack/activation/activation.h"
 #include "ptpack/bundle/bundle.h"
@@ -10,12 +8,6 @@
 #include "ptpack/util/path.h"
 #include "ptpack/util/stage.h"
 #include "source.h"
-
-enum {
-    FILES_SHOWN = 20,
-};
-
-static const char marks[] = { [PT_ADDED] = '+', [PT_REMOVED] = '-', [PT_CHANGED] = '~' };
 
 struct side {
     const char *path;
@@ -66,6 +58,7 @@ static bool read_side(const struct pt_args *args, const char *path, struct side 
         side->is_env ? read_env(args, side, &entries, err) : read_bundle(args, side, &entries, err);
     if (!is_read)
         return false;
+    side->snapshot.env_path = side->manifest.roots.items[0]->source;
     side->snapshot.packages = side->manifest.packages;
     side->snapshot.verdict = pt_report_new(args->arena, &side->manifest, NULL)->verdict;
     pt_each(entry, &entries)
@@ -82,112 +75,6 @@ static json_t *side_to_json(const struct side *side)
                      (json_int_t)pt_entries_size(&side->snapshot.files));
 }
 
-static const char *release_of(struct pt_arena *arena, const struct pt_package *package,
-                              bool with_build)
-{
-    const char *release = package->version;
-    if (with_build && package->build)
-        release = pt_format(arena, "%s %s", release, package->build);
-    if (package->editable)
-        release = pt_format(arena, "%s editable", release);
-    return release;
-}
-
-static void print_packages(struct pt_arena *arena, const struct pt_difference *difference)
-{
-    size_t counts[PT_CHANGE_KINDS] = { 0 };
-    pt_each(change, &difference->packages)
-        counts[pt_change_of(change)]++;
-    printf("Packages: %zu added, %zu removed, %zu changed\n", counts[PT_ADDED], counts[PT_REMOVED],
-           counts[PT_CHANGED]);
-    pt_each(change, &difference->packages) {
-        const struct pt_package *package = pt_latest(change);
-        enum pt_change kind = pt_change_of(change);
-        bool rebuilt = kind == PT_CHANGED && pt_equal(change->before->version, package->version);
-        const char *release = release_of(arena, package, rebuilt);
-        if (kind == PT_CHANGED)
-            release =
-                pt_format(arena, "%s -> %s", release_of(arena, change->before, rebuilt), release);
-        printf("  %c %s %s (%s)\n", marks[kind], pt_printable(arena, package->name),
-               pt_printable(arena, release), pt_package_kind_name(package->kind));
-    }
-}
-
-/* Without --files, only those that do not follow from other changes. */
-static void print_paths(const struct pt_args *args, const struct pt_difference *difference)
-{
-    struct pt_table changed_packages = { 0 };
-    pt_each(change, &difference->packages)
-        pt_table_put(args->arena, &changed_packages, pt_latest(change)->name, change);
-    size_t shown = 0;
-    pt_each(change, &difference->files) {
-        const struct pt_entry *entry = pt_latest(change);
-        bool follows = (entry->package && pt_table_get(&changed_packages, entry->package)) ||
-                       (difference->packages.count && pt_path_below(entry->path, "conda-meta")) ||
-                       pt_entry_is_bytecode(entry);
-        if (!args->files && (follows || shown == FILES_SHOWN))
-            continue;
-        printf("  %c %s\n", marks[pt_change_of(change)], pt_printable(args->arena, entry->path));
-        shown++;
-    }
-    if (shown < difference->files.count)
-        printf("  --files lists %s%zu\n", shown ? "the other " : "all ",
-               difference->files.count - shown);
-}
-
-static void print_files(const struct pt_args *args, const struct side sides[2],
-                        const struct pt_difference *difference)
-{
-    struct pt_arena *arena = args->arena;
-    size_t counts[PT_CHANGE_KINDS] = { 0 }, with_prefix = 0;
-    pt_each(change, &difference->files) {
-        counts[pt_change_of(change)]++;
-        with_prefix += pt_change_of(change) == PT_CHANGED && change->after->records.count;
-    }
-    printf("Files:");
-    for (enum pt_change kind = PT_ADDED; kind < PT_CHANGE_KINDS; kind++)
-        printf("%s %zu %s (%s)", kind == PT_ADDED ? "" : ",", counts[kind], pt_change_name(kind),
-               pt_human_size(arena, pt_difference_bytes(difference, kind)));
-    printf("\n");
-    print_paths(args, difference);
-    if (with_prefix && !pt_equal(sides[0].manifest.roots.items[0]->source,
-                                 sides[1].manifest.roots.items[0]->source))
-        printf("  The envs' own paths differ, and %zu of the changed files hold%s them.\n",
-               with_prefix, with_prefix == 1 ? "s" : "");
-    printf("Size: %s -> %s\n", pt_human_size(arena, pt_entries_size(&sides[0].snapshot.files)),
-           pt_human_size(arena, pt_entries_size(&sides[1].snapshot.files)));
-}
-
-static void print_values(struct pt_arena *arena, const char *title, const pt_value_changes *values)
-{
-    printf("%s:%s\n", title, values->count ? "" : " unchanged");
-    pt_each(value, values) {
-        const char *line =
-            pt_format(arena, "%s %s -> %s", value->key, value->before ? value->before : "none",
-                      value->after ? value->after : "none");
-        pt_strings set_by = value->set_by;
-        set_by.count = PT_MIN(set_by.count, 5);
-        if (set_by.count)
-            line = pt_format(arena, "%s, set by %s%s", line, pt_join(arena, &set_by, ", "),
-                             set_by.count < value->set_by.count ? " and others" : "");
-        printf("  %s\n", pt_printable(arena, line));
-    }
-}
-
-static void print_text(const struct pt_args *args, const struct side sides[2],
-                       const struct pt_difference *difference)
-{
-    if (pt_difference_is_empty(difference)) {
-        printf("No difference in packages, files or floor.\n");
-        return;
-    }
-    print_packages(args->arena, difference);
-    print_files(args, sides, difference);
-    print_values(args->arena, "Floor", &difference->floor);
-    if (difference->variables.count)
-        print_values(args->arena, "Variables", &difference->variables);
-}
-
 bool pt_command_diff(const struct pt_args *args, struct pt_error *err)
 {
     struct side sides[2];
@@ -202,7 +89,8 @@ bool pt_command_diff(const struct pt_args *args, struct pt_error *err)
     const struct pt_difference difference =
         pt_compare(args->arena, &sides[0].snapshot, &sides[1].snapshot);
     if (!args->json) {
-        print_text(args, sides, &difference);
+        pt_difference_print(args->arena, &sides[0].snapshot, &sides[1].snapshot, &difference,
+                            args->files);
         return true;
     }
     pt_auto(json) json_t *json =

@@ -6,6 +6,7 @@
 
 /* What is compared of an env or a bundle. */
 struct pt_snapshot {
+    const char *env_path; /* on the laptop */
     pt_packages packages;
     pt_entries files; /* without folders */
     struct pt_verdict verdict;
@@ -61,3 +62,7 @@ const char *pt_change_name(enum pt_change change);
 /* The bytes of the files with that change, as they are now or, if removed, as they were. */
 uint64_t pt_difference_bytes(const struct pt_difference *difference, enum pt_change kind);
 json_t *pt_difference_to_json(const struct pt_difference *difference);
+/* As text, on standard output. */
+void pt_difference_print(struct pt_arena *arena, const struct pt_snapshot *before,
+                         const struct pt_snapshot *after, const struct pt_difference *difference,
+                         bool lists_all_files);
