@@ -5,15 +5,14 @@
 #include <sys/stat.h>
 
 #include "frame.h"
-#include "ptpack/bundle/member.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
-#include "ptpack/util/pool.h"
+#include "tar_reader.h"
 
 enum {
     /* Holds a whole zstd block, so that its first bytes can be decoded. */
-    GLANCE_SIZE = 256 * 1024,
+    PEEK_SIZE = 256 * 1024,
 };
 
 static bool starts_as_program(int fd)
@@ -25,7 +24,7 @@ static bool starts_as_program(int fd)
 
 static bool explain_no_trailer(int fd, uint64_t file_size, struct pt_error *err)
 {
-    size_t size = PT_MIN(file_size, GLANCE_SIZE);
+    size_t size = PT_MIN(file_size, PEEK_SIZE);
     pt_auto(heap) uint8_t *bytes = pt_malloc(size);
     if (!pt_read_at(fd, bytes, size, 0, err))
         return false;
@@ -65,8 +64,9 @@ static bool read_trailer(struct pt_bundle *bundle, const struct pt_key *trusted,
     if (bundle->trailer.bundle_size > size)
         return pt_fail(err, PT_DAMAGED, "truncated: bytes are missing before its end");
     bundle->start = size - bundle->trailer.bundle_size;
-    return bundle->start == 0 || starts_as_program(bundle->fd) ||
-           pt_fail(err, PT_DAMAGED, "damaged: it is longer than its trailer says");
+    if (bundle->start > 0 && !starts_as_program(bundle->fd))
+        return pt_fail(err, PT_DAMAGED, "damaged: it is longer than its trailer says");
+    return true;
 }
 
 bool pt_bundle_identify(const char *path, const struct pt_key *trusted, struct pt_trailer *trailer,
@@ -100,9 +100,11 @@ static bool read_manifest_text(const struct pt_bundle *bundle, uint64_t offset,
     if (archive_read_open_memory(tar, plain.bytes, plain.size) != ARCHIVE_OK)
         return pt_tar_fail(tar, err);
     struct archive_entry *member;
-    return pt_tar_next(tar, &member, err) &&
-           pt_tar_slurp(tar, member, PT_MANIFEST_PATH, PT_MANIFEST_LIMIT, text, err) &&
-           pt_tar_expect_end(tar, err);
+    if (!pt_tar_next(tar, &member, err))
+        return false;
+    if (!pt_tar_read_member(tar, member, PT_MANIFEST_PATH, PT_MANIFEST_LIMIT, text, err))
+        return false;
+    return pt_tar_expect_end(tar, err);
 }
 
 static bool read_manifest(struct pt_bundle *bundle, struct pt_error *err)
@@ -142,36 +144,4 @@ void pt_bundle_drop(struct pt_bundle **bundle)
     if (*bundle)
         pt_fd_drop(&(*bundle)->fd);
     *bundle = NULL;
-}
-
-struct verification {
-    const struct pt_bundle *bundle;
-    const uint64_t *offsets;
-};
-
-static bool verify_frame(void *context, size_t index, struct pt_error *err)
-{
-    const struct verification *verification = context;
-    const struct pt_frame *frame = &verification->bundle->manifest.frames.items[index];
-    pt_auto(buffer) struct pt_buffer compressed = { 0 };
-    pt_progress_add(frame->compressed_size);
-    return pt_frame_load(verification->bundle->fd, verification->offsets[index], frame, &compressed,
-                         err);
-}
-
-bool pt_bundle_verify(const struct pt_bundle *bundle, struct pt_error *err)
-{
-    const pt_frames *frames = &bundle->manifest.frames;
-    pt_auto(heap) uint64_t *offsets = pt_malloc(frames->count * sizeof *offsets);
-    for (size_t i = 0; i < frames->count; i++)
-        offsets[i] = i ? offsets[i - 1] + frames->items[i - 1].compressed_size : bundle->start;
-    struct verification verification = { bundle, offsets };
-    /* Reading the list checks a .run file's program. */
-    pt_entries entries;
-    if (bundle->start && !pt_bundle_entries(bundle, &entries, err))
-        return false;
-    pt_progress_begin("Checking", bundle->trailer.bundle_size);
-    bool ok = pt_parallel(frames->count, verify_frame, &verification, err);
-    pt_progress_end();
-    return ok || pt_wrap(err, "%s", bundle->path);
 }

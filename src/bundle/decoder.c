@@ -1,11 +1,11 @@
-#include "ptpack/bundle/decoder.h"
+#include "decoder.h"
 
 #include "frame.h"
 #include "ptpack/util/pool.h"
 
 enum {
     /* Each slot holds a frame, and login nodes with a hundred cores cap a user's memory. */
-    MOST_WORKERS = 16,
+    MAX_WORKERS = 16,
     SPARE_SLOTS = 2,
 };
 
@@ -30,9 +30,9 @@ struct pt_decoder {
     struct slot *slots; /* a ring: frame n is in slot n modulo the count */
     size_t slot_count;
     struct slot *current;
-    size_t assigned;
+    size_t submitted;
     uint64_t next_offset;
-    pt_frames given;
+    pt_frames returned;
 };
 
 static bool load_from_file(struct slot *slot, struct pt_error *err)
@@ -67,7 +67,7 @@ static bool run_slot(struct pt_task *task, struct pt_error *err)
 
 static bool refill(struct pt_decoder *decoder, struct slot *slot, struct pt_error *err)
 {
-    size_t index = decoder->assigned++;
+    size_t index = decoder->submitted++;
     if (decoder->bundle) {
         size_t last = decoder->bundle->manifest.frames.count;
         slot->has_frame = index <= last;
@@ -89,7 +89,7 @@ static bool refill(struct pt_decoder *decoder, struct slot *slot, struct pt_erro
 struct pt_decoder *pt_decoder_new(const struct pt_bundle *bundle, struct pt_pipe *pipe)
 {
     struct pt_arena *arena = pt_arena_new();
-    size_t workers = PT_MIN(pt_threads(), MOST_WORKERS);
+    size_t workers = PT_MIN(pt_threads(), MAX_WORKERS);
     struct pt_decoder *decoder = pt_new(arena, struct pt_decoder);
     *decoder = (struct pt_decoder){
         .arena = arena,
@@ -109,15 +109,15 @@ bool pt_decoder_next(struct pt_decoder *decoder, const struct pt_buffer **plain,
                      struct pt_error *err)
 {
     decoder->current = NULL;
-    while (decoder->assigned < decoder->given.count + decoder->slot_count)
-        if (!refill(decoder, &decoder->slots[decoder->assigned % decoder->slot_count], err))
+    while (decoder->submitted < decoder->returned.count + decoder->slot_count)
+        if (!refill(decoder, &decoder->slots[decoder->submitted % decoder->slot_count], err))
             return false;
-    struct slot *slot = &decoder->slots[decoder->given.count % decoder->slot_count];
+    struct slot *slot = &decoder->slots[decoder->returned.count % decoder->slot_count];
     if (!pt_pool_wait(decoder->pool, &slot->task, err))
         return false;
     if (slot->has_frame) {
         decoder->current = slot;
-        pt_push(decoder->arena, &decoder->given, slot->frame);
+        pt_push(decoder->arena, &decoder->returned, slot->frame);
     }
     *plain = slot->has_frame ? &slot->plain : NULL;
     return true;
@@ -127,8 +127,11 @@ bool pt_decoder_defer(struct pt_decoder *decoder, const struct pt_piece *piece,
                       struct pt_error *err)
 {
     struct slot *slot = decoder->current;
-    if (!slot ||
-        (piece->size && (uintptr_t)piece->bytes - (uintptr_t)slot->plain.bytes >= slot->plain.size))
+    if (!slot)
+        return piece->deliver(piece, err);
+    /* Bytes in libarchive's own buffer do not outlast its next call. */
+    bool is_in_frame = (uintptr_t)piece->bytes - (uintptr_t)slot->plain.bytes < slot->plain.size;
+    if (piece->size && !is_in_frame)
         return piece->deliver(piece, err);
     pt_push(decoder->arena, &slot->pieces, *piece);
     return true;
@@ -149,7 +152,7 @@ bool pt_decoder_finish(struct pt_decoder *decoder, struct pt_error *err)
 
 const pt_frames *pt_decoder_frames(const struct pt_decoder *decoder)
 {
-    return &decoder->given;
+    return &decoder->returned;
 }
 
 void pt_decoder_drop(struct pt_decoder **decoder)

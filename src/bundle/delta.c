@@ -20,10 +20,12 @@ const struct pt_entry *pt_base_find(const struct pt_base *base, const struct pt_
     const struct pt_entry *found = pt_entries_find(&base->entries, entry->path);
     if (found && pt_entry_has_content(found) && pt_digest_equal(&found->sha256, &entry->sha256))
         return found;
-    /* An empty file costs nothing to send, and would hang on some unrelated lock or log file. */
+    /* An empty file costs nothing to send, and would depend on some unrelated lock or log file. */
     if (entry->size == 0)
         return NULL;
     found = pt_table_get(&base->by_sha256, pt_digest_to_hex(&entry->sha256).text);
     /* Python may rewrite bytecode, so only bytecode, which can be dropped, may rely on it. */
-    return found && (!pt_entry_is_bytecode(found) || pt_entry_is_bytecode(entry)) ? found : NULL;
+    if (found && pt_entry_is_bytecode(found) && !pt_entry_is_bytecode(entry))
+        return NULL;
+    return found;
 }

@@ -9,7 +9,7 @@ enum {
     FRAME_LOG = 23,
     FRAME_SIZE = 1 << FRAME_LOG,
     /* Each slot holds a frame, and one reader cannot feed more than this. */
-    MOST_WORKERS = 32,
+    MAX_WORKERS = 32,
     SPARE_SLOTS = 2,
 };
 
@@ -54,9 +54,9 @@ static bool compress_slot(struct pt_task *task, struct pt_error *err)
         return pt_fail(err, PT_FAILED, "out of memory");
     set_parameters(slot->context, slot->level);
 
-    size_t room = ZSTD_compressBound(slot->plain.size);
+    size_t bound = ZSTD_compressBound(slot->plain.size);
     slot->compressed.size = 0;
-    size_t size = ZSTD_compress2(slot->context, pt_buffer_reserve(&slot->compressed, room), room,
+    size_t size = ZSTD_compress2(slot->context, pt_buffer_reserve(&slot->compressed, bound), bound,
                                  slot->plain.bytes, slot->plain.size);
     if (ZSTD_isError(size))
         return pt_fail(err, PT_FAILED, "compressing: %s", ZSTD_getErrorName(size));
@@ -68,7 +68,7 @@ static bool compress_slot(struct pt_task *task, struct pt_error *err)
 struct pt_encoder *pt_encoder_new(int fd, int level)
 {
     struct pt_arena *arena = pt_arena_new();
-    size_t workers = PT_MIN(pt_threads(), MOST_WORKERS);
+    size_t workers = PT_MIN(pt_threads(), MAX_WORKERS);
     struct pt_encoder *encoder = pt_new(arena, struct pt_encoder);
     *encoder = (struct pt_encoder){
         .arena = arena, .fd = fd, .pool = pt_pool_new(workers), .slot_count = workers + SPARE_SLOTS
@@ -84,15 +84,16 @@ static struct slot *filling_slot(const struct pt_encoder *encoder)
     return &encoder->slots[encoder->submitted % encoder->slot_count];
 }
 
-/* Writes frames in order until at most `left` are still with the workers. */
-static bool write_frames(struct pt_encoder *encoder, size_t left, struct pt_error *err)
+/* Writes frames in order until at most `max_pending` are still with the workers. */
+static bool write_frames(struct pt_encoder *encoder, size_t max_pending, struct pt_error *err)
 {
-    while (encoder->submitted - encoder->written.count > left) {
+    while (encoder->submitted - encoder->written.count > max_pending) {
         struct slot *slot = &encoder->slots[encoder->written.count % encoder->slot_count];
         if (!pt_pool_wait(encoder->pool, &slot->task, err) ||
             !pt_write(encoder->fd, slot->compressed.bytes, slot->compressed.size, err))
             return false;
-        /* Starts the disk early, so that the final flush has little left. Pipes refuse it. */
+        /* Starts the disk early, so that the final flush has little max_pending. Pipes refuse it.
+         */
         sync_file_range(encoder->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
         pt_push(encoder->arena, &encoder->written,
                 (struct pt_frame){ slot->compressed.size, slot->plain.size, slot->sha256 });
@@ -101,7 +102,7 @@ static bool write_frames(struct pt_encoder *encoder, size_t left, struct pt_erro
     return true;
 }
 
-bool pt_encoder_cut(struct pt_encoder *encoder, struct pt_error *err)
+bool pt_encoder_end_frame(struct pt_encoder *encoder, struct pt_error *err)
 {
     if (filling_slot(encoder)->plain.size == 0)
         return true;
@@ -115,12 +116,12 @@ bool pt_encoder_write(struct pt_encoder *encoder, const void *bytes, size_t size
 {
     for (size_t done = 0; done < size;) {
         struct pt_buffer *plain = &filling_slot(encoder)->plain;
-        size_t room = encoder->in_last_frame ? size : FRAME_SIZE - plain->size;
-        size_t taken = PT_MIN(size - done, room);
-        pt_buffer_reserve(plain, room);
+        size_t space = encoder->in_last_frame ? size : FRAME_SIZE - plain->size;
+        size_t taken = PT_MIN(size - done, space);
+        pt_buffer_reserve(plain, space);
         pt_buffer_append(plain, (const char *)bytes + done, taken);
         done += taken;
-        if (taken == room && !encoder->in_last_frame && !pt_encoder_cut(encoder, err))
+        if (taken == space && !encoder->in_last_frame && !pt_encoder_end_frame(encoder, err))
             return false;
     }
     return true;
@@ -128,7 +129,7 @@ bool pt_encoder_write(struct pt_encoder *encoder, const void *bytes, size_t size
 
 static bool flush(struct pt_encoder *encoder, struct pt_error *err)
 {
-    return pt_encoder_cut(encoder, err) && write_frames(encoder, 0, err);
+    return pt_encoder_end_frame(encoder, err) && write_frames(encoder, 0, err);
 }
 
 bool pt_encoder_begin_last(struct pt_encoder *encoder, struct pt_arena *arena, pt_frames *frames,

@@ -1,5 +1,4 @@
-/* Cuts a stream into zstd frames and compresses them on all cores; any number gives the same bytes.
- */
+/* Cuts a stream into zstd frames and compresses them, to the same bytes on any number of cores. */
 #pragma once
 
 #include "ptpack/bundle/trailer.h"
@@ -11,7 +10,7 @@ struct pt_encoder *pt_encoder_new(int fd, int level);
 bool pt_encoder_write(struct pt_encoder *encoder, const void *bytes, size_t size,
                       struct pt_error *err);
 /* Makes the next byte start a frame. */
-bool pt_encoder_cut(struct pt_encoder *encoder, struct pt_error *err);
+bool pt_encoder_end_frame(struct pt_encoder *encoder, struct pt_error *err);
 /* Writes out all so far and lists those frames, in the arena. What follows is the last frame. */
 bool pt_encoder_begin_last(struct pt_encoder *encoder, struct pt_arena *arena, pt_frames *frames,
                            struct pt_error *err);

@@ -8,7 +8,7 @@
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/path.h"
 
-static bool take_stream(struct pt_output *output, int fd, struct pt_error *err)
+static bool use_stream(struct pt_output *output, int fd, struct pt_error *err)
 {
     output->fd = fd;
     if (fd < 0)
@@ -20,7 +20,7 @@ static bool take_stream(struct pt_output *output, int fd, struct pt_error *err)
     return pt_hint(err, "Pipe it somewhere, or name a file with -o.");
 }
 
-static bool check_free(const struct pt_output *output, struct pt_error *err)
+static bool check_absent(const struct pt_output *output, struct pt_error *err)
 {
     struct stat status;
     if (output->force || lstat(output->path, &status) < 0)
@@ -29,17 +29,17 @@ static bool check_free(const struct pt_output *output, struct pt_error *err)
     return pt_hint(err, "Add -f to replace it.");
 }
 
-static bool aim(struct pt_output *output, struct pt_error *err)
+static bool resolve(struct pt_output *output, struct pt_error *err)
 {
     struct pt_arena *arena = output->arena;
     const char *name = output->name;
     if (pt_equal(name, "-") || pt_equal(name, "/dev/stdout")) {
         output->name = "standard output";
-        return take_stream(output, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), err);
+        return use_stream(output, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), err);
     }
     struct stat status;
     if (stat(name, &status) == 0 && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode)))
-        return take_stream(output, open(name, O_WRONLY | O_NOCTTY | O_CLOEXEC), err);
+        return use_stream(output, open(name, O_WRONLY | O_NOCTTY | O_CLOEXEC), err);
     if (pt_ends_with(name, "/") || (access(name, F_OK) == 0 && !pt_is_file(name)))
         return pt_fail(err, PT_FAILED, "%s is a folder or a device; -o takes a file's name", name);
 
@@ -48,7 +48,7 @@ static bool aim(struct pt_output *output, struct pt_error *err)
     if (!real_folder)
         return pt_fail_errno(err, "cannot write in %s", folder);
     output->path = pt_path_join(arena, real_folder, pt_path_name(name));
-    return check_free(output, err);
+    return check_absent(output, err);
 }
 
 struct pt_output *pt_output_new(struct pt_arena *arena, const char *name, bool force,
@@ -56,7 +56,7 @@ struct pt_output *pt_output_new(struct pt_arena *arena, const char *name, bool f
 {
     struct pt_output *output = pt_new(arena, struct pt_output);
     *output = (struct pt_output){ .arena = arena, .name = name, .force = force, .fd = -1 };
-    if (!aim(output, err))
+    if (!resolve(output, err))
         pt_output_drop(&output);
     return output;
 }
@@ -64,10 +64,14 @@ struct pt_output *pt_output_new(struct pt_arena *arena, const char *name, bool f
 bool pt_output_begin(struct pt_output *output, mode_t mode, struct pt_error *err)
 {
     struct pt_arena *arena = output->arena;
-    output->stage =
-        pt_stage_begin(output->path ?: pt_path_join(arena, pt_temp_folder(), "stream"), err);
-    if (!output->stage || !output->path)
+    /* A stream has no file to stage, but packing needs the scratch space all the same. */
+    if (!output->path) {
+        output->stage = pt_stage_begin(pt_path_join(arena, pt_temp_folder(), "stream"), err);
         return output->stage != NULL;
+    }
+    output->stage = pt_stage_begin(output->path, err);
+    if (!output->stage)
+        return false;
     output->staged_path = pt_path_join(arena, pt_stage_path(output->stage), "output");
     output->fd = open(output->staged_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     return output->fd >= 0 || pt_fail_errno(err, "creating %s", output->name);
@@ -79,9 +83,11 @@ bool pt_output_publish(struct pt_output *output, struct pt_error *err)
         return pt_wrap(err, "%s", output->name);
     if (!output->path)
         return true;
-    return pt_not_interrupted(err) && check_free(output, err) &&
-           (rename(output->staged_path, output->path) == 0 ||
-            pt_fail_errno(err, "creating %s", output->name));
+    if (!pt_not_interrupted(err) || !check_absent(output, err))
+        return false;
+    if (rename(output->staged_path, output->path) < 0)
+        return pt_fail_errno(err, "creating %s", output->name);
+    return true;
 }
 
 void pt_output_drop(struct pt_output **output)

@@ -1,23 +1,65 @@
 #include "ptpack/bundle/output_format.h"
 
-#include <archive.h>
 #include <string.h>
 
 #include "ptpack/util/log.h"
+#include "ptpack/util/process.h"
 #include "ptpack/util/text.h"
+#include "writer.h"
 
-static const struct pt_format formats[] = {
-    { "tar.zst", "tzst", PT_CONTAINER_BUNDLE, ARCHIVE_FILTER_NONE, 1, 19 },
-    { "run", "run", PT_CONTAINER_RUN, ARCHIVE_FILTER_NONE, 1, 19 },
-    { "tar", "tar", PT_CONTAINER_TAR, ARCHIVE_FILTER_NONE, 0, 9 },
-    { "tar.gz", "tgz", PT_CONTAINER_TAR, ARCHIVE_FILTER_GZIP, 0, 9 },
-    { "tar.bz2", "tbz2", PT_CONTAINER_TAR, ARCHIVE_FILTER_BZIP2, 1, 9 },
-    { "tar.xz", "txz", PT_CONTAINER_TAR, ARCHIVE_FILTER_XZ, 0, 9 },
-    { "zip", "zip", PT_CONTAINER_ZIP, ARCHIVE_FILTER_NONE, 0, 9 },
-    { "squashfs", "sqsh", PT_CONTAINER_SQUASHFS, ARCHIVE_FILTER_NONE, 1, 9 },
+static const char *ptunpack_command(struct pt_arena *arena, const struct pt_unpack_words *words)
+{
+    return pt_format(arena, "./ptunpack %s %s%s", words->file, words->destination,
+                     words->base_option);
+}
+
+static const char *run_command(struct pt_arena *arena, const struct pt_unpack_words *words)
+{
+    return pt_format(arena, "%s %s%s", words->file, words->destination, words->base_option);
+}
+
+static const char *tar_command(struct pt_arena *arena, const struct pt_unpack_words *words)
+{
+    return pt_format(arena, "mkdir -p %s && tar -xf %s -C %s%s", words->destination, words->file,
+                     words->destination, words->relocate_step);
+}
+
+static const char *unzip_command(struct pt_arena *arena, const struct pt_unpack_words *words)
+{
+    return pt_format(arena, "unzip -q %s -d %s%s", words->file, words->destination,
+                     words->relocate_step);
+}
+
+static const char *mount_command(struct pt_arena *arena, const struct pt_unpack_words *words)
+{
+    return pt_format(arena, "apptainer exec --bind %s:%s:image-src=/ CONTAINER ...", words->file,
+                     words->destination);
+}
+
+/* The first is the default. */
+// clang-format off
+static const struct pt_output_format formats[] = {
+    { "tar.zst", "tzst", &pt_bundle_writer, ptunpack_command,
+      .lowest_level = 1, .highest_level = 19, .is_bundle = true },
+    { "run", "run", &pt_bundle_writer, run_command,
+      .lowest_level = 1, .highest_level = 19, .is_bundle = true, .is_self_extracting = true },
+    { "tar", "tar", &pt_tar_writer, tar_command,
+      .lowest_level = 0, .highest_level = 9, .tar_filter = ARCHIVE_FILTER_NONE },
+    { "tar.gz", "tgz", &pt_tar_writer, tar_command,
+      .lowest_level = 0, .highest_level = 9, .tar_filter = ARCHIVE_FILTER_GZIP },
+    { "tar.bz2", "tbz2", &pt_tar_writer, tar_command,
+      .lowest_level = 1, .highest_level = 9, .tar_filter = ARCHIVE_FILTER_BZIP2 },
+    { "tar.xz", "txz", &pt_tar_writer, tar_command,
+      .lowest_level = 0, .highest_level = 9, .tar_filter = ARCHIVE_FILTER_XZ },
+    { "zip", "zip", &pt_zip_writer, unzip_command,
+      .lowest_level = 0, .highest_level = 9, .lacks_hard_links = true },
+    { "squashfs", "sqsh", &pt_squashfs_writer, mount_command,
+      .lowest_level = 1, .highest_level = 9, .is_image = true, .title = "SquashFS",
+      .tool = "mksquashfs", .tool_hint = "Install squashfs-tools 4.5 or later." },
 };
+// clang-format on
 
-static const struct pt_format *find_format(const char *name)
+static const struct pt_output_format *find_format(const char *name)
 {
     for (size_t i = 0; i < PT_COUNT(formats); i++)
         if (strcasecmp(name, formats[i].name) == 0 || strcasecmp(name, formats[i].alias) == 0)
@@ -25,7 +67,7 @@ static const struct pt_format *find_format(const char *name)
     return NULL;
 }
 
-static const struct pt_format *infer_format(const char *output)
+static const struct pt_output_format *infer_format(const char *output)
 {
     for (const char *dot = strchr(output, '.'); dot; dot = strchr(dot + 1, '.'))
         if (find_format(dot + 1))
@@ -39,11 +81,12 @@ static const struct pt_format *infer_format(const char *output)
     return &formats[0];
 }
 
-const struct pt_format *pt_format_choose(const char *name, const char *output, struct pt_error *err)
+const struct pt_output_format *pt_output_format_choose(const char *name, const char *output,
+                                                       struct pt_error *err)
 {
     if (!name || pt_equal(name, "infer"))
         return infer_format(output ? output : "");
-    const struct pt_format *format = find_format(name);
+    const struct pt_output_format *format = find_format(name);
     if (format)
         return format;
     pt_auto(buffer) struct pt_buffer known = { 0 };
@@ -53,7 +96,12 @@ const struct pt_format *pt_format_choose(const char *name, const char *output, s
     return NULL;
 }
 
-bool pt_format_is_export(const struct pt_format *format)
+bool pt_output_format_check_tool(const struct pt_output_format *format, struct pt_error *err)
 {
-    return format->container != PT_CONTAINER_BUNDLE && format->container != PT_CONTAINER_RUN;
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    if (!format->tool || pt_find_tool(arena, format->tool))
+        return true;
+    pt_error_set(err, PT_FAILED, "the %s format needs %s, which is not in PATH", format->name,
+                 format->tool);
+    return pt_hint(err, "%s", format->tool_hint);
 }

@@ -1,4 +1,4 @@
-#include "ptpack/bundle/pipe.h"
+#include "pipe.h"
 
 #include <elf.h>
 #include <string.h>

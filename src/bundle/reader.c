@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "decoder.h"
 #include "frame.h"
 #include "ptpack/format/layout.h"
+#include "tar_reader.h"
 
 struct pt_reader {
     struct pt_arena *arena;
@@ -12,36 +14,36 @@ struct pt_reader {
     struct pt_decoder *decoder;
     struct archive *tar;
     struct archive_entry *member;
-    struct pt_error decoding; /* libarchive cannot carry our errors, so they wait here */
+    struct pt_error decoder_error; /* libarchive cannot carry our errors, so they wait here */
     struct pt_contents contents;
 };
 
-static la_ssize_t feed_tar(struct archive *tar, void *context, const void **bytes)
+static la_ssize_t read_callback(struct archive *tar, void *context, const void **bytes)
 {
     (void)tar;
     struct pt_reader *reader = context;
     const struct pt_buffer *plain;
-    if (reader->decoding.status != PT_OK ||
-        !pt_decoder_next(reader->decoder, &plain, &reader->decoding))
+    if (reader->decoder_error.status != PT_OK ||
+        !pt_decoder_next(reader->decoder, &plain, &reader->decoder_error))
         return ARCHIVE_FATAL;
     *bytes = plain ? plain->bytes : NULL;
     return plain ? (la_ssize_t)plain->size : 0;
 }
 
-/* Passes `ok` on, putting the decoder's error, if there is one, in place of its echo from tar. */
-static bool with_cause(const struct pt_reader *reader, bool ok, struct pt_error *err)
+/* Passes `ok` on, unless the decoder failed: its error is the cause of any from libarchive. */
+static bool prefer_decoder_error(const struct pt_reader *reader, bool ok, struct pt_error *err)
 {
-    if (reader->decoding.status == PT_OK)
+    if (reader->decoder_error.status == PT_OK)
         return ok;
-    *err = reader->decoding;
+    *err = reader->decoder_error;
     return false;
 }
 
-static bool slurp_next(struct pt_reader *reader, const char *path, size_t limit,
-                       struct pt_buffer *content, struct pt_error *err)
+static bool read_next_member(struct pt_reader *reader, const char *path, size_t limit,
+                             struct pt_buffer *content, struct pt_error *err)
 {
     return pt_tar_next(reader->tar, &reader->member, err) &&
-           pt_tar_slurp(reader->tar, reader->member, path, limit, content, err);
+           pt_tar_read_member(reader->tar, reader->member, path, limit, content, err);
 }
 
 static bool check_header(const struct pt_contents *contents, const struct pt_manifest *manifest,
@@ -51,20 +53,20 @@ static bool check_header(const struct pt_contents *contents, const struct pt_man
            pt_fail(err, PT_DAMAGED, "damaged: its header and its manifest disagree");
 }
 
-/* A .run file's program lies outside the frames, but the list has the hash of its twin. */
+/* A .run file's program lies outside the frames, but the list has the hash of the copy inside. */
 static bool check_program(const struct pt_bundle *bundle, const pt_entries *entries,
                           struct pt_error *err)
 {
     if (bundle->start == 0)
         return true;
     const struct pt_entry *listed = pt_entries_find(entries, PT_UNPACKER_PATH);
-    pt_auto(buffer) struct pt_buffer bytes = { 0 };
-    if (listed && listed->size == bundle->start && listed->size <= PT_FRAME_LIMIT &&
-        pt_frame_load(
-            bundle->fd, 0,
-            &(struct pt_frame){ .compressed_size = listed->size, .sha256 = listed->sha256 }, &bytes,
-            err))
-        return true;
+    if (listed && listed->size == bundle->start && listed->size <= PT_FRAME_LIMIT) {
+        const struct pt_frame program = { .compressed_size = listed->size,
+                                          .sha256 = listed->sha256 };
+        pt_auto(buffer) struct pt_buffer bytes = { 0 };
+        if (pt_frame_load(bundle->fd, 0, &program, &bytes, err))
+            return true;
+    }
     return pt_fail(err, PT_DAMAGED,
                    "damaged: the program at its start is not the one it was packed with");
 }
@@ -73,15 +75,22 @@ static bool read_start(struct pt_reader *reader, struct pt_error *err)
 {
     struct pt_contents *contents = &reader->contents;
     struct pt_buffer *header = &contents->header_text;
-    if (archive_read_open(reader->tar, reader, NULL, feed_tar, NULL) != ARCHIVE_OK)
+    if (archive_read_open(reader->tar, reader, NULL, read_callback, NULL) != ARCHIVE_OK)
         return pt_tar_fail(reader->tar, err);
-    return slurp_next(reader, PT_HEADER_PATH, PT_HEADER_LIMIT, header, err) &&
-           pt_header_read(reader->arena, header->bytes, header->size, &contents->header, err) &&
-           (!reader->bundle || check_header(contents, &reader->bundle->manifest, err)) &&
-           slurp_next(reader, PT_LIST_PATH, PT_LIST_LIMIT, &contents->list_text, err) &&
-           pt_header_read_list(reader->arena, &contents->header, &contents->list_text,
-                               &contents->entries, err) &&
-           (!reader->bundle || check_program(reader->bundle, &contents->entries, err));
+
+    if (!read_next_member(reader, PT_HEADER_PATH, PT_HEADER_LIMIT, header, err))
+        return false;
+    if (!pt_header_read(reader->arena, header->bytes, header->size, &contents->header, err))
+        return false;
+    if (reader->bundle && !check_header(contents, &reader->bundle->manifest, err))
+        return false;
+
+    if (!read_next_member(reader, PT_LIST_PATH, PT_LIST_LIMIT, &contents->list_text, err))
+        return false;
+    if (!pt_header_read_list(reader->arena, &contents->header, &contents->list_text,
+                             &contents->entries, err))
+        return false;
+    return !reader->bundle || check_program(reader->bundle, &contents->entries, err);
 }
 
 struct pt_reader *pt_reader_open(struct pt_arena *arena, const struct pt_bundle *bundle, int pipe,
@@ -93,7 +102,7 @@ struct pt_reader *pt_reader_open(struct pt_arena *arena, const struct pt_bundle 
     reader->pipe.fd = pipe;
     reader->decoder = pt_decoder_new(bundle, &reader->pipe);
     reader->tar = pt_tar_new();
-    if (!with_cause(reader, read_start(reader, err), err))
+    if (!prefer_decoder_error(reader, read_start(reader, err), err))
         pt_reader_drop(&reader);
     return reader;
 }
@@ -105,7 +114,7 @@ struct pt_contents *pt_reader_contents(struct pt_reader *reader)
 
 bool pt_reader_next(struct pt_reader *reader, struct archive_entry **member, struct pt_error *err)
 {
-    if (!with_cause(reader, pt_tar_next(reader->tar, &reader->member, err), err))
+    if (!prefer_decoder_error(reader, pt_tar_next(reader->tar, &reader->member, err), err))
         return false;
     if (!reader->member)
         return pt_fail(err, PT_DAMAGED, "damaged: it has no manifest");
@@ -114,19 +123,19 @@ bool pt_reader_next(struct pt_reader *reader, struct archive_entry **member, str
     return true;
 }
 
-bool pt_reader_deliver(struct pt_reader *reader, struct pt_piece model, struct pt_error *err)
+bool pt_reader_deliver(struct pt_reader *reader, struct pt_piece piece, struct pt_error *err)
 {
     uint64_t size = (uint64_t)archive_entry_size(reader->member);
     if (size == 0)
-        return pt_decoder_defer(reader->decoder, &model, err);
-    for (; model.offset < size; model.offset += model.size) {
+        return pt_decoder_defer(reader->decoder, &piece, err);
+    for (; piece.offset < size; piece.offset += piece.size) {
         la_int64_t offset;
         const void *bytes;
-        if (archive_read_data_block(reader->tar, &bytes, &model.size, &offset) != ARCHIVE_OK ||
-            (uint64_t)offset != model.offset)
-            return with_cause(reader, pt_tar_fail(reader->tar, err), err);
-        model.bytes = bytes;
-        if (!pt_decoder_defer(reader->decoder, &model, err))
+        if (archive_read_data_block(reader->tar, &bytes, &piece.size, &offset) != ARCHIVE_OK ||
+            (uint64_t)offset != piece.offset)
+            return prefer_decoder_error(reader, pt_tar_fail(reader->tar, err), err);
+        piece.bytes = bytes;
+        if (!pt_decoder_defer(reader->decoder, &piece, err))
             return false;
     }
     return true;
@@ -138,10 +147,11 @@ static bool frames_match(const pt_frames *found, const pt_frames *listed,
     if (found->count != listed->count + 1)
         return false;
     const struct pt_frame *last = &found->items[listed->count];
-    return (!listed->count ||
-            memcmp(found->items, listed->items, listed->count * sizeof *listed->items) == 0) &&
-           last->compressed_size == trailer->last_frame_size &&
-           pt_digest_equal(&last->sha256, &trailer->last_frame_sha256);
+    if (last->compressed_size != trailer->last_frame_size ||
+        !pt_digest_equal(&last->sha256, &trailer->last_frame_sha256))
+        return false;
+    size_t size = listed->count * sizeof *listed->items;
+    return size == 0 || memcmp(found->items, listed->items, size) == 0;
 }
 
 /* What pt_bundle_open() and the decoder check as they go, a pipe allows only at its end. */
@@ -163,10 +173,10 @@ static bool check_pipe(struct pt_reader *reader, const struct pt_key *trusted, s
 bool pt_reader_finish(struct pt_reader *reader, const struct pt_key *trusted, struct pt_error *err)
 {
     struct pt_contents *contents = &reader->contents;
-    bool ended = pt_tar_slurp(reader->tar, reader->member, PT_MANIFEST_PATH, PT_MANIFEST_LIMIT,
-                              &contents->manifest_text, err) &&
+    bool ended = pt_tar_read_member(reader->tar, reader->member, PT_MANIFEST_PATH,
+                                    PT_MANIFEST_LIMIT, &contents->manifest_text, err) &&
                  pt_tar_expect_end(reader->tar, err);
-    if (!with_cause(reader, ended, err) || !pt_decoder_finish(reader->decoder, err))
+    if (!prefer_decoder_error(reader, ended, err) || !pt_decoder_finish(reader->decoder, err))
         return false;
     if (!reader->bundle)
         return check_pipe(reader, trusted, err);

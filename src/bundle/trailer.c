@@ -80,8 +80,9 @@ bool pt_trailer_decode(const uint8_t bytes[PT_TRAILER_SIZE], const struct pt_key
         .manifest_sha256 = wire.manifest_sha256,
         .signature = wire.signature,
     };
-    return pt_format_is_known(le32toh(wire.version), err) &&
-           (!trusted || pt_signature_verify(trusted, &wire, SIGNED_SIZE, &wire.signature, err));
+    if (!pt_format_is_known(le32toh(wire.version), err))
+        return false;
+    return !trusted || pt_signature_verify(trusted, &wire, SIGNED_SIZE, &wire.signature, err);
 }
 
 bool pt_trailer_read_manifest(struct pt_arena *arena, const struct pt_trailer *trailer,

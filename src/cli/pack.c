@@ -12,10 +12,10 @@ enum {
     DEFAULT_LEVEL = 3,
 };
 
-static bool check_combination(const struct pt_args *args, const struct pt_format *format,
+static bool check_combination(const struct pt_args *args, const struct pt_output_format *format,
                               struct pt_error *err)
 {
-    bool is_export = pt_format_is_export(format);
+    bool is_export = !format->is_bundle;
     if (is_export && (args->sign || args->base))
         return pt_fail(err, PT_USAGE, "%s needs a bundle (tar.zst or run), and %s is an export",
                        args->sign ? "--sign" : "--base", format->name);
@@ -25,7 +25,7 @@ static bool check_combination(const struct pt_args *args, const struct pt_format
         return pt_fail(err, PT_USAGE, "give a delta its --dest-prefix when you unpack it");
     if (args->trust && !args->base)
         return pt_fail(err, PT_USAGE, "when packing, --trust checks --base; to sign, use --sign");
-    if (format->container == PT_CONTAINER_SQUASHFS && !args->dest_prefix)
+    if (format->is_image && !args->dest_prefix)
         pt_warn("an image is read-only and cannot be relocated once mounted: "
                 "name its mount point with --dest-prefix");
     return true;
@@ -34,7 +34,7 @@ static bool check_combination(const struct pt_args *args, const struct pt_format
 static bool choose_sink(const struct pt_args *args, struct pt_sink_options *sink,
                         struct pt_error *err)
 {
-    sink->format = pt_format_choose(args->format, args->output, err);
+    sink->format = pt_output_format_choose(args->format, args->output, err);
     if (!sink->format || !check_combination(args, sink->format, err))
         return false;
     long level = DEFAULT_LEVEL;
@@ -43,9 +43,11 @@ static bool choose_sink(const struct pt_args *args, struct pt_sink_options *sink
         return false;
     sink->level = PT_MAX((int)level, sink->format->lowest_level);
     sink->arcroot = pt_path_fold(args->arena, args->arcroot ?: "");
-    sink->arcroot += *sink->arcroot == '/';
-    return !*sink->arcroot || pt_path_is_plain(sink->arcroot) ||
-           pt_fail(err, PT_USAGE, "--arcroot %s would leave the archive", args->arcroot);
+    if (*sink->arcroot == '/')
+        sink->arcroot++;
+    if (*sink->arcroot && !pt_path_is_plain(sink->arcroot))
+        return pt_fail(err, PT_USAGE, "--arcroot %s would leave the archive", args->arcroot);
+    return true;
 }
 
 /* What to type on the cluster, where the file lies in the current folder. */
@@ -53,29 +55,20 @@ static const char *next_command(const struct pt_args *args, const struct pt_sink
                                 const struct pt_packed *packed)
 {
     struct pt_arena *arena = args->arena;
-    const char *file = pt_shown_word(arena, pt_format(arena, "./%s", pt_path_name(packed->output)));
-    const char *base = args->base ? " --base OLD" : "";
-    const char *place = args->dest_prefix ? pt_shown_word(arena, args->placement.prefix) : "DEST";
-    const char *relocate =
-        args->dest_prefix
-            ? ""
-            : pt_format(arena, " && %s",
-                        pt_shown_word(
-                            arena, pt_path_join(arena, pt_path_join(arena, "DEST", sink->arcroot),
-                                                "bin/conda-unpack")));
-    switch (sink->format->container) {
-    case PT_CONTAINER_BUNDLE:
-        return pt_format(arena, "./ptunpack %s %s%s", file, place, base);
-    case PT_CONTAINER_RUN:
-        return pt_format(arena, "%s %s%s", file, place, base);
-    case PT_CONTAINER_TAR:
-        return pt_format(arena, "mkdir -p %s && tar -xf %s -C %s%s", place, file, place, relocate);
-    case PT_CONTAINER_ZIP:
-        return pt_format(arena, "unzip -q %s -d %s%s", file, place, relocate);
-    case PT_CONTAINER_SQUASHFS:
-        break;
+    struct pt_unpack_words words = {
+        .file = pt_shown_word(arena, pt_format(arena, "./%s", pt_path_name(packed->output))),
+        .base_option = args->base ? " --base OLD" : "",
+    };
+    if (args->dest_prefix) {
+        words.destination = pt_shown_word(arena, args->placement.prefix);
+        words.relocate_step = "";
+    } else {
+        const char *top = pt_path_join(arena, "DEST", sink->arcroot);
+        const char *script = pt_path_join(arena, top, "bin/conda-unpack");
+        words.destination = "DEST";
+        words.relocate_step = pt_format(arena, " && %s", pt_shown_word(arena, script));
     }
-    return pt_format(arena, "apptainer exec --bind %s:%s:image-src=/ CONTAINER ...", file, place);
+    return sink->format->unpack_command(arena, &words);
 }
 
 static void print_summary(const struct pt_args *args, const struct pt_sink_options *sink,
@@ -95,7 +88,7 @@ static void print_summary(const struct pt_args *args, const struct pt_sink_optio
         return;
     printf("\n  Copy to the cluster:  %s (%s)", pt_shown_word(arena, packed->output),
            pt_human_size(arena, packed->output_size));
-    if (packed->unpacker && !pt_format_is_export(sink->format))
+    if (packed->unpacker && sink->format->is_bundle)
         printf(" and %s", pt_shown_word(arena, packed->unpacker));
     printf("\n  And type there:       %s\n", next_command(args, sink, packed));
 }
@@ -114,11 +107,16 @@ bool pt_command_pack(const struct pt_args *args, struct pt_error *err)
     if (!options.env_path || !choose_sink(args, &options.sink, err) ||
         !pt_target_choose(args->arena, &args->target, NULL, &options.target, err))
         return false;
-    pt_auto(key) struct pt_key *key = args->sign ? pt_key_load_private(args->sign, err) : NULL;
+    pt_auto(key) struct pt_key *key = NULL;
+    if (args->sign) {
+        key = pt_key_load_private(args->sign, err);
+        if (!key)
+            return false;
+    }
     options.sink.key = key;
     double started = pt_seconds();
     struct pt_packed packed;
-    if ((args->sign && !key) || !pt_pack(args->arena, &options, &packed, err))
+    if (!pt_pack(args->arena, &options, &packed, err))
         return false;
     if (!args->quiet)
         print_summary(args, &options.sink, &packed, pt_seconds() - started);

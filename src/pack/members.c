@@ -19,14 +19,16 @@ struct writing {
     char *chunk;
 };
 
-static bool is_sent(const struct pt_members *members, const struct pt_entry *entry)
+static bool is_member(const struct pt_members *members, const struct pt_entry *entry)
 {
+    if (!members->base)
+        return true;
     /* A delta's list says all that there is to say of folders and links. */
-    return !members->base || (entry->type == PT_ENTRY_FILE && !pt_base_find(members->base, entry));
+    return entry->type == PT_ENTRY_FILE && !pt_base_find(members->base, entry);
 }
 
-static bool send_bytes(const struct writing *writing, const struct pt_file *file, int fd,
-                       uint64_t size, struct pt_error *err)
+static bool write_bytes(const struct writing *writing, const struct pt_file *file, int fd,
+                        uint64_t size, struct pt_error *err)
 {
     for (uint64_t done = 0; done < size;) {
         size_t wanted = PT_MIN(size - done, READ_CHUNK);
@@ -43,8 +45,8 @@ static bool send_bytes(const struct writing *writing, const struct pt_file *file
     return true;
 }
 
-static bool send_relocated(const struct writing *writing, const struct pt_file *file, int fd,
-                           uint64_t size, struct pt_error *err)
+static bool write_relocated(const struct writing *writing, const struct pt_file *file, int fd,
+                            uint64_t size, struct pt_error *err)
 {
     const char *path = pt_path_join(writing->env->arena, writing->members->scratch, "relocated");
     pt_auto(fd) int copy = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
@@ -54,11 +56,11 @@ static bool send_relocated(const struct writing *writing, const struct pt_file *
         err->status = PT_FAILED;
         return pt_wrap(err, "relocating %s", file->entry.path);
     }
-    return send_bytes(writing, file, copy, size, err);
+    return write_bytes(writing, file, copy, size, err);
 }
 
-static bool send_entry(const struct writing *writing, const struct pt_file *file,
-                       struct pt_error *err)
+static bool write_entry(const struct writing *writing, const struct pt_file *file,
+                        struct pt_error *err)
 {
     struct pt_entry member = file->entry;
     if (member.type == PT_ENTRY_SYMLINK)
@@ -74,13 +76,16 @@ static bool send_entry(const struct writing *writing, const struct pt_file *file
     pt_auto(fd) int fd = pt_file_open(file, err);
     if (fd < 0 || !pt_sink_begin(writing->sink, &member, err))
         return false;
-    bool sent = member.records.count && writing->placement->prefix
-                    ? send_relocated(writing, file, fd, member.size, err)
-                    : send_bytes(writing, file, fd, member.size, err);
-    return sent && pt_file_check_unchanged(file, fd, err);
+    if (member.records.count && writing->placement->prefix) {
+        if (!write_relocated(writing, file, fd, member.size, err))
+            return false;
+    } else if (!write_bytes(writing, file, fd, member.size, err)) {
+        return false;
+    }
+    return pt_file_check_unchanged(file, fd, err);
 }
 
-static bool send_tree(const struct pt_members *members, struct pt_sink *sink, struct pt_error *err)
+static bool write_tree(const struct pt_members *members, struct pt_sink *sink, struct pt_error *err)
 {
     struct pt_env *env = members->inspection->env;
     pt_auto(heap) char *chunk = pt_malloc(READ_CHUNK);
@@ -88,18 +93,22 @@ static bool send_tree(const struct pt_members *members, struct pt_sink *sink, st
                                      sink, chunk };
     uint64_t total = 0;
     pt_each(entry, &members->entries)
-        if ((*entry)->type == PT_ENTRY_FILE && is_sent(members, *entry))
+        if ((*entry)->type == PT_ENTRY_FILE && is_member(members, *entry))
             total += (*entry)->size;
     pt_progress_begin("Packing", total);
     bool ok = true;
-    pt_each(file, &env->files)
-        ok = ok && (!is_sent(members, &(*file)->entry) || send_entry(&writing, *file, err));
+    pt_each(file, &env->files) {
+        if (is_member(members, &(*file)->entry) && !write_entry(&writing, *file, err)) {
+            ok = false;
+            break;
+        }
+    }
     pt_progress_end();
     return ok;
 }
 
-static bool send_start(const struct pt_members *members, struct pt_sink *sink, int64_t mtime,
-                       struct pt_error *err)
+static bool write_header_and_list(const struct pt_members *members, struct pt_sink *sink,
+                                  int64_t mtime, struct pt_error *err)
 {
     struct pt_header *header = &members->inspection->manifest.header;
     pt_auto(buffer) struct pt_buffer list = { 0 };
@@ -110,14 +119,15 @@ static bool send_start(const struct pt_members *members, struct pt_sink *sink, i
                        PT_LIST_LIMIT / PT_MIB);
     header->list_sha256 = pt_sha256(list.bytes, list.size);
     pt_header_write(header, &text);
-    return pt_sink_put_text(sink, PT_HEADER_PATH, &text, mtime, err) &&
-           pt_sink_put_text(sink, PT_LIST_PATH, &list, mtime, err);
+    return pt_sink_put_metadata(sink, PT_HEADER_PATH, &text, mtime, err) &&
+           pt_sink_put_metadata(sink, PT_LIST_PATH, &list, mtime, err);
 }
 
 bool pt_members_write(const struct pt_members *members, struct pt_sink *sink, struct pt_error *err)
 {
     /* Not the clock, so that the same env gives the same bytes. */
     int64_t mtime = pt_entries_find(&members->entries, PT_META_FOLDER)->mtime;
-    return send_start(members, sink, mtime, err) && send_tree(members, sink, err) &&
-           pt_sink_finish(sink, &members->inspection->manifest, mtime, err);
+    if (!write_header_and_list(members, sink, mtime, err) || !write_tree(members, sink, err))
+        return false;
+    return pt_sink_finish(sink, &members->inspection->manifest, mtime, err);
 }

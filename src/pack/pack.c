@@ -29,9 +29,12 @@ static const char *beside(struct pt_arena *arena, const char *path, const char *
 static bool check_output(const struct packing *packing, const char *prefix, struct pt_error *err)
 {
     const struct pt_output *output = packing->output;
+    const struct pt_output_format *format = packing->options->sink.format;
+    if (!output->path && format->is_image)
+        return pt_fail(err, PT_USAGE, "a %s image cannot be written to %s", format->title,
+                       output->name);
     if (!output->path)
-        return packing->options->sink.format->container != PT_CONTAINER_SQUASHFS ||
-               pt_fail(err, PT_USAGE, "a SquashFS image cannot be written to %s", output->name);
+        return true;
     if (pt_equal(pt_path_name(output->path), "ptunpack"))
         return pt_fail(err, PT_USAGE, "the name ptunpack is kept for the unpacker");
     if (!pt_path_below(output->path, prefix))
@@ -87,12 +90,12 @@ static bool judge(const struct packing *packing, struct pt_error *err)
     return ok || pt_fail_quietly(err, PT_INCOMPATIBLE);
 }
 
-static bool complete(struct packing *packing, struct pt_error *err)
+static bool prepare_members(struct packing *packing, struct pt_error *err)
 {
     const struct pt_pack_options *options = packing->options;
     struct pt_members *members = &packing->members;
     members->scratch = pt_stage_path(packing->output->stage);
-    members->has_hard_links = options->sink.format->container != PT_CONTAINER_ZIP;
+    members->has_hard_links = !options->sink.format->lacks_hard_links;
     if (!pt_inspection_complete(members->inspection, members->scratch, &members->entries, err))
         return false;
     pt_unpacker_warn_if_unfit(members->inspection->env, members->inspection->manifest.needs.arch);
@@ -112,17 +115,19 @@ static bool write_output(struct packing *packing, struct pt_error *err)
 {
     const struct pt_sink_options *options = &packing->options->sink;
     struct pt_output *output = packing->output;
-    bool is_run = options->format->container == PT_CONTAINER_RUN;
-    if (!pt_output_begin(output, is_run ? 0777 : 0666, err) || !complete(packing, err))
+    bool is_self_extracting = options->format->is_self_extracting;
+    if (!pt_output_begin(output, is_self_extracting ? 0777 : 0666, err))
         return false;
-    if (is_run && !pt_unpacker_copy(packing->members.inspection->env, output->fd, err))
+    if (!prepare_members(packing, err))
+        return false;
+    if (is_self_extracting && !pt_unpacker_copy(packing->members.inspection->env, output->fd, err))
         return pt_wrap(err, "%s", output->name);
     pt_auto(sink) struct pt_sink *sink = pt_sink_open(packing->arena, options, output, err);
     return sink && pt_members_write(&packing->members, sink, err);
 }
 
 /* The cluster's tar cannot open zstd, so the unpacker must travel outside the bundle too. */
-static bool leave_unpacker(const struct packing *packing, const char *path, struct pt_error *err)
+static bool copy_unpacker(const struct packing *packing, const char *path, struct pt_error *err)
 {
     const struct pt_env *env = packing->members.inspection->env;
     const char *original = pt_real_path(packing->arena, pt_env_find(env, PT_UNPACKER_PATH)->source);
@@ -131,19 +136,21 @@ static bool leave_unpacker(const struct packing *packing, const char *path, stru
     pt_auto(output) struct pt_output *copy = pt_output_new(packing->arena, path, true, err);
     if (!copy || !pt_output_begin(copy, 0777, err))
         return false;
-    return (pt_unpacker_copy(env, copy->fd, err) || pt_wrap(err, "%s", path)) &&
-           pt_output_publish(copy, err);
+    if (!pt_unpacker_copy(env, copy->fd, err))
+        return pt_wrap(err, "%s", path);
+    return pt_output_publish(copy, err);
 }
 
 bool pt_pack(struct pt_arena *arena, const struct pt_pack_options *options,
              struct pt_packed *result, struct pt_error *err)
 {
-    const struct pt_format *format = options->sink.format;
+    const struct pt_output_format *format = options->sink.format;
     const char *prefix = pt_real_path(arena, options->env_path);
     if (!prefix) {
         pt_error_set_errno(err, "%s", options->env_path);
-        return strchr(options->env_path, '/') ? false
-                                              : pt_hint(err, "A conda env's name follows -n.");
+        if (!strchr(options->env_path, '/'))
+            pt_error_set_hint(err, "A conda env's name follows -n.");
+        return false;
     }
     const char *name =
         options->output ?: pt_format(arena, "%s.%s", pt_path_name(prefix), format->name);
@@ -153,10 +160,19 @@ bool pt_pack(struct pt_arena *arena, const struct pt_pack_options *options,
         return pt_hint(err, "Name another file with -o.");
     }
     pt_auto(output) struct pt_output *output = pt_output_new(arena, name, options->force, err);
+    if (!output || !pt_output_format_check_tool(format, err))
+        return false;
+
     struct packing packing = { .arena = arena, .options = options, .output = output };
-    if (!output || !pt_sink_check_tools(format, err) || !load_base(&packing, err) ||
-        !inspect(&packing, err) || !check_output(&packing, prefix, err) || !judge(&packing, err) ||
-        !write_output(&packing, err))
+    if (!load_base(&packing, err))
+        return false;
+    if (!inspect(&packing, err))
+        return false;
+    if (!check_output(&packing, prefix, err))
+        return false;
+    if (!judge(&packing, err))
+        return false;
+    if (!write_output(&packing, err))
         return false;
 
     *result = (struct pt_packed){ .manifest = &packing.members.inspection->manifest };
@@ -165,9 +181,9 @@ bool pt_pack(struct pt_arena *arena, const struct pt_pack_options *options,
         result->output = name;
         result->output_size = (uint64_t)status.st_size;
     }
-    if (output->path && format->container != PT_CONTAINER_RUN) {
+    if (output->path && !format->is_self_extracting) {
         result->unpacker = beside(arena, name, "ptunpack");
-        if (!leave_unpacker(&packing, result->unpacker, err))
+        if (!copy_unpacker(&packing, result->unpacker, err))
             return false;
     }
     return pt_output_publish(output, err);

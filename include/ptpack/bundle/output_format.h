@@ -1,27 +1,40 @@
-/* The kinds of file that pack can write. */
+/* The kinds of file that pack can write: one row of a table each. */
 #pragma once
 
-#include "ptpack/util/error.h"
+#include <sys/types.h>
 
-enum pt_container {
-    PT_CONTAINER_BUNDLE,
-    PT_CONTAINER_RUN,
-    PT_CONTAINER_TAR,
-    PT_CONTAINER_ZIP,
-    PT_CONTAINER_SQUASHFS,
+#include "ptpack/util/error.h"
+#include "ptpack/util/memory.h"
+
+/* The parts of the command that opens an output on the cluster, quoted for a shell. */
+struct pt_unpack_words {
+    const char *file;
+    const char *destination;
+    const char *base_option;   /* " --base OLD" for a delta, else "" */
+    const char *relocate_step; /* " && .../conda-unpack" unless it is relocated already, else "" */
 };
 
-struct pt_format {
-    const char *name; /* and the suffix */
-    const char *alias;
-    enum pt_container container;
-    int filter; /* libarchive's ARCHIVE_FILTER_* */
+struct pt_writer;
+
+struct pt_output_format {
+    const char *name;  /* for --format, and the file's suffix */
+    const char *alias; /* another of both */
+    const struct pt_writer *writer;
+    const char *(*unpack_command)(struct pt_arena *arena, const struct pt_unpack_words *words);
+    int tar_filter; /* for the tar writer: libarchive's ARCHIVE_FILTER_* */
     int lowest_level;
     int highest_level;
+    bool is_bundle;          /* else an export: the same tree, with no frames or trailer */
+    bool is_self_extracting; /* it starts with ptunpack, and is executable */
+    bool is_image;           /* mounted read-only, so never relocated; cannot go to a stream */
+    bool lacks_hard_links;   /* each is then written as a copy */
+    const char *title;       /* for an image: its name in messages */
+    const char *tool;        /* a program that must be in PATH, or NULL */
+    const char *tool_hint;   /* how to get it */
 };
 
 /* By --format's `name`, else by the suffix of `output`, else the bundle. Either may be NULL. */
-const struct pt_format *pt_format_choose(const char *name, const char *output,
-                                         struct pt_error *err);
-/* An export holds the same tree as a bundle, with no frames or trailer. */
-bool pt_format_is_export(const struct pt_format *format);
+const struct pt_output_format *pt_output_format_choose(const char *name, const char *output,
+                                                       struct pt_error *err);
+/* Fails if the format needs a tool that is missing; for asking before the work starts. */
+bool pt_output_format_check_tool(const struct pt_output_format *format, struct pt_error *err);

@@ -1,8 +1,11 @@
 /* A bundle's members in order: the header and the list, the tree's members, the manifest. */
 #pragma once
 
-#include "ptpack/bundle/decoder.h"
-#include "ptpack/bundle/member.h"
+#include <archive.h>
+#include <archive_entry.h>
+
+#include "ptpack/bundle/bundle.h"
+#include "ptpack/bundle/piece.h"
 
 /* What the reader has learnt. The texts and the trailer are kept in the unpacked tree. */
 struct pt_contents {
@@ -24,8 +27,8 @@ struct pt_reader *pt_reader_open(struct pt_arena *arena, const struct pt_bundle 
 struct pt_contents *pt_reader_contents(struct pt_reader *reader);
 /* Sets *member, to NULL once the manifest comes next. */
 bool pt_reader_next(struct pt_reader *reader, struct archive_entry **member, struct pt_error *err);
-/* Hands the member's bytes to workers, in pieces like `model`; an empty file gives one piece. */
-bool pt_reader_deliver(struct pt_reader *reader, struct pt_piece model, struct pt_error *err);
+/* Hands the member's bytes to workers, in copies of `piece`; an empty file gives one. */
+bool pt_reader_deliver(struct pt_reader *reader, struct pt_piece piece, struct pt_error *err);
 /* Waits for all pieces, and checks the whole. Of a pipe, nothing is to be believed before this. */
 bool pt_reader_finish(struct pt_reader *reader, const struct pt_key *trusted, struct pt_error *err);
 /* After a failure: no piece is delivered once this returns. */

@@ -1,4 +1,4 @@
-/* Where members go: into a bundle's frames, through libarchive's filters, or to mksquashfs. */
+/* Takes an archive's members one by one, and writes them in any output format. */
 #pragma once
 
 #include "ptpack/bundle/output.h"
@@ -7,7 +7,7 @@
 #include "ptpack/format/manifest.h"
 
 struct pt_sink_options {
-    const struct pt_format *format;
+    const struct pt_output_format *format;
     int level;
     const char *arcroot; /* the folder that an export's members lie in, or "" */
     const struct pt_key *key;
@@ -15,17 +15,15 @@ struct pt_sink_options {
 
 struct pt_sink;
 
-/* Fails if the format needs a tool that is missing; for asking before the work starts. */
-bool pt_sink_check_tools(const struct pt_format *format, struct pt_error *err);
-
+/* The output must outlast the sink. */
 struct pt_sink *pt_sink_open(struct pt_arena *arena, const struct pt_sink_options *options,
                              const struct pt_output *output, struct pt_error *err);
 /* Starts a member; a file's `size` bytes must follow. */
 bool pt_sink_begin(struct pt_sink *sink, const struct pt_entry *entry, struct pt_error *err);
 bool pt_sink_write(struct pt_sink *sink, const void *bytes, size_t size, struct pt_error *err);
-/* Writes one of our metadata files, after which a new frame starts. */
-bool pt_sink_put_text(struct pt_sink *sink, const char *path, const struct pt_buffer *text,
-                      int64_t mtime, struct pt_error *err);
+/* Writes the header or the file list, each of which ends a frame of a bundle. */
+bool pt_sink_put_metadata(struct pt_sink *sink, const char *path, const struct pt_buffer *text,
+                          int64_t mtime, struct pt_error *err);
 /* Completes the manifest's frames, and writes it and all that ends the file. */
 bool pt_sink_finish(struct pt_sink *sink, struct pt_manifest *manifest, int64_t mtime,
                     struct pt_error *err);

@@ -14,7 +14,7 @@ bool pt_tar_fail(struct archive *tar, struct pt_error *err);
 /* Sets *member, to NULL at the end. */
 bool pt_tar_next(struct archive *tar, struct archive_entry **member, struct pt_error *err);
 /* Reads the current member, which must be a file at `path` of at most `limit` bytes. */
-bool pt_tar_slurp(struct archive *tar, struct archive_entry *member, const char *path, size_t limit,
-                  struct pt_buffer *content, struct pt_error *err);
+bool pt_tar_read_member(struct archive *tar, struct archive_entry *member, const char *path,
+                        size_t limit, struct pt_buffer *content, struct pt_error *err);
 /* Fails if another member follows. */
 bool pt_tar_expect_end(struct archive *tar, struct pt_error *err);

@@ -1,4 +1,4 @@
-#include "ptpack/bundle/member.h"
+#include "tar_reader.h"
 
 struct archive *pt_tar_new(void)
 {
@@ -29,8 +29,8 @@ bool pt_tar_next(struct archive *tar, struct archive_entry **member, struct pt_e
     return (result == ARCHIVE_OK && archive_entry_pathname(*member)) || pt_tar_fail(tar, err);
 }
 
-bool pt_tar_slurp(struct archive *tar, struct archive_entry *member, const char *path, size_t limit,
-                  struct pt_buffer *content, struct pt_error *err)
+bool pt_tar_read_member(struct archive *tar, struct archive_entry *member, const char *path,
+                        size_t limit, struct pt_buffer *content, struct pt_error *err)
 {
     if (!member || !pt_equal(archive_entry_pathname(member), path) ||
         archive_entry_filetype(member) != AE_IFREG || archive_entry_sparse_count(member))

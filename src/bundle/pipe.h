@@ -13,7 +13,6 @@ struct pt_pipe {
     uint8_t trailer_bytes[PT_TRAILER_SIZE];
 };
 
-/* Replaces `compressed` with the next frame, or empties it once the trailer has ended the stream.
- */
+/* Replaces `compressed` with the next frame, or empties it once the trailer has come. */
 bool pt_pipe_next(struct pt_pipe *pipe, struct pt_buffer *compressed, struct pt_error *err);
 void pt_pipe_drop(struct pt_pipe *pipe);

@@ -4,16 +4,9 @@
  */
 #pragma once
 
+#include "pipe.h"
 #include "ptpack/bundle/bundle.h"
-#include "ptpack/bundle/pipe.h"
-
-struct pt_piece {
-    bool (*deliver)(const struct pt_piece *piece, struct pt_error *err);
-    void *owner;
-    const char *bytes;
-    size_t size;
-    uint64_t offset; /* in its member */
-};
+#include "ptpack/bundle/piece.h"
 
 struct pt_decoder;
 
