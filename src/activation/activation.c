@@ -6,9 +6,9 @@
 #include "ptpack/format/module.h"
 #include "ptpack/util/path.h"
 #include "scripts.h"
+#include "variables_script.h"
 
-/* A script holds it at most once; shells have it in double quotes, so --dest-prefix's `$` expands.
- */
+/* At most once in a script; for shells in double quotes, so that --dest-prefix's `$` expands. */
 static const char prefix_mark[] = "@PREFIX@";
 
 struct script {
@@ -30,7 +30,7 @@ static const struct script scripts[] = {
     { PT_SHELL_FOLDER "/switch.csh", pt_script_switch_csh, 0644 },
 };
 
-/* The source's prefix may need escapes, which would hide it from the survey: hence the record. */
+/* We add the prefix's record ourselves: once escaped, a search for the prefix would miss it. */
 static void put_script(struct pt_env *env, const struct script *script)
 {
     struct pt_arena *arena = env->arena;

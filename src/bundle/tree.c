@@ -134,11 +134,6 @@ bool pt_tree_read_state(const struct pt_tree *tree, struct pt_state *state, stru
     return true;
 }
 
-bool pt_state_read(struct pt_arena *arena, int tree, struct pt_state *state, struct pt_error *err)
-{
-    return pt_tree_read_state(&(struct pt_tree){ .arena = arena, .fd = tree }, state, err);
-}
-
 static bool replace_state(int tree, const struct pt_state *state, bool flush, struct pt_error *err)
 {
     pt_auto(buffer) struct pt_buffer text = { 0 };

@@ -10,7 +10,7 @@ static struct pt_report *judge_tree(const struct pt_args *args, const char *path
 {
     pt_auto(tree) struct pt_tree *tree = pt_tree_open(args->arena, path, args->trusted, err);
     struct pt_state state;
-    if (!tree || !pt_state_read(args->arena, tree->fd, &state, err))
+    if (!tree || !pt_tree_read_state(tree, &state, err))
         return NULL;
     pt_warn_if_elsewhere(tree, &state.current);
     pt_note("judging the files as they were unpacked; `ptunpack verify` tells what has changed");

@@ -5,8 +5,30 @@
 #pragma once
 
 #include "args.h"
+#include "options.h"
 
 typedef bool pt_command_fn(const struct pt_args *args, struct pt_error *err);
+
+struct pt_command {
+    const char *name;
+    enum pt_command_id id;
+    pt_command_fn *run;
+    size_t min_operands;
+    size_t max_operands;
+    const char *synopsis; /* all that follows the program's name */
+    const char *summary;
+};
+
+struct pt_program {
+    const char *name;
+    const char *purpose;
+    const struct pt_command *commands; /* the first is the default */
+    size_t command_count;
+    const char *examples;
+    const char *other_program;
+    const char *other_commands; /* those that only it has, between spaces */
+    const char *own_bundle;     /* the path of this program, if it is a .run file */
+};
 
 pt_command_fn pt_command_pack;
 pt_command_fn pt_command_check;

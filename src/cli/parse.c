@@ -35,9 +35,10 @@ bool pt_parse_number(const char *option, const char *text, long lowest, long hig
 {
     char *end;
     *number = strtol(text, &end, 10);
-    return (end != text && !*end && *number >= lowest && *number <= highest) ||
-           pt_fail(err, PT_USAGE, "%s takes a number from %ld to %ld, not '%s'", option, lowest,
-                   highest, text);
+    if (end == text || *end || *number < lowest || *number > highest)
+        return pt_fail(err, PT_USAGE, "%s takes a number from %ld to %ld, not '%s'", option, lowest,
+                       highest, text);
+    return true;
 }
 
 static int code_of(const struct pt_option *option)
@@ -153,7 +154,9 @@ static void supply_own_bundle(const struct parser *parser)
 {
     pt_strings *operands = &parser->args->operands, all = { 0 };
     enum pt_command_id id = parser->invocation->command->id;
-    if (id != PT_CMD_UNPACK && (operands->count || !(id & (PT_CMD_CHECK_HOST | PT_CMD_RUN))))
+    bool may_name_other = id == PT_CMD_CHECK_HOST || id == PT_CMD_RUN;
+    bool takes_own = id == PT_CMD_UNPACK || (may_name_other && operands->count == 0);
+    if (!takes_own)
         return;
     pt_push(parser->args->arena, &all, parser->program->own_bundle);
     pt_each(operand, operands)
@@ -181,7 +184,7 @@ static bool check_spelling(const struct parser *parser, struct pt_error *err)
     return true;
 }
 
-static bool check_fit(const struct parser *parser, struct pt_error *err)
+static bool check_options_and_operands(const struct parser *parser, struct pt_error *err)
 {
     const struct pt_command *command = parser->invocation->command;
     const pt_strings *operands = &parser->args->operands;
@@ -190,10 +193,10 @@ static bool check_fit(const struct parser *parser, struct pt_error *err)
             return pt_fail(err, PT_USAGE, "%s has no option --%s", command->name, (*option)->name);
     if (pt_strings_contain(operands, ""))
         return pt_fail(err, PT_USAGE, "an operand is empty");
-    if (operands->count > command->most_operands)
+    if (operands->count > command->max_operands)
         pt_error_set(err, PT_USAGE, "'%s' is one operand too many",
-                     operands->items[command->most_operands]);
-    else if (operands->count < command->least_operands)
+                     operands->items[command->max_operands]);
+    else if (operands->count < command->min_operands)
         pt_error_set(err, PT_USAGE, "an operand is missing");
     else
         return true;
@@ -226,5 +229,5 @@ bool pt_parse(const struct pt_program *program, int argc, char **argv,
         return false;
     if (program->own_bundle)
         supply_own_bundle(&parser);
-    return check_fit(&parser, err) && parse_placement(parser.args, err);
+    return check_options_and_operands(&parser, err) && parse_placement(parser.args, err);
 }

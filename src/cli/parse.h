@@ -1,6 +1,7 @@
+/* From argv to a command and its arguments. */
 #pragma once
 
-#include "program.h"
+#include "commands.h"
 
 struct pt_invocation {
     const struct pt_command *command; /* set even if parsing fails */

@@ -29,9 +29,9 @@ static const char *own_bundle(void)
     const char *path = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
     uint64_t end = __ehdr_start.e_shoff + (uint64_t)__ehdr_start.e_shnum * sizeof(ElfW(Shdr));
     struct stat status;
-    return __ehdr_start.e_shoff && stat(path, &status) == 0 && (uint64_t)status.st_size > end
-               ? path
-               : NULL;
+    if (!__ehdr_start.e_shoff || stat(path, &status) < 0)
+        return NULL;
+    return (uint64_t)status.st_size > end ? path : NULL;
 }
 
 int main(int argc, char **argv)

@@ -9,16 +9,6 @@ enum {
     SMALLEST_PAYLOAD = 4096, /* less is some tool's leftover, or a signature */
 };
 
-static const GElf_Phdr *load_at(const struct pt_elf_image *image, uint64_t address)
-{
-    pt_each(load, &image->segments) {
-        if (load->p_type == PT_LOAD && address >= load->p_vaddr &&
-            address - load->p_vaddr < load->p_filesz)
-            return load;
-    }
-    return NULL;
-}
-
 static uint64_t offset_in(const GElf_Phdr *load, uint64_t address)
 {
     return load->p_offset + (address - load->p_vaddr);
@@ -28,9 +18,9 @@ static uint64_t offset_in(const GElf_Phdr *load, uint64_t address)
 static const char *mapped(const struct pt_elf_image *image, uint64_t address, uint64_t size,
                           uint32_t rights)
 {
-    const GElf_Phdr *first = load_at(image, address);
+    const GElf_Phdr *first = pt_elf_load_at(image, address);
     for (uint64_t at = address; first && at - address < size;) {
-        const GElf_Phdr *load = load_at(image, at);
+        const GElf_Phdr *load = pt_elf_load_at(image, at);
         if (!load || (rights & ~load->p_flags) || offset_in(load, at) != offset_in(first, at))
             return NULL;
         at = load->p_vaddr + load->p_filesz;
@@ -48,32 +38,32 @@ static bool has_load(const struct pt_elf_image *image, const GElf_Phdr *like)
     return false;
 }
 
-/* Whether mapping `later` takes away bytes or rights that `earlier` gave. */
-static bool clobbers(const GElf_Phdr *earlier, const GElf_Phdr *later)
+/* Whether mapping `next` takes away bytes or rights that `previous` gave. */
+static bool clobbers(const GElf_Phdr *previous, const GElf_Phdr *next)
 {
-    uint64_t page = PT_MAX(PT_MIN(earlier->p_align, later->p_align), (uint64_t)SMALLEST_PAGE);
-    uint64_t end = earlier->p_vaddr + earlier->p_memsz;
-    if (end <= later->p_vaddr - later->p_vaddr % page)
+    uint64_t page = PT_MAX(PT_MIN(previous->p_align, next->p_align), (uint64_t)SMALLEST_PAGE);
+    uint64_t end = previous->p_vaddr + previous->p_memsz;
+    if (end <= next->p_vaddr - next->p_vaddr % page)
         return false;
-    return later->p_vaddr < end || earlier->p_memsz > earlier->p_filesz ||
-           offset_in(earlier, later->p_vaddr) != later->p_offset ||
-           (earlier->p_flags & ~later->p_flags);
+    return next->p_vaddr < end || previous->p_memsz > previous->p_filesz ||
+           offset_in(previous, next->p_vaddr) != next->p_offset ||
+           (previous->p_flags & ~next->p_flags);
 }
 
 static bool check_loads(const struct pt_elf_image *original, const struct pt_elf_image *copy,
                         struct pt_error *err)
 {
-    const GElf_Phdr *earlier = NULL;
+    const GElf_Phdr *previous = NULL;
     pt_each(load, &copy->segments) {
         if (load->p_type != PT_LOAD)
             continue;
         /* glibc up to 2.34 insists on p_align, where later ones are content with a page. */
         if (load->p_align > 1 && (load->p_vaddr - load->p_offset) % load->p_align != 0)
             return pt_fail(err, PT_FAILED, "a PT_LOAD segment is misaligned");
-        if (earlier && clobbers(earlier, load) &&
-            !(has_load(original, earlier) && has_load(original, load)))
+        if (previous && clobbers(previous, load) &&
+            !(has_load(original, previous) && has_load(original, load)))
             return pt_fail(err, PT_FAILED, "two PT_LOAD segments overlap");
-        earlier = load;
+        previous = load;
     }
     return true;
 }
@@ -90,8 +80,9 @@ static bool old_kernels_find_headers(const struct pt_elf_image *image)
 {
     const GElf_Phdr *first = pt_elf_segment(image, PT_LOAD);
     const GElf_Phdr *headers = pt_elf_segment(image, PT_PHDR);
-    return !pt_elf_segment(image, PT_INTERP) || !headers ||
-           (first && offset_in(first, headers->p_vaddr) == image->header.e_phoff);
+    if (!pt_elf_segment(image, PT_INTERP) || !headers)
+        return true;
+    return first && offset_in(first, headers->p_vaddr) == image->header.e_phoff;
 }
 
 static bool check_other_segments(const struct pt_elf_image *original,
@@ -114,10 +105,13 @@ static bool check_other_segments(const struct pt_elf_image *original,
         const GElf_Phdr *now = pt_elf_segment(copy, kinds[i].type);
         if (!was)
             continue;
-        if (!now ||
-            (kinds[i].may_move ? !is_mapped(copy, now)
-                               : now->p_vaddr != was->p_vaddr || now->p_memsz != was->p_memsz ||
-                                     now->p_flags != was->p_flags))
+        bool is_kept = false;
+        if (now && kinds[i].may_move)
+            is_kept = is_mapped(copy, now);
+        else if (now)
+            is_kept = now->p_vaddr == was->p_vaddr && now->p_memsz == was->p_memsz &&
+                      now->p_flags == was->p_flags;
+        if (!is_kept)
             return pt_fail(err, PT_FAILED, "the %s segment is lost or misplaced", kinds[i].name);
     }
     if (!old_kernels_find_headers(copy) && old_kernels_find_headers(original))
@@ -125,7 +119,7 @@ static bool check_other_segments(const struct pt_elf_image *original,
     return true;
 }
 
-/* NULL for one that the file does not load. */
+/* The section's name, or NULL if the file does not load it. */
 static const char *loaded_section(const struct pt_elf_image *image, Elf_Scn *section,
                                   GElf_Shdr *header)
 {
@@ -169,7 +163,7 @@ static bool check_sections(const struct pt_elf_image *original, const struct pt_
         uint32_t rights = ((header.sh_flags & SHF_WRITE) ? PF_W : 0) |
                           ((header.sh_flags & SHF_EXECINSTR) ? PF_X : 0);
         const char *now = mapped(copy, new_address(original, copy, header.sh_addr), header.sh_size,
-                                 rights & load_at(original, header.sh_addr)->p_flags);
+                                 rights & pt_elf_load_at(original, header.sh_addr)->p_flags);
         if (!now || memcmp(was, now, header.sh_size) != 0)
             return pt_fail(err, PT_FAILED, "its section %s is damaged", name);
     }
@@ -187,8 +181,9 @@ static bool check_symbols(const struct pt_elf_image *original, const struct pt_e
 {
     for (size_t i = 0; i < original->symbol_count; i++) {
         struct pt_elf_symbol was, now;
-        if (pt_elf_symbol(original, i, &was) &&
-            !(i < copy->symbol_count && pt_elf_symbol(copy, i, &now) && same_symbol(&was, &now)))
+        if (!pt_elf_symbol(original, i, &was))
+            continue;
+        if (!pt_elf_symbol(copy, i, &now) || !same_symbol(&was, &now))
             return pt_fail(err, PT_FAILED, "its symbol %s is lost", was.name);
     }
     return true;
@@ -226,6 +221,7 @@ bool pt_elf_compare(const struct pt_elf_image *original, const struct pt_elf_ima
         return pt_fail(err, PT_FAILED, "its type or entry point has changed");
     if (!keeps_payload(original, copy))
         return pt_fail(err, PT_FAILED, "the data appended to the program is no longer at its end");
-    return check_loads(original, copy, err) && check_other_segments(original, copy, err) &&
-           check_sections(original, copy, err) && check_symbols(original, copy, err);
+    if (!check_loads(original, copy, err) || !check_other_segments(original, copy, err))
+        return false;
+    return check_sections(original, copy, err) && check_symbols(original, copy, err);
 }

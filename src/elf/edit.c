@@ -13,8 +13,8 @@ struct change {
     const char *old_text; /* NULL if there was none */
     const char *new_text;
     uint64_t max_length;
-    uint64_t index; /* of the old text, in the table */
-    size_t own;     /* how many of its first bytes, counting the NUL, no other name uses */
+    uint64_t index;       /* of the old text, in the table */
+    size_t unshared_size; /* its first bytes, with the NUL, that no other name uses */
     bool in_place;
 };
 
@@ -38,37 +38,38 @@ static uint64_t table_offset(const struct pt_elf_image *image)
     return (uint64_t)(image->strings - image->bytes);
 }
 
-static void yield_to(struct change *change, uint64_t index)
+/* If the name at `index` starts within the old text, the bytes from there on must stay. */
+static void exclude_shared_tail(struct change *change, uint64_t index)
 {
     if (index >= change->index && index - change->index < strlen(change->old_text))
-        change->own = PT_MIN(change->own, index - change->index);
+        change->unshared_size = PT_MIN(change->unshared_size, index - change->index);
 }
 
 /* Linkers store a name that ends another only once: the symbol `lib` lies within "/opt/lib". */
-static void measure(const struct pt_elf_image *image, struct change *change)
+static void find_unshared_size(const struct pt_elf_image *image, struct change *change)
 {
     bool is_a_tail = change->index == 0 || image->strings[change->index - 1] != '\0';
-    change->own = is_a_tail ? 0 : strlen(change->old_text) + 1;
+    change->unshared_size = is_a_tail ? 0 : strlen(change->old_text) + 1;
     pt_each(tag, &image->tags) {
         bool names_other = tag->d_tag == DT_SONAME || tag->d_tag == DT_AUXILIARY ||
                            tag->d_tag == DT_FILTER ||
                            (tag->d_tag == DT_NEEDED && tag->d_un.d_val != change->index);
         if (names_other)
-            yield_to(change, tag->d_un.d_val);
+            exclude_shared_tail(change, tag->d_un.d_val);
     }
     pt_each(version, &image->versions)
-        yield_to(change, (uint64_t)(version->name - image->strings));
+        exclude_shared_tail(change, (uint64_t)(version->name - image->strings));
     GElf_Sym symbol;
     for (size_t i = 0; i < image->symbol_count && gelf_getsym(image->symbols, (int)i, &symbol); i++)
-        yield_to(change, symbol.st_name);
+        exclude_shared_tail(change, symbol.st_name);
 }
 
 static struct change *add_change(struct editor *editor, struct change change)
 {
     change.max_length = PT_MAX(change.max_length, strlen(change.new_text));
     if (change.old_text)
-        measure(editor->original, &change);
-    change.in_place = change.max_length < change.own;
+        find_unshared_size(editor->original, &change);
+    change.in_place = change.max_length < change.unshared_size;
     pt_push(editor->arena, &editor->changes, change);
     return &editor->changes.items[editor->changes.count - 1];
 }
@@ -79,7 +80,8 @@ static bool suggest_another_patchelf(struct pt_error *err)
                         "patchelf=0.17.2), or leave the file out with --exclude.");
 }
 
-static bool patchelf(struct editor *editor, pt_strings options, struct pt_error *err)
+/* NULL ends the options. One request a run: patchelf drops or garbles some that come together. */
+static bool run_patchelf(struct editor *editor, const char *const *options, struct pt_error *err)
 {
     const char *program = pt_find_tool(editor->arena, "patchelf");
     if (!program) {
@@ -90,20 +92,13 @@ static bool patchelf(struct editor *editor, pt_strings options, struct pt_error 
     }
     pt_strings argv = { 0 };
     pt_push(editor->arena, &argv, program);
-    pt_each(option, &options)
+    for (const char *const *option = options; *option; option++)
         pt_push(editor->arena, &argv, *option);
     pt_push(editor->arena, &argv, editor->copy);
     pt_push(editor->arena, &argv, NULL);
     editor->ran_patchelf = true;
     return pt_run_tool(argv.items, err) || suggest_another_patchelf(err);
 }
-
-/* One request a run: patchelf drops or garbles some that come together. */
-#define run_patchelf(editor, err, ...)                                                             \
-    patchelf(editor,                                                                               \
-             (pt_strings){ .items = (const char *[]){ __VA_ARGS__ },                               \
-                           .count = PT_COUNT(((const char *[]){ __VA_ARGS__ })) },                 \
-             err)
 
 static const char *placeholder(struct pt_arena *arena, size_t length)
 {
@@ -120,8 +115,12 @@ static bool rename_libraries(struct editor *editor, struct pt_error *err)
             .new_text = after->items[after->count - before->needed.count + i],
             .index = before->needed_offsets.items[i] - table_offset(editor->original),
         };
-        if (!pt_equal(change.old_text, change.new_text) && !add_change(editor, change)->in_place &&
-            !run_patchelf(editor, err, "--replace-needed", change.old_text, change.new_text))
+        if (pt_equal(change.old_text, change.new_text))
+            continue;
+        if (add_change(editor, change)->in_place)
+            continue;
+        const char *options[] = { "--replace-needed", change.old_text, change.new_text, NULL };
+        if (!run_patchelf(editor, options, err))
             return false;
     }
     return true;
@@ -135,10 +134,13 @@ static bool add_libraries(struct editor *editor, struct pt_error *err)
         pt_push(editor->arena, &options, "--add-needed");
         pt_push(editor->arena, &options, after->items[i]);
     }
-    return options.count == 0 || patchelf(editor, options, err);
+    if (options.count == 0)
+        return true;
+    pt_push(editor->arena, &options, NULL);
+    return run_patchelf(editor, options.items, err);
 }
 
-static bool make_search_room(struct editor *editor, struct pt_error *err)
+static bool reserve_search_path(struct editor *editor, struct pt_error *err)
 {
     const struct pt_elf_edit *edit = editor->edit;
     const struct pt_elf_string *was = pt_elf_search_path(edit->before);
@@ -158,75 +160,87 @@ static bool make_search_room(struct editor *editor, struct pt_error *err)
     /* Given a string no longer than the old one, patchelf would write over a shared tail. */
     size_t length = PT_MAX(change->max_length, was->text ? strlen(was->text) + 1 : 1);
     const char *text = placeholder(editor->arena, length);
-    return edit->after->runpath.text
-               ? run_patchelf(editor, err, "--set-rpath", text)
-               : run_patchelf(editor, err, "--force-rpath", "--set-rpath", text);
+    const char *as_runpath[] = { "--set-rpath", text, NULL };
+    const char *as_rpath[] = { "--force-rpath", "--set-rpath", text, NULL };
+    return run_patchelf(editor, edit->after->runpath.text ? as_runpath : as_rpath, err);
 }
 
-static bool make_interpreter_room(struct editor *editor, struct pt_error *err)
+static bool reserve_interpreter(struct editor *editor, struct pt_error *err)
 {
     const GElf_Phdr *segment = pt_elf_segment(editor->original, PT_INTERP);
-    uint64_t room = editor->edit->max_interpreter_length;
-    return room == 0 || (segment && segment->p_filesz > room) ||
-           run_patchelf(editor, err, "--set-interpreter", placeholder(editor->arena, room));
+    uint64_t max_length = editor->edit->max_interpreter_length;
+    if (max_length == 0 || (segment && segment->p_filesz > max_length))
+        return true;
+    const char *options[] = { "--set-interpreter", placeholder(editor->arena, max_length), NULL };
+    return run_patchelf(editor, options, err);
 }
 
 static bool write_padded(const struct editor *editor, int fd, uint64_t offset, const char *text,
                          size_t size, struct pt_error *err)
 {
-    return pt_write_at(fd, strncpy(pt_alloc(editor->arena, size), text, size), size, offset, err);
+    char *padded = pt_alloc(editor->arena, size);
+    memcpy(padded, text, strnlen(text, size));
+    return pt_write_at(fd, padded, size, offset, err);
 }
 
-/* An old text goes, as it names the laptop; the tail that others use comes back if it went too. */
+/*
+ * Erases or replaces the old text, which names the laptop. It is first written again whole,
+ * because patchelf may have erased the tail that other names share.
+ */
 static bool write_change(const struct editor *editor, int fd, uint64_t table,
                          const struct change *change, struct pt_error *err)
 {
     if (!change->old_text)
         return true;
     uint64_t offset = table + change->index;
-    return pt_write_at(fd, change->old_text, strlen(change->old_text), offset, err) &&
-           write_padded(editor, fd, offset, change->in_place ? change->new_text : "", change->own,
-                        err);
+    if (!pt_write_at(fd, change->old_text, strlen(change->old_text), offset, err))
+        return false;
+    const char *text = change->in_place ? change->new_text : "";
+    return write_padded(editor, fd, offset, text, change->unshared_size, err);
 }
 
-static bool fill_search_room(const struct editor *editor, int fd, const struct pt_elf_facts *facts,
-                             struct pt_error *err)
+static bool write_search_path(const struct editor *editor, int fd, const struct pt_elf_facts *facts,
+                              struct pt_error *err)
 {
-    const struct pt_elf_string *room = pt_elf_search_path(facts);
+    const struct pt_elf_string *reserved = pt_elf_search_path(facts);
     const char *wanted = pt_elf_search_path(editor->edit->after)->text;
-    if (!room->text || strlen(room->text) < PT_MAX(editor->edit->max_search_length, strlen(wanted)))
+    if (!reserved->text ||
+        strlen(reserved->text) < PT_MAX(editor->edit->max_search_length, strlen(wanted)))
         return pt_fail(err, PT_FAILED, "it has no room for the search path");
-    return write_padded(editor, fd, room->offset, wanted, strlen(room->text), err);
+    return write_padded(editor, fd, reserved->offset, wanted, strlen(reserved->text), err);
 }
 
-static bool fill_interpreter_room(const struct editor *editor, int fd,
-                                  const struct pt_elf_image *image, struct pt_error *err)
+static bool write_interpreter(const struct editor *editor, int fd, const struct pt_elf_image *image,
+                              struct pt_error *err)
 {
-    const GElf_Phdr *room = pt_elf_segment(image, PT_INTERP);
-    if (!room || room->p_filesz <= editor->edit->max_interpreter_length)
+    const GElf_Phdr *reserved = pt_elf_segment(image, PT_INTERP);
+    if (!reserved || reserved->p_filesz <= editor->edit->max_interpreter_length)
         return pt_fail(err, PT_FAILED, "it has no room for the interpreter");
-    return write_padded(editor, fd, room->p_offset, editor->edit->after->interpreter.text,
-                        room->p_filesz, err);
+    return write_padded(editor, fd, reserved->p_offset, editor->edit->after->interpreter.text,
+                        reserved->p_filesz, err);
 }
 
 static bool write_strings(const struct editor *editor, int fd, struct pt_error *err)
 {
     const struct pt_elf_facts *facts = pt_elf_read_outline(editor->arena, fd);
-    if (!facts || !facts->is_dynamic || facts->defect)
-        return pt_fail(err, PT_FAILED, "%s",
-                       facts && facts->defect ? facts->defect : "it is no dynamic ELF file");
+    if (facts && facts->defect)
+        return pt_fail(err, PT_FAILED, "%s", facts->defect);
+    if (!facts || !facts->is_dynamic)
+        return pt_fail(err, PT_FAILED, "it is no dynamic ELF file");
     pt_auto(elf_image) struct pt_elf_image *image = pt_elf_image_open(fd);
     pt_each(change, &editor->changes) {
         if (!write_change(editor, fd, table_offset(image), change, err))
             return false;
     }
-    return (!editor->search_path_moves || fill_search_room(editor, fd, facts, err)) &&
-           (editor->edit->max_interpreter_length == 0 ||
-            fill_interpreter_room(editor, fd, image, err));
+    if (editor->search_path_moves && !write_search_path(editor, fd, facts, err))
+        return false;
+    if (editor->edit->max_interpreter_length > 0 && !write_interpreter(editor, fd, image, err))
+        return false;
+    return true;
 }
 
-static bool has_needs(struct pt_arena *arena, const struct pt_elf_facts *facts,
-                      const struct pt_elf_facts *wanted)
+static bool has_same_needs(struct pt_arena *arena, const struct pt_elf_facts *facts,
+                           const struct pt_elf_facts *wanted)
 {
     if (!pt_equal(pt_join(arena, &facts->needed, "\n"), pt_join(arena, &wanted->needed, "\n")) ||
         !pt_equal(facts->soname, wanted->soname) ||
@@ -252,7 +266,7 @@ static bool check_copy(const struct editor *editor, int fd, const struct pt_elf_
         !facts->runpath.text != !wanted->runpath.text ||
         !pt_equal(facts->interpreter.text, wanted->interpreter.text))
         return pt_fail(err, PT_FAILED, "its search path or interpreter is not the one asked for");
-    return has_needs(editor->arena, facts, wanted) ||
+    return has_same_needs(editor->arena, facts, wanted) ||
            pt_fail(err, PT_FAILED, "it needs other libraries or versions than it should");
 }
 
@@ -290,9 +304,13 @@ struct pt_elf_facts *pt_elf_edit_copy(struct pt_arena *arena, const struct pt_el
         return NULL;
     }
     struct editor editor = { .arena = arena, .edit = edit, .original = original, .copy = copy };
+    if (!copy_file(source, copy, err))
+        return NULL;
+    /* patchelf makes space for what does not fit; the final strings are ours to write. */
+    if (!rename_libraries(&editor, err) || !add_libraries(&editor, err))
+        return NULL;
+    if (!reserve_search_path(&editor, err) || !reserve_interpreter(&editor, err))
+        return NULL;
     struct pt_elf_facts *facts = NULL;
-    bool done = copy_file(source, copy, err) && rename_libraries(&editor, err) &&
-                add_libraries(&editor, err) && make_search_room(&editor, err) &&
-                make_interpreter_room(&editor, err) && finish_copy(&editor, &facts, err);
-    return done ? facts : NULL;
+    return finish_copy(&editor, &facts, err) ? facts : NULL;
 }

@@ -3,6 +3,7 @@
 #include <gelf.h>
 #include <sys/stat.h>
 
+#include "fatbin_parsers.h"
 #include "ptpack/elf/image.h"
 
 static void read_section(struct pt_arena *arena, const struct pt_span *file, const char *name,

@@ -2,7 +2,7 @@
 #include <elf.h>
 #include <string.h>
 
-#include "ptpack/elf/fatbin.h"
+#include "fatbin_parsers.h"
 #include "ptpack/platform/cuda.h"
 
 #define CONTAINER_MAGIC 0xba55ed50
@@ -17,7 +17,7 @@ enum {
     FLAG_SUFFIX_A = 0x100000,
     FLAG_SUFFIX_F = 0x200000,
     LARGEST_STUB = 2048, /* a stub has about 1,450 bytes, the least kernel over 3,000 */
-    CUBINS_TO_ASK = 4,
+    CUBINS_TO_READ = 4,
 };
 
 struct entry {
@@ -33,7 +33,7 @@ struct walk {
     struct pt_arena *scratch;
     struct pt_gpu_code *code;
     size_t containers;
-    size_t cubins_asked;
+    size_t cubins_read;
     const char *newest_ptx;
     const char *cubin_cuda;
 };
@@ -67,12 +67,13 @@ struct cubin_facts {
 };
 
 /* A small cubin has, near its start, a note that names the tool that made it. */
-static struct cubin_facts ask_cubin(struct pt_arena *arena, const struct entry *cubin)
+static struct cubin_facts read_cubin(struct pt_arena *arena, const struct entry *cubin)
 {
     static const char release[] = "Cuda compilation tools, release ";
     char head[16384];
-    enum pt_packing packing = cubin->flags & FLAG_ZSTD ? PT_PACKING_ZSTD : PT_PACKING_NONE;
-    size_t size = pt_span_head(&cubin->payload, packing, head, sizeof head - 1);
+    enum pt_compression compression =
+        cubin->flags & FLAG_ZSTD ? PT_COMPRESSION_ZSTD : PT_COMPRESSION_NONE;
+    size_t size = pt_span_head(&cubin->payload, compression, head, sizeof head - 1);
     head[size] = '\0';
     struct cubin_facts facts = { .is_from_linker = memmem(head, size, "nvlink", sizeof "nvlink") };
     const char *note = memmem(head, size, release, strlen(release));
@@ -97,14 +98,16 @@ static bool is_link_stub(const struct walk *walk, const struct entry *entry, boo
     if (walk->containers || entry->kind != KIND_CUBIN || entry->plain_size > LARGEST_STUB)
         return false;
     return (is_alone && (entry->sm == 75 || entry->sm == 52)) ||
-           ask_cubin(walk->scratch, entry).is_from_linker;
+           read_cubin(walk->scratch, entry).is_from_linker;
 }
 
 static const char *name_image(struct pt_arena *arena, const struct entry *entry)
 {
-    const char *suffix = entry->flags & FLAG_SUFFIX_A   ? "a"
-                         : entry->flags & FLAG_SUFFIX_F ? "f"
-                                                        : "";
+    const char *suffix = "";
+    if (entry->flags & FLAG_SUFFIX_A)
+        suffix = "a";
+    else if (entry->flags & FLAG_SUFFIX_F)
+        suffix = "f";
     if (entry->kind == KIND_CUBIN)
         return pt_format(arena, "sm_%u%s", entry->sm, suffix);
     return pt_format(arena, "compute_%u%s:%u.%u", entry->sm, suffix, entry->major, entry->minor);
@@ -117,8 +120,8 @@ static void note_toolkit(struct walk *walk, const struct entry *entry)
         if (!walk->newest_ptx || pt_version_compare(ptx, walk->newest_ptx) > 0)
             walk->newest_ptx = ptx;
     } else if (!walk->cubin_cuda && !(entry->flags & FLAG_LZ4) &&
-               walk->cubins_asked++ < CUBINS_TO_ASK) {
-        walk->cubin_cuda = ask_cubin(walk->arena, entry).cuda;
+               walk->cubins_read++ < CUBINS_TO_READ) {
+        walk->cubin_cuda = read_cubin(walk->arena, entry).cuda;
     }
 }
 

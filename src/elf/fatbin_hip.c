@@ -1,7 +1,7 @@
 /* A run of Clang's offload bundles, one for each source file, plain or compressed. */
 #include <string.h>
 
-#include "ptpack/elf/fatbin.h"
+#include "fatbin_parsers.h"
 
 static const char bundle_magic[] = "__CLANG_OFFLOAD_BUNDLE__";
 static const char compressed_magic[] = "CCOB";
@@ -18,22 +18,24 @@ static const char *image_of(const char *id)
     if (pt_starts_with(id, "host-"))
         return NULL;
     const char *processor = strstr(id, "-gfx");
-    return processor ? processor + 1 : strstr(id, "spirv") ? "amdgcnspirv" : "other";
+    if (processor)
+        return processor + 1;
+    return strstr(id, "spirv") ? "amdgcnspirv" : "other";
 }
 
 /*
- * Reads the table at the start of a bundle of at most `room` bytes. Gives the size of the whole
+ * Reads the table at the start of a bundle of at most `max_size` bytes. Gives the size of the whole
  * bundle, or 0.
  */
-static uint64_t read_table(struct pt_arena *arena, const struct pt_span *table, uint64_t room,
+static uint64_t read_table(struct pt_arena *arena, const struct pt_span *table, uint64_t max_size,
                            struct pt_gpu_code *code)
 {
     uint8_t header[BUNDLE_HEADER_SIZE];
     if (!pt_span_read(table, 0, header, sizeof header) ||
         memcmp(header, bundle_magic, strlen(bundle_magic)) != 0)
         return 0;
-    uint64_t count = pt_little_endian(header + strlen(bundle_magic), 8), at = sizeof header,
-             end = 0;
+    uint64_t count = pt_little_endian(header + strlen(bundle_magic), 8);
+    uint64_t at = sizeof header, end = 0;
     if (count > PT_FATBIN_MOST_IMAGES)
         return 0;
     pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
@@ -44,7 +46,7 @@ static uint64_t read_table(struct pt_arena *arena, const struct pt_span *table, 
             return 0;
         uint64_t offset = pt_little_endian(header, 8), size = pt_little_endian(header + 8, 8);
         uint64_t id_size = pt_little_endian(header + 16, 8);
-        if (offset > room || size > room - offset || id_size > LONGEST_ID ||
+        if (offset > max_size || size > max_size - offset || id_size > LONGEST_ID ||
             !pt_span_read(table, at + ENTRY_HEADER_SIZE, id, id_size))
             return 0;
         at += ENTRY_HEADER_SIZE + id_size;
@@ -67,14 +69,14 @@ static uint64_t read_compressed(struct pt_arena *arena, const struct pt_span *re
     uint64_t version = pt_little_endian(header + 4, 2), method = pt_little_endian(header + 6, 2);
     size_t width = version == 2 ? 4 : 8, header_size = 16 + 2 * width;
     uint64_t size = pt_little_endian(header + 8, width);
-    struct pt_span packed;
+    struct pt_span compressed;
     if (version < 2 || version > 3 || method > 1 || size < header_size ||
-        !pt_span_part(rest, header_size, size - header_size, &packed))
+        !pt_span_part(rest, header_size, size - header_size, &compressed))
         return 0;
     const struct pt_span head = {
         .bytes = table,
-        .size =
-            pt_span_head(&packed, method ? PT_PACKING_ZSTD : PT_PACKING_ZLIB, table, sizeof table),
+        .size = pt_span_head(&compressed, method ? PT_COMPRESSION_ZSTD : PT_COMPRESSION_ZLIB, table,
+                             sizeof table),
     };
     return read_table(arena, &head, pt_little_endian(header + 8 + width, width), code) ? size : 0;
 }

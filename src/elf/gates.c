@@ -19,7 +19,7 @@ static void read_cpu_level(const char *properties, size_t size, struct pt_elf_ga
     for (uint64_t at = 0; at + sizeof property <= size;) {
         memcpy(&property, properties + at, sizeof property);
         for (unsigned level = 1; level <= HIGHEST_CPU_LEVEL; level++)
-            if (property.type == property_x86_isa_needed && property.value >> (level - 1) & 1)
+            if (property.type == property_x86_isa_needed && (property.value & (1U << (level - 1))))
                 gates->cpu_level = level;
         uint64_t padded = (uint64_t)property.size + PROPERTY_ALIGNMENT - 1;
         at += PROPERTY_HEAD_SIZE + padded - padded % PROPERTY_ALIGNMENT;
@@ -70,6 +70,7 @@ static void read_alignment(const struct pt_elf_image *image, struct pt_elf_gates
         gates->alignment = PT_MIN(gates->alignment, segment->p_align);
         gates->is_misaligned |= (shift & (segment->p_align - 1)) != 0;
     }
+    /* The lowest bit that is set: the largest power of two that divides every shift. */
     gates->largest_page = shifts & -shifts;
 }
 
@@ -102,8 +103,7 @@ void pt_elf_read_gates(struct pt_arena *arena, const struct pt_elf_image *image,
         .os_abi = header->e_ident[EI_OSABI],
         .abi_version = header->e_ident[EI_ABIVERSION],
         .has_executable_stack = stack ? stack->p_flags & PF_X : facts->machine == EM_X86_64,
-        .lacks_tail = tail_size &&
-                      (header->e_shoff > image->size || tail_size > image->size - header->e_shoff),
+        .lacks_tail = tail_size && !pt_elf_lies_in_file(image, header->e_shoff, tail_size),
     };
     read_alignment(image, &facts->gates);
     read_flags(image, facts);

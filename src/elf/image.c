@@ -1,9 +1,5 @@
 #include "ptpack/elf/image.h"
 
-#include <pthread.h>
-#include <string.h>
-#include <unistd.h>
-
 bool pt_elf_image_fail(struct pt_elf_image *image, const char *defect)
 {
     if (!image->defect)
@@ -27,7 +23,7 @@ const GElf_Dyn *pt_elf_tag(const struct pt_elf_image *image, int64_t type)
     return NULL;
 }
 
-static bool lies_in_file(const struct pt_elf_image *image, uint64_t offset, uint64_t size)
+bool pt_elf_lies_in_file(const struct pt_elf_image *image, uint64_t offset, uint64_t size)
 {
     return offset <= image->size && size <= image->size - offset;
 }
@@ -35,12 +31,12 @@ static bool lies_in_file(const struct pt_elf_image *image, uint64_t offset, uint
 Elf_Data *pt_elf_data_at(const struct pt_elf_image *image, uint64_t offset, uint64_t size,
                          Elf_Type type)
 {
-    if (size == 0 || !lies_in_file(image, offset, size))
+    if (size == 0 || !pt_elf_lies_in_file(image, offset, size))
         return NULL;
     return elf_getdata_rawchunk(image->elf, (int64_t)offset, size, type);
 }
 
-static const GElf_Phdr *segment_holding(const struct pt_elf_image *image, uint64_t address)
+const GElf_Phdr *pt_elf_load_at(const struct pt_elf_image *image, uint64_t address)
 {
     pt_each(segment, &image->segments)
         if (segment->p_type == PT_LOAD && address >= segment->p_vaddr &&
@@ -51,7 +47,7 @@ static const GElf_Phdr *segment_holding(const struct pt_elf_image *image, uint64
 
 uint64_t pt_elf_mapped_size(const struct pt_elf_image *image, uint64_t address)
 {
-    const GElf_Phdr *segment = segment_holding(image, address);
+    const GElf_Phdr *segment = pt_elf_load_at(image, address);
     return segment ? segment->p_filesz - (address - segment->p_vaddr) : 0;
 }
 
@@ -59,7 +55,7 @@ Elf_Data *pt_elf_data_mapped(const struct pt_elf_image *image, uint64_t address,
                              Elf_Type type)
 {
     /* patchelf can leave a table lying across two adjacent segments, so only its start counts. */
-    const GElf_Phdr *segment = segment_holding(image, address);
+    const GElf_Phdr *segment = pt_elf_load_at(image, address);
     if (!segment)
         return NULL;
     return pt_elf_data_at(image, segment->p_offset + (address - segment->p_vaddr), size, type);
@@ -71,97 +67,4 @@ const char *pt_elf_string_at(struct pt_elf_image *image, uint64_t offset)
         return image->strings + offset;
     pt_elf_image_fail(image, "a name lies outside its string table");
     return NULL;
-}
-
-static bool load_segments(struct pt_elf_image *image)
-{
-    for (int i = 0; i < image->header.e_phnum; i++) {
-        GElf_Phdr segment;
-        if (!gelf_getphdr(image->elf, i, &segment))
-            return pt_elf_image_fail(image, "it is truncated within its program headers");
-        pt_push(image->arena, &image->segments, segment);
-    }
-    if (!pt_elf_segment(image, PT_LOAD))
-        return pt_elf_image_fail(image, "it has no loadable segment");
-    pt_each(segment, &image->segments)
-        if (segment->p_type == PT_LOAD && segment->p_filesz &&
-            !lies_in_file(image, segment->p_offset, segment->p_filesz))
-            return pt_elf_image_fail(image, "it is truncated within a segment");
-    return true;
-}
-
-static bool load_tags(struct pt_elf_image *image, const GElf_Phdr *dynamic)
-{
-    Elf_Data *data = pt_elf_data_mapped(image, dynamic->p_vaddr, dynamic->p_filesz, ELF_T_DYN);
-    if (!data)
-        return pt_elf_image_fail(image, "its dynamic section lies outside its segments");
-    GElf_Dyn tag;
-    for (int i = 0; gelf_getdyn(data, i, &tag) && tag.d_tag != DT_NULL; i++)
-        pt_push(image->arena, &image->tags, tag);
-    return true;
-}
-
-static bool load_strings(struct pt_elf_image *image)
-{
-    const GElf_Dyn *address = pt_elf_tag(image, DT_STRTAB), *size = pt_elf_tag(image, DT_STRSZ);
-    const Elf_Data *data = NULL;
-    if (address && size)
-        data = pt_elf_data_mapped(image, address->d_un.d_ptr, size->d_un.d_val, ELF_T_BYTE);
-    const char *last_end = data ? memrchr(data->d_buf, '\0', data->d_size) : NULL;
-    if (!last_end)
-        return pt_elf_image_fail(image, "it has no readable string table");
-    image->strings = data->d_buf;
-    image->strings_size = (size_t)(last_end - image->strings) + 1;
-    return true;
-}
-
-static bool load(struct pt_elf_image *image)
-{
-    /* After this, libelf holds the whole file and has no use for the descriptor. */
-    if (!image->elf || elf_cntl(image->elf, ELF_C_FDREAD) != 0 ||
-        !gelf_getehdr(image->elf, &image->header))
-        return pt_elf_image_fail(image, "its ELF header is truncated or invalid");
-    image->bytes = elf_rawfile(image->elf, &image->size);
-    if (image->header.e_type != ET_EXEC && image->header.e_type != ET_DYN)
-        return true;
-    if (!load_segments(image))
-        return false;
-    const GElf_Phdr *dynamic = pt_elf_segment(image, PT_DYNAMIC);
-    return !dynamic || (load_tags(image, dynamic) && load_strings(image) &&
-                        pt_elf_load_versions(image) && pt_elf_load_symbols(image));
-}
-
-static void start_libelf(void)
-{
-    elf_version(EV_CURRENT);
-}
-
-void pt_libelf_start(void)
-{
-    static pthread_once_t started = PTHREAD_ONCE_INIT;
-    pthread_once(&started, start_libelf);
-}
-
-struct pt_elf_image *pt_elf_image_open(int fd)
-{
-    char magic[SELFMAG];
-    if (pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
-        return NULL;
-    pt_libelf_start();
-    struct pt_arena *arena = pt_arena_new();
-    struct pt_elf_image *image = pt_new(arena, struct pt_elf_image);
-    image->arena = arena;
-    image->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    load(image);
-    return image;
-}
-
-void pt_elf_image_drop(struct pt_elf_image **image)
-{
-    if (!*image)
-        return;
-    struct pt_arena *arena = (*image)->arena;
-    elf_end((*image)->elf);
-    pt_arena_drop(&arena);
-    *image = NULL;
 }

@@ -1,4 +1,4 @@
-#include "ptpack/elf/span.h"
+#include "span.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -7,7 +7,7 @@
 #include "ptpack/util/file.h"
 
 /* zstd gives nothing until it has a whole block, of up to 128 KiB. */
-#define PACKED_HEAD_SIZE ((size_t)160 * 1024)
+#define COMPRESSED_HEAD_SIZE ((size_t)160 * 1024)
 
 bool pt_span_part(const struct pt_span *span, uint64_t at, uint64_t size, struct pt_span *part)
 {
@@ -44,11 +44,11 @@ uint64_t pt_span_skip_zeros(const struct pt_span *span, uint64_t at)
     return span->size;
 }
 
-static size_t unpack_zlib(void *packed, size_t packed_size, void *bytes, size_t size)
+static size_t decompress_zlib(void *compressed, size_t compressed_size, void *bytes, size_t size)
 {
     z_stream stream = {
-        .next_in = packed,
-        .avail_in = (uInt)packed_size,
+        .next_in = compressed,
+        .avail_in = (uInt)compressed_size,
         .next_out = bytes,
         .avail_out = (uInt)size,
     };
@@ -59,9 +59,10 @@ static size_t unpack_zlib(void *packed, size_t packed_size, void *bytes, size_t 
     return status == Z_OK || status == Z_STREAM_END ? size - stream.avail_out : 0;
 }
 
-static size_t unpack_zstd(const void *packed, size_t packed_size, void *bytes, size_t size)
+static size_t decompress_zstd(const void *compressed, size_t compressed_size, void *bytes,
+                              size_t size)
 {
-    ZSTD_inBuffer in = { packed, packed_size, 0 };
+    ZSTD_inBuffer in = { compressed, compressed_size, 0 };
     ZSTD_outBuffer out = { bytes, size, 0 };
     ZSTD_DCtx *context = ZSTD_createDCtx();
     bool ok = context && !ZSTD_isError(ZSTD_decompressStream(context, &out, &in));
@@ -69,18 +70,20 @@ static size_t unpack_zstd(const void *packed, size_t packed_size, void *bytes, s
     return ok ? out.pos : 0;
 }
 
-size_t pt_span_head(const struct pt_span *span, enum pt_packing packing, void *bytes, size_t size)
+size_t pt_span_head(const struct pt_span *span, enum pt_compression compression, void *bytes,
+                    size_t size)
 {
-    if (packing == PT_PACKING_NONE) {
+    if (compression == PT_COMPRESSION_NONE) {
         size = PT_MIN(size, span->size);
         return pt_span_read(span, 0, bytes, size) ? size : 0;
     }
-    size_t packed_size = PT_MIN(PACKED_HEAD_SIZE, span->size);
-    pt_auto(heap) void *packed = pt_malloc(packed_size + 1);
-    if (!pt_span_read(span, 0, packed, packed_size))
+    size_t compressed_size = PT_MIN(COMPRESSED_HEAD_SIZE, span->size);
+    pt_auto(heap) void *compressed = pt_malloc(compressed_size + 1);
+    if (!pt_span_read(span, 0, compressed, compressed_size))
         return 0;
-    return packing == PT_PACKING_ZLIB ? unpack_zlib(packed, packed_size, bytes, size)
-                                      : unpack_zstd(packed, packed_size, bytes, size);
+    return compression == PT_COMPRESSION_ZLIB
+               ? decompress_zlib(compressed, compressed_size, bytes, size)
+               : decompress_zstd(compressed, compressed_size, bytes, size);
 }
 
 uint64_t pt_little_endian(const uint8_t *bytes, size_t size)

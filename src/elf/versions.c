@@ -1,9 +1,9 @@
 /* DT_VERDEF and DT_VERNEED: chains of records, each giving the distance to the next. */
-#include "ptpack/elf/image.h"
+#include "tables.h"
 
 enum {
     INDEX_MASK = 0x7fff,
-    /* The tables do not state their size. This is room for every possible index. */
+    /* The tables do not state their size. This is enough for every possible index. */
     LARGEST_TABLE = 64 * (INDEX_MASK + 1),
 };
 

@@ -98,8 +98,10 @@ static bool read_fields(struct pt_arena *arena, const json_t *json, struct pt_en
     bool is_link = entry->type == PT_ENTRY_SYMLINK || entry->type == PT_ENTRY_HARDLINK;
     if (is_link != (entry->link && *entry->link))
         return false;
-    return !pt_entry_has_content(entry) || (pt_json_get_size(json, "size", &entry->size) &&
-                                            pt_json_get_digest(json, "sha256", &entry->sha256));
+    if (!pt_entry_has_content(entry))
+        return true;
+    return pt_json_get_size(json, "size", &entry->size) &&
+           pt_json_get_digest(json, "sha256", &entry->sha256);
 }
 
 static bool read_entry(struct pt_arena *arena, const char *line, size_t size,
@@ -154,9 +156,9 @@ static bool is_reserved(const char *path)
     return false;
 }
 
-/* `earlier` holds the entries before this one. Gives what is wrong, or NULL. */
-static const char *flaw_of(const pt_entries *earlier, const struct pt_table *folders,
-                           const struct pt_entry *entry)
+/* `preceding` holds the entries before this one. Gives what is wrong, or NULL. */
+static const char *find_defect(const pt_entries *preceding, const struct pt_table *folders,
+                               const struct pt_entry *entry)
 {
     if (strlen(entry->path) >= PATH_MAX)
         return "has too long a name";
@@ -164,7 +166,7 @@ static const char *flaw_of(const pt_entries *earlier, const struct pt_table *fol
         return "is absolute or leaves the tree";
     if (is_reserved(entry->path))
         return "has a reserved name";
-    if (earlier->count && strcmp(earlier->items[earlier->count - 1]->path, entry->path) >= 0)
+    if (preceding->count && strcmp(preceding->items[preceding->count - 1]->path, entry->path) >= 0)
         return "is a duplicate or out of order";
 
     size_t name_offset = (size_t)(pt_path_name(entry->path) - entry->path);
@@ -176,7 +178,7 @@ static const char *flaw_of(const pt_entries *earlier, const struct pt_table *fol
     }
     if (entry->type != PT_ENTRY_HARDLINK)
         return NULL;
-    const struct pt_entry *shared = pt_entries_find(earlier, entry->link);
+    const struct pt_entry *shared = pt_entries_find(preceding, entry->link);
     bool is_same = shared && shared->type == PT_ENTRY_FILE && !shared->records.count &&
                    shared->size == entry->size && pt_digest_equal(&shared->sha256, &entry->sha256);
     return is_same ? NULL : "is a hard link to no like file in the tree";
@@ -186,12 +188,12 @@ static bool check_tree(const pt_entries *entries, struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
     struct pt_table folders = { 0 };
-    for (pt_entries earlier = { .items = entries->items }; earlier.count < entries->count;
-         earlier.count++) {
-        const struct pt_entry *entry = entries->items[earlier.count];
-        const char *flaw = flaw_of(&earlier, &folders, entry);
-        if (flaw)
-            return pt_fail(err, PT_DAMAGED, "the entry %.500s %s", entry->path, flaw);
+    for (size_t i = 0; i < entries->count; i++) {
+        const pt_entries preceding = { .items = entries->items, .count = i };
+        const struct pt_entry *entry = entries->items[i];
+        const char *defect = find_defect(&preceding, &folders, entry);
+        if (defect)
+            return pt_fail(err, PT_DAMAGED, "the entry %.500s %s", entry->path, defect);
         if (entry->type == PT_ENTRY_FOLDER)
             pt_table_put(work, &folders, entry->path, entry);
     }
@@ -214,7 +216,8 @@ bool pt_entries_read(struct pt_arena *arena, const char *lines, size_t size, pt_
         line = (const char *)rawmemchr(line, '\n') + 1;
     }
     *entries = (pt_entries){ pt_alloc(arena, count * sizeof *entries->items), count, count };
-    return (pt_parallel(reading.task_starts.count, read_lines, &reading, err) &&
-            check_tree(entries, err)) ||
-           pt_wrap(err, PT_LIST_PATH);
+    if (!pt_parallel(reading.task_starts.count, read_lines, &reading, err) ||
+        !check_tree(entries, err))
+        return pt_wrap(err, PT_LIST_PATH);
+    return true;
 }

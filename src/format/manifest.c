@@ -184,12 +184,17 @@ static bool manifest_from_json(struct pt_arena *arena, const json_t *json,
 {
     const json_t *target = json_object_get(json, "target");
     *manifest = (struct pt_manifest){ .target = target ? pt_new(arena, struct pt_target) : NULL };
-    return header_from_json(arena, json, &manifest->header, err) &&
-           read_contents(arena, json, manifest, err) &&
-           read_frames(arena, json_object_get(json, "frames"), &manifest->frames, err) &&
-           pt_needs_from_json(arena, json_object_get(json, "needs"), &manifest->needs, err) &&
-           pt_policy_from_json(arena, json_object_get(json, "policy"), &manifest->policy, err) &&
-           (!target || pt_target_from_json(arena, target, manifest->target, err));
+    if (!header_from_json(arena, json, &manifest->header, err))
+        return false;
+    if (!read_contents(arena, json, manifest, err))
+        return false;
+    if (!read_frames(arena, json_object_get(json, "frames"), &manifest->frames, err))
+        return false;
+    if (!pt_needs_from_json(arena, json_object_get(json, "needs"), &manifest->needs, err))
+        return false;
+    if (!pt_policy_from_json(arena, json_object_get(json, "policy"), &manifest->policy, err))
+        return false;
+    return !target || pt_target_from_json(arena, target, manifest->target, err);
 }
 
 bool pt_manifest_read(struct pt_arena *arena, const char *text, size_t size,

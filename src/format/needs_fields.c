@@ -13,7 +13,7 @@
         key, kind, offsetof(struct type, member), NULL, NULL, 0                                    \
     }
 #define LIST(type, member, fields, item)                                                           \
-    FIELD(type, member, PT_FIELD_RECORDS, NULL, fields, sizeof(item))
+    FIELD(type, member, PT_FIELD_STRUCTS, NULL, fields, sizeof(item))
 
 static const char *const roles[] = { "library", "program", "extension", "python", NULL };
 static const char *const searches[] = { "default", "path", "rpath", "runpath", "variable", NULL };
@@ -88,7 +88,7 @@ const struct pt_field pt_object_fields[] = {
     PLAIN(pt_object, other_arch, PT_FIELD_TEXT),
     PLAIN(pt_object, interpreter, PT_FIELD_TEXT),
     PLAIN(pt_object, minimum_kernel, PT_FIELD_TEXT),
-    FIELD(pt_object, gates, PT_FIELD_RECORD, NULL, gate_fields, 0),
+    FIELD(pt_object, gates, PT_FIELD_STRUCT, NULL, gate_fields, 0),
     KEYED("static", pt_object, is_static, PT_FIELD_FLAG),
     KEYED("built_here", pt_object, is_built_here, PT_FIELD_FLAG),
 
@@ -99,7 +99,7 @@ const struct pt_field pt_object_fields[] = {
     LIST(pt_object, links, link_fields, struct pt_link),
     PLAIN(pt_object, scopes, PT_FIELD_SCOPES),
     LIST(pt_object, loose_symbols, loose_fields, struct pt_loose_symbol),
-    FIELD(pt_object, undefined, PT_FIELD_RECORD, NULL, undefined_fields, 0),
+    FIELD(pt_object, undefined, PT_FIELD_STRUCT, NULL, undefined_fields, 0),
     { 0 },
 };
 
@@ -125,6 +125,6 @@ const struct pt_field pt_needs_fields[] = {
     PLAIN(pt_needs, glibc_kernel, PT_FIELD_TEXT),
     PLAIN(pt_needs, elf_count, PT_FIELD_NUMBER),
     LIST(pt_needs, shebangs, shebang_fields, struct pt_shebang),
-    FIELD(pt_needs, sysroot, PT_FIELD_RECORD, NULL, sysroot_fields, 0),
+    FIELD(pt_needs, sysroot, PT_FIELD_STRUCT, NULL, sysroot_fields, 0),
     { 0 },
 };

@@ -13,8 +13,8 @@ enum pt_field_kind {
     PT_FIELD_OBJECT,  /* a position in "objects" */
     PT_FIELD_PACKAGE, /* a position in "packages" */
     PT_FIELD_SCOPES,
-    PT_FIELD_RECORD,
-    PT_FIELD_RECORDS,
+    PT_FIELD_STRUCT,
+    PT_FIELD_STRUCTS,
 };
 
 struct pt_field {
@@ -23,11 +23,11 @@ struct pt_field {
     size_t offset;
     const char *const *choices; /* ending in NULL */
     const struct pt_field *fields;
-    size_t record_size;
+    size_t item_size;
 };
 
-/* A vector of any kind of record has this layout. */
-typedef PT_VEC(char) pt_record_bytes;
+/* A vector of any kind of struct has this layout. */
+typedef PT_VEC(char) pt_any_vector;
 
 extern const struct pt_field pt_object_fields[];
 /* Without the objects, packages, observations and GPU stack. */

@@ -11,8 +11,8 @@ struct reader {
     const char *bad_key; /* the innermost whose value was refused */
 };
 
-static bool read_record(struct reader *reader, const struct pt_field *fields, const json_t *json,
-                        void *record);
+static bool read_struct(struct reader *reader, const struct pt_field *fields, const json_t *json,
+                        void *base);
 
 /* SIZE_MAX, which no list reaches, for anything but a whole number from zero up. */
 static size_t position_in(const json_t *json)
@@ -62,15 +62,15 @@ static bool read_choice(const json_t *json, const char *const *choices, unsigned
     return false;
 }
 
-static bool read_records(struct reader *reader, const struct pt_field *field, const json_t *json,
+static bool read_structs(struct reader *reader, const struct pt_field *field, const json_t *json,
                          void *member)
 {
     size_t count = json_array_size(json);
-    pt_record_bytes records = { pt_alloc(reader->arena, count * field->record_size), count, count };
-    memcpy(member, &records, sizeof records);
+    pt_any_vector vector = { pt_alloc(reader->arena, count * field->item_size), count, count };
+    memcpy(member, &vector, sizeof vector);
     for (size_t i = 0; i < count; i++)
-        if (!read_record(reader, field->fields, json_array_get(json, i),
-                         records.items + i * field->record_size))
+        if (!read_struct(reader, field->fields, json_array_get(json, i),
+                         vector.items + i * field->item_size))
             return false;
     return json_is_array(json);
 }
@@ -101,10 +101,10 @@ static bool read_member(struct reader *reader, const struct pt_field *field, con
         return *(const struct pt_package **)member;
     case PT_FIELD_SCOPES:
         return read_scopes(reader->arena, json, member);
-    case PT_FIELD_RECORD:
-        return read_record(reader, field->fields, json, member);
-    case PT_FIELD_RECORDS:
-        return read_records(reader, field, json, member);
+    case PT_FIELD_STRUCT:
+        return read_struct(reader, field->fields, json, member);
+    case PT_FIELD_STRUCTS:
+        return read_structs(reader, field, json, member);
     }
     return false;
 }
@@ -116,15 +116,16 @@ static bool refuse(struct reader *reader, const char *key)
     return false;
 }
 
-static bool read_record(struct reader *reader, const struct pt_field *fields, const json_t *json,
-                        void *record)
+static bool read_struct(struct reader *reader, const struct pt_field *fields, const json_t *json,
+                        void *base)
 {
     if (!json_is_object(json))
         return false;
     for (const struct pt_field *field = fields; field->key; field++) {
         const json_t *value = json_object_get(json, field->key);
-        if (value ? !read_member(reader, field, value, (char *)record + field->offset)
-                  : field->kind == PT_FIELD_REQUIRED_TEXT)
+        if (!value && field->kind == PT_FIELD_REQUIRED_TEXT)
+            return refuse(reader, field->key);
+        if (value && !read_member(reader, field, value, (char *)base + field->offset))
             return refuse(reader, field->key);
     }
     return true;
@@ -153,7 +154,7 @@ static bool read_objects(struct reader *reader, const json_t *list)
         pt_push(reader->arena, &needs->objects, pt_new(reader->arena, struct pt_object));
     }
     for (size_t i = 0; i < needs->objects.count; i++)
-        if (!read_record(reader, pt_object_fields, json_array_get(list, i),
+        if (!read_struct(reader, pt_object_fields, json_array_get(list, i),
                          needs->objects.items[i]))
             return false;
     return true;
@@ -174,7 +175,11 @@ static bool read_list(struct reader *reader, const json_t *json, const char *key
                       bool (*read)(struct reader *, const json_t *))
 {
     const json_t *list = json_object_get(json, key);
-    return !list || (json_is_array(list) && read(reader, list)) || refuse(reader, key);
+    if (!list)
+        return true;
+    if (!json_is_array(list) || !read(reader, list))
+        return refuse(reader, key);
+    return true;
 }
 
 bool pt_needs_from_json(struct pt_arena *arena, const json_t *json, struct pt_needs *needs,
@@ -185,7 +190,7 @@ bool pt_needs_from_json(struct pt_arena *arena, const json_t *json, struct pt_ne
     if (!read_list(&reader, json, "packages", read_packages) ||
         !read_list(&reader, json, "objects", read_objects) ||
         !read_list(&reader, json, "observations", read_observations) ||
-        !read_record(&reader, pt_needs_fields, json, needs))
+        !read_struct(&reader, pt_needs_fields, json, needs))
         return pt_fail(err, PT_DAMAGED, "the needs have a bad or missing \"%s\"",
                        reader.bad_key ? reader.bad_key : "needs");
     return pt_gpu_stack_from_json(arena, json_object_get(json, "gpu"), &needs->gpu, err);

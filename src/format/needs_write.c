@@ -11,8 +11,7 @@ struct writer {
     struct pt_table object_positions;  /* by path */
 };
 
-static json_t *write_record(struct writer *writer, const struct pt_field *fields,
-                            const void *record);
+static json_t *write_struct(struct writer *writer, const struct pt_field *fields, const void *base);
 
 static void set_position(struct writer *writer, struct pt_table *positions, const char *key,
                          size_t position)
@@ -53,15 +52,15 @@ static json_t *write_scopes(const pt_scopes *scopes)
     return json;
 }
 
-static json_t *write_records(struct writer *writer, const struct pt_field *field,
+static json_t *write_structs(struct writer *writer, const struct pt_field *field,
                              const void *member)
 {
-    pt_record_bytes records;
-    memcpy(&records, member, sizeof records);
+    pt_any_vector vector;
+    memcpy(&vector, member, sizeof vector);
     json_t *json = json_array();
-    for (size_t i = 0; i < records.count; i++)
+    for (size_t i = 0; i < vector.count; i++)
         json_array_append_new(
-            json, write_record(writer, field->fields, records.items + i * field->record_size));
+            json, write_struct(writer, field->fields, vector.items + i * field->item_size));
     return json;
 }
 
@@ -89,10 +88,10 @@ static json_t *write_member(struct writer *writer, const struct pt_field *field,
         return write_package(writer, *(const struct pt_package *const *)member);
     case PT_FIELD_SCOPES:
         return write_scopes(member);
-    case PT_FIELD_RECORD:
-        return write_record(writer, field->fields, member);
-    case PT_FIELD_RECORDS:
-        return write_records(writer, field, member);
+    case PT_FIELD_STRUCT:
+        return write_struct(writer, field->fields, member);
+    case PT_FIELD_STRUCTS:
+        return write_structs(writer, field, member);
     }
     return NULL;
 }
@@ -106,13 +105,12 @@ static void set_unless_empty(json_t *json, const char *key, json_t *value)
         json_object_set_new(json, key, value);
 }
 
-static json_t *write_record(struct writer *writer, const struct pt_field *fields,
-                            const void *record)
+static json_t *write_struct(struct writer *writer, const struct pt_field *fields, const void *base)
 {
     json_t *json = json_object();
     for (const struct pt_field *field = fields; field->key; field++)
         set_unless_empty(json, field->key,
-                         write_member(writer, field, (const char *)record + field->offset));
+                         write_member(writer, field, (const char *)base + field->offset));
     return json;
 }
 
@@ -123,10 +121,10 @@ json_t *pt_needs_to_json(const struct pt_needs *needs)
     for (size_t i = 0; i < needs->objects.count; i++)
         set_position(&writer, &writer.object_positions, needs->objects.items[i]->path, i);
 
-    json_t *json = write_record(&writer, pt_needs_fields, needs);
+    json_t *json = write_struct(&writer, pt_needs_fields, needs);
     json_t *objects = json_array(), *observations = json_array();
     pt_each(object, &needs->objects)
-        json_array_append_new(objects, write_record(&writer, pt_object_fields, *object));
+        json_array_append_new(objects, write_struct(&writer, pt_object_fields, *object));
     pt_each(observation, &needs->observations)
         json_array_append_new(observations, pt_finding_to_json(observation));
     set_unless_empty(json, "packages", writer.packages);

@@ -27,7 +27,8 @@ has_certificates='import ssl; assert ssl.create_default_context().get_ca_certs()
     [[ $output == *truncated* && ! -e cut ]]
 }
 
-@test "a pipe carries the bundle's own bytes, and needs no room for a copy" {
+@test "a pipe carries the bundle's own bytes, and needs no disk space for a copy" {
+    set -o pipefail
     small_env env
     ptpack -q env
     mkdir tmp
@@ -117,6 +118,7 @@ has_certificates='import ssl; assert ssl.create_default_context().get_ca_certs()
 }
 
 @test "on glibc 2.17, a .run file and a pipe each give a Python with its certificates" {
+    set -o pipefail
     need_node
     mkdir node
     ptpack -q "$(python_env)" -o node/env.run

@@ -10,7 +10,7 @@
 #include "src/relink/plan.h"
 
 /* The shim is a real shared library that is always at hand. */
-static char *sample(struct pt_arena *arena)
+static char *copy_of_shim(struct pt_arena *arena)
 {
     return pt_memdup(arena, pt_glibc_shim, pt_glibc_shim_size);
 }
@@ -47,7 +47,7 @@ static void assert_caught(const char *copy, const char *complaint)
 
 static void a_segment_aligned_only_to_a_page_is_caught(void **state)
 {
-    char *copy = sample(*state);
+    char *copy = copy_of_shim(*state);
     Elf64_Phdr *load = segment(copy, PT_LOAD, 1);
     load->p_align = 0x200000;
     load->p_vaddr += 0x1000;
@@ -56,14 +56,14 @@ static void a_segment_aligned_only_to_a_page_is_caught(void **state)
 
 static void overlapping_segments_are_caught(void **state)
 {
-    char *copy = sample(*state);
+    char *copy = copy_of_shim(*state);
     segment(copy, PT_LOAD, 0)->p_memsz = segment(copy, PT_LOAD, 1)->p_vaddr + 1;
     assert_caught(copy, "overlap");
 }
 
 static void code_that_may_no_longer_run_is_caught(void **state)
 {
-    char *copy = sample(*state);
+    char *copy = copy_of_shim(*state);
     segment(copy, PT_LOAD, 0)->p_flags &= ~PF_X;
     segment(copy, PT_LOAD, 1)->p_flags &= ~PF_X;
     assert_caught(copy, "is damaged");
@@ -71,21 +71,21 @@ static void code_that_may_no_longer_run_is_caught(void **state)
 
 static void changed_data_is_caught(void **state)
 {
-    char *copy = sample(*state);
+    char *copy = copy_of_shim(*state);
     *(char *)memmem(copy, pt_glibc_shim_size, "LOCPATH", 7) = 'R';
     assert_caught(copy, ".rodata is damaged");
 }
 
 static void an_executable_stack_is_caught(void **state)
 {
-    char *copy = sample(*state);
+    char *copy = copy_of_shim(*state);
     segment(copy, PT_GNU_STACK, 0)->p_flags |= PF_X;
     assert_caught(copy, "PT_GNU_STACK");
 }
 
 static void a_renamed_symbol_is_caught(void **state)
 {
-    char *copy = sample(*state);
+    char *copy = copy_of_shim(*state);
     *(char *)memmem(copy, pt_glibc_shim_size, "iconv_open", 10) = 'X';
     assert_caught(copy, "symbol iconv_open is lost");
 }

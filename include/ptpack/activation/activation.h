@@ -4,18 +4,13 @@
 #include "ptpack/env/env.h"
 
 /*
- * The KEY=VALUE list that the bundle keeps: that of an earlier packing, then --env's, and of each
- * key the last. PT_USAGE if one is malformed.
+ * The KEY=VALUE list that the bundle keeps: that of the bundle the env came from, if any, then
+ * --env's, and of each key the last. PT_USAGE if one is malformed.
  */
 bool pt_variables_gather(const struct pt_env *env, const pt_strings *given, pt_strings *all,
                          struct pt_error *err);
-/* The shell functions that set the env's own variables and those of the list. */
-bool pt_variables_write(const struct pt_env *env, const pt_strings *variables,
-                        struct pt_buffer *script, struct pt_error *err);
-/* As it must stand between double quotes in sh, fish and csh. */
-const char *pt_double_quoted(struct pt_arena *arena, const char *text);
 
-/* Adds bin/activate and its kin, bin/conda-unpack and the modulefile, for that list. */
+/* Adds the activation scripts, bin/conda-unpack and the modulefile, for that list. */
 bool pt_add_activation(struct pt_env *env, const pt_strings *variables, struct pt_error *err);
 /* Whether ptpack itself supplies the entry at `path`, rather than one of the roots. */
 bool pt_is_own_path(const char *path);

@@ -37,6 +37,5 @@ void pt_tree_drop(struct pt_tree **tree);
  * state file, and is as its header says. Errors do not name the folder.
  */
 bool pt_tree_read_state(const struct pt_tree *tree, struct pt_state *state, struct pt_error *err);
-bool pt_state_read(struct pt_arena *arena, int tree, struct pt_state *state, struct pt_error *err);
 /* Replaces the state file in one rename. With `flush`, it is on the disk afterwards. */
 bool pt_tree_write_state(int tree, const struct pt_state *state, bool flush, struct pt_error *err);

@@ -19,9 +19,9 @@ struct pt_elf_edit {
 const struct pt_elf_string *pt_elf_search_path(const struct pt_elf_facts *facts);
 
 /*
- * Writes the edited file to `copy`, a new path, with NULs up to each room. It runs patchelf only
- * for what does not fit in place. Gives the facts that it read back and checked. Threads may call
- * it at once.
+ * Writes the edited file to `copy`, a new path, with NULs up to each maximum length. It runs
+ * patchelf only for what does not fit in place. Gives the facts that it read back and checked.
+ * Threads may call it at once.
  */
 struct pt_elf_facts *pt_elf_edit_copy(struct pt_arena *arena, const struct pt_elf_edit *edit,
                                       int source, const char *copy, struct pt_error *err);

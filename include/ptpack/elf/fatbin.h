@@ -1,22 +1,7 @@
-/*
- * The sections in which compilers leave GPU code. Both parsers add to `code`, read little but
- * headers, and set code->unread where the bytes are cut short or contradict themselves.
- */
+/* The sections in which compilers leave GPU code. */
 #pragma once
 
-#include "ptpack/elf/span.h"
 #include "ptpack/format/gpu.h"
 
-/* .nv_fatbin */
-void pt_fatbin_parse_cuda(struct pt_arena *arena, const struct pt_span *section,
-                          struct pt_gpu_code *code);
-/* .hip_fatbin */
-void pt_fatbin_parse_hip(struct pt_arena *arena, const struct pt_span *section,
-                         struct pt_gpu_code *code);
-
-/* Finds those sections in an ELF file and parses them. Threads may call it at once. */
+/* Parses those of an ELF file, and adds to `code`. Threads may call it at once. */
 void pt_fatbin_read(struct pt_arena *arena, int fd, struct pt_gpu_code *code);
-
-/* Far above what real libraries have: cuBLASLt has 30 kinds of unit. */
-#define PT_FATBIN_MOST_IMAGES 256
-#define PT_FATBIN_MOST_UNITS 4096

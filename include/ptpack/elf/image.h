@@ -57,6 +57,9 @@ bool pt_elf_image_fail(struct pt_elf_image *image, const char *defect);
 /* The first segment of a type and the last tag of a type, or NULL. */
 const GElf_Phdr *pt_elf_segment(const struct pt_elf_image *image, uint32_t type);
 const GElf_Dyn *pt_elf_tag(const struct pt_elf_image *image, int64_t type);
+/* The PT_LOAD segment that maps a byte of the file to `address`, or NULL. */
+const GElf_Phdr *pt_elf_load_at(const struct pt_elf_image *image, uint64_t address);
+bool pt_elf_lies_in_file(const struct pt_elf_image *image, uint64_t offset, uint64_t size);
 /* These two give NULL unless all the bytes lie in the file. */
 Elf_Data *pt_elf_data_at(const struct pt_elf_image *image, uint64_t offset, uint64_t size,
                          Elf_Type type);
@@ -66,7 +69,3 @@ Elf_Data *pt_elf_data_mapped(const struct pt_elf_image *image, uint64_t address,
 uint64_t pt_elf_mapped_size(const struct pt_elf_image *image, uint64_t address);
 /* A string of DT_STRTAB; NULL, and a defect, if the offset lies outside it. */
 const char *pt_elf_string_at(struct pt_elf_image *image, uint64_t offset);
-
-/* The later steps of opening an image. */
-bool pt_elf_load_versions(struct pt_elf_image *image);
-bool pt_elf_load_symbols(struct pt_elf_image *image);

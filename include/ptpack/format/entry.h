@@ -17,7 +17,7 @@ struct pt_entry {
     uint64_t size; /* as packed; of files and hard links */
     int64_t mtime;
     struct pt_digest sha256; /* as packed; of files and hard links */
-    const char *link;        /* a symlink's target, or the earlier file that a hard link shares */
+    const char *link;        /* a symlink's target, or the file, listed before, of a hard link */
     const char *package;     /* the owner's name, or NULL */
     pt_records records;      /* of files, and of symlinks, where they apply to the target */
 };

@@ -21,7 +21,7 @@ const char *pt_forbidden_in(const char *path, bool may_hold_dollar);
 /* Adds the map that the user wrote as OLD=NEW; PT_USAGE if it is not one. */
 bool pt_placement_add_map(struct pt_arena *arena, struct pt_placement *placement, const char *text,
                           struct pt_error *err);
-/* Keeps the maps in order of `from`. It replaces an earlier one for that folder. */
+/* Keeps the maps in order of `from`. It replaces any other for that folder. */
 void pt_placement_set_map(struct pt_arena *arena, struct pt_placement *placement,
                           struct pt_map map);
 /* Where the most specific map puts an absolute path; the path itself if none holds it. */

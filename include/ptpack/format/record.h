@@ -6,7 +6,7 @@
 enum pt_record_kind {
     PT_RECORD_TEXT,        /* a path in text; the file's size follows */
     PT_RECORD_SHEBANG,     /* a script's start; becomes a trampoline when it must */
-    PT_RECORD_PADDED,      /* a string in a binary, filled up with NULs to its room */
+    PT_RECORD_PADDED,      /* a string in a binary, padded with NULs to `max_length` */
     PT_RECORD_SEARCH_PATH, /* the same, and a list of folders to which --map applies */
     PT_RECORD_OUTSIDE,     /* a path in text or a symlink, to which only --map applies */
 };
@@ -25,7 +25,7 @@ typedef PT_VEC(struct pt_record) pt_records;
 
 #define PT_PADDED_LENGTH_LIMIT (16 * PT_MIB)
 
-/* Whether NULs follow the string up to its room, so that the file keeps its size. */
+/* Whether NULs follow the string up to `max_length`, so that the file keeps its size. */
 bool pt_record_is_padded(const struct pt_record *record);
 /* The offset that follows the record in the file as packed. */
 uint64_t pt_record_end(const struct pt_record *record);

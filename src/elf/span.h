@@ -18,14 +18,15 @@ bool pt_span_part(const struct pt_span *span, uint64_t at, uint64_t size, struct
 /* The place of the first byte from `at` on that is not zero, or the span's size. */
 uint64_t pt_span_skip_zeros(const struct pt_span *span, uint64_t at);
 
-enum pt_packing {
-    PT_PACKING_NONE,
-    PT_PACKING_ZLIB,
-    PT_PACKING_ZSTD,
+enum pt_compression {
+    PT_COMPRESSION_NONE,
+    PT_COMPRESSION_ZLIB,
+    PT_COMPRESSION_ZSTD,
 };
 
-/* Unpacks the first `size` bytes, or as many as it can, and gives their number. */
-size_t pt_span_head(const struct pt_span *span, enum pt_packing packing, void *bytes, size_t size);
+/* Decompresses the first `size` bytes, or as many as it can, and gives their number. */
+size_t pt_span_head(const struct pt_span *span, enum pt_compression compression, void *bytes,
+                    size_t size);
 
 /* The little-endian number of `size` bytes, at most 8. */
 uint64_t pt_little_endian(const uint8_t *bytes, size_t size);

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "ptpack/util/text.h"
+
+/* Whether a shell takes it for one. */
+bool pt_is_variable_name(const char *name);
+/* The KEY of KEY=VALUE. */
+const char *pt_variable_key(struct pt_arena *arena, const char *variable);
