@@ -14,6 +14,7 @@
 #include "ptpack/target/flags.h"
 #include "ptpack/target/profile.h"
 #include "ptpack/util/file.h"
+#include "src/elf/fatbin_parsers.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -10,6 +10,7 @@
 #include "ptpack/rules/gpu_architectures.h"
 #include "ptpack/rules/judge.h"
 #include "ptpack/target/probe.h"
+#include "src/elf/fatbin_parsers.h"
 #include "src/scan/torch.h"
 #include "src/target/probe_parts.h"
 
