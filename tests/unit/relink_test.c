@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "ptpack/system/system.h"
 #include "ptpack/util/file.h"
 #include "src/elf/compare.h"
 #include "src/relink/glibc_shim.h"
-#include "src/relink/plan.h"
 
 /* The shim is a real shared library that is always at hand. */
 static char *copy_of_shim(struct pt_arena *arena)
@@ -90,24 +90,15 @@ static void a_renamed_symbol_is_caught(void **state)
     assert_caught(copy, "symbol iconv_open is lost");
 }
 
-static void only_the_loaders_own_folders_are_system_folders(void **state)
+static void only_the_loaders_own_folders_are_default_folders(void **state)
 {
-    (void)state;
-    assert_true(pt_is_system_folder("/lib"));
-    assert_true(pt_is_system_folder("/usr/lib64"));
-    assert_true(pt_is_system_folder("/usr/lib/x86_64-linux-gnu"));
-    assert_false(pt_is_system_folder("/usr/lib/x86_64-linux-gnu/openmpi/lib"));
-    assert_false(pt_is_system_folder("/usr/lib64/mpich/lib"));
-    assert_false(pt_is_system_folder("/usr/local/lib"));
-    assert_false(pt_is_system_folder("/library"));
-}
-
-static void a_search_path_is_read_as_the_laptop_would(void **state)
-{
-    struct pt_elf_facts facts = { .rpath.text = "/void",
-                                  .runpath.text = "$ORIGIN:${ORIGIN}/../lib:$ORIGINAL:here::/opt" };
-    pt_strings folders = pt_laptop_folders(*state, &facts, "/x/bin");
-    assert_string_equal(pt_join(*state, &folders, " "), "/x/bin /x/bin/../lib /opt");
+    assert_true(pt_is_default_folder(*state, "/lib"));
+    assert_true(pt_is_default_folder(*state, "/usr/lib64"));
+    assert_true(pt_is_default_folder(*state, "/usr/lib/x86_64-linux-gnu"));
+    assert_false(pt_is_default_folder(*state, "/usr/lib/x86_64-linux-gnu/openmpi/lib"));
+    assert_false(pt_is_default_folder(*state, "/usr/lib64/mpich/lib"));
+    assert_false(pt_is_default_folder(*state, "/usr/local/lib"));
+    assert_false(pt_is_default_folder(*state, "/library"));
 }
 
 int main(void)
@@ -119,8 +110,7 @@ int main(void)
         arena_test(changed_data_is_caught),
         arena_test(an_executable_stack_is_caught),
         arena_test(a_renamed_symbol_is_caught),
-        arena_test(only_the_loaders_own_folders_are_system_folders),
-        arena_test(a_search_path_is_read_as_the_laptop_would),
+        arena_test(only_the_loaders_own_folders_are_default_folders),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
