@@ -133,7 +133,7 @@ conda_record() {
 # What is no folder gets a fingerprint that equals no other.
 fingerprint() {
     [[ -d $1 ]] || { echo "$1 is no folder ($BASHPID)" && return 1; }
-    tar -C "$1" --sort=name --mtime=@0 --hard-dereference -cf - . | sha256sum
+    tar -C "$1" --sort=name --mtime=@0 --hard-dereference -cf - . | b2sum -l 256
 }
 
 # tiny_unpacker: makes bundles of a few kilobytes, for tests that repeat many times.
