@@ -1,4 +1,4 @@
-/* A target as ptpack writes it. What people write by hand is tidied first, by check/profile.c. */
+/* A target as ptpack writes it. What people write by hand is tidied first, by target/profile.c. */
 #include "ptpack/format/layout.h"
 #include "ptpack/format/target.h"
 

@@ -10,8 +10,8 @@ static void remember(struct pt_load *load, const char *name, const struct pt_sea
         pt_table_put(load->arena, &load->by_name, name, found);
 }
 
-static void place(struct pt_load *load, struct pt_search_result *found, const char *name,
-                  const struct pt_node *parent)
+static void add_node(struct pt_load *load, struct pt_search_result *found, const char *name,
+                     const struct pt_node *parent)
 {
     struct pt_module *module = found->module;
     if (module && module->node) {
@@ -43,7 +43,7 @@ static const struct pt_search_result *ask_for(struct pt_loader *loader, struct p
         return found;
     found = pt_new(load->arena, struct pt_search_result);
     pt_search_library(loader, load, asker, name, found);
-    place(load, found, name, asker);
+    add_node(load, found, name, asker);
     if (found->module || pt_is_glibc_library(name) || pt_is_compiler_runtime(name))
         remember(load, name, found);
     return found;
@@ -60,7 +60,7 @@ static void load_from(struct pt_loader *loader, struct pt_load *load, struct pt_
         .search = PT_SEARCH_PATH,
     };
     load->start = load->nodes.count;
-    place(load, found, location, NULL);
+    add_node(load, found, location, NULL);
     for (size_t i = load->start; i < load->nodes.count; i++) {
         struct pt_node *node = load->nodes.items[i];
         if (!node->module)

@@ -40,15 +40,15 @@ static void note_load(struct pt_loader *loader, struct pt_module *start, const c
         struct pt_node *node = load.nodes.items[i];
         if (!node->module)
             continue;
+        struct pt_object *object = node->module->object;
+        object->load = PT_MAX(object->load, load.role);
         if (!node->module->file) {
             pt_note_outside_links(loader, &load, node);
             continue;
         }
-        struct pt_object *object = node->module->object;
         if (!node->module->is_bound && node->parent && node->parent->module->file)
             object->parent = node->parent->module->object;
         node->module->is_bound = true;
-        object->load = PT_MAX(object->load, load.role);
         object->is_dlopened |= load.start > 0;
         add_scope(loader->arena, object, &scope);
         pt_note_links(loader, &load, node);
@@ -115,6 +115,7 @@ struct pt_loader *pt_loader_run(struct pt_arena *arena, const struct pt_loader_i
         .files = input->files,
         .system = input->system,
         .policy = input->policy,
+        .tries_own_folder = input->tries_own_folder,
         .arena = arena,
         .work = pt_arena_new(),
         .err = err,
@@ -157,19 +158,30 @@ pt_objects pt_loader_objects(const struct pt_loader *loader)
     return objects;
 }
 
+static struct pt_outside_need *find_need(const pt_outside_needs *needs, const char *name)
+{
+    pt_each(need, needs)
+        if (pt_equal(need->name, name))
+            return need;
+    return NULL;
+}
+
 pt_outside_needs pt_loader_outside_needs(const struct pt_loader *loader, const char *location)
 {
     pt_outside_needs needs = { 0 };
     const struct pt_module *module = pt_table_get(&loader->by_location, location);
     if (!module)
         return needs;
-    /* Where loads disagree on a name, the first is the most certain to happen. */
-    pt_strings listed = { 0 };
     pt_each(link, &module->object->links) {
-        if (link->provider || link->obstacle || pt_strings_contain(&listed, link->name))
+        if (link->provider || link->obstacle)
             continue;
-        pt_push(loader->work, &listed, link->name);
-        *pt_append(loader->arena, &needs) = (struct pt_outside_need){
+        /* Where loads disagree on a name, the first that finds a copy is the most certain. */
+        struct pt_outside_need *need = find_need(&needs, link->name);
+        if (need && (need->path || !link->laptop_path))
+            continue;
+        if (!need)
+            need = pt_append(loader->arena, &needs);
+        *need = (struct pt_outside_need){
             .name = link->name,
             .path = link->laptop_path,
             .is_private = link->is_private,

@@ -65,6 +65,7 @@ struct pt_loader {
     const struct pt_file_set *files;
     const struct pt_system *system;
     const struct pt_policy *policy;
+    bool tries_own_folder;
     pt_strings library_path; /* the folders of LD_LIBRARY_PATH that lie outside the set */
     struct pt_arena *arena;  /* for the answers */
     struct pt_arena *work;   /* for the rest */

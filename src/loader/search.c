@@ -168,6 +168,11 @@ static void search_by_name(const struct search *search, const struct pt_load *lo
         pt_strings paths = pt_system_default_paths(loader->system, search->arena, search->name);
         try_outside_paths(search, &paths, PT_SEARCH_DEFAULT);
     }
+    if (!search->found->module && loader->tries_own_folder && *asker->module->location == '/') {
+        pt_strings paths = { 0 };
+        pt_push(search->arena, &paths, pt_path_join(search->arena, asker->origin, search->name));
+        try_outside_paths(search, &paths, PT_SEARCH_VARIABLE);
+    }
 }
 
 static void search_by_path(const struct search *search, const struct pt_node *asker)

@@ -1,4 +1,4 @@
-/* What the parts behind pack/relink.h share. */
+/* What the parts behind relink.h share. */
 #pragma once
 
 #include "ptpack/elf/edit.h"

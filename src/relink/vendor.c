@@ -108,29 +108,10 @@ static bool vendor(struct vendoring *vendoring, const struct asker *asker,
     return true;
 }
 
-/* Has the model open the file of that name beside a travelling library; no path if it cannot. */
-static struct pt_outside_need open_beside(const struct vendoring *vendoring,
-                                          const struct pt_vendored_library *library,
-                                          const char *name)
-{
-    struct pt_arena *arena = vendoring->relink->arena;
-    struct pt_outside_need need = { .name = name };
-    const char *path = pt_path_join(arena, library->folder, name);
-    if (!strchr(name, '/') && pt_loader_open_outside(vendoring->loader, path)) {
-        need.path = path;
-        need.is_private = !pt_is_system_path(arena, path);
-    }
-    return need;
-}
-
 static bool decide(struct vendoring *vendoring, const struct asker *asker,
                    struct pt_outside_need need, struct pt_error *err)
 {
     struct pt_relink *relink = vendoring->relink;
-    /* Such a library runs on the laptop only where a job script sets LD_LIBRARY_PATH. */
-    if (!need.path && asker->library)
-        need = open_beside(vendoring, asker->library, need.name);
-
     const char *soname = pt_path_name(need.name);
     struct decision decision = { .asker = *asker, .need = need };
     if (pt_policy_provides(relink->options.policy, soname)) {
@@ -162,8 +143,10 @@ static bool vendor_parts(struct vendoring *vendoring, const struct asker *asker,
             continue;
         if (!is_named(relink, *part) && !pt_starts_with(*part, "libcudnn_"))
             continue;
-        struct pt_outside_need need = open_beside(vendoring, asker->library, *part);
-        if (need.path && !vendor(vendoring, asker, &need, err))
+        const char *path = pt_path_join(relink->arena, asker->library->folder, *part);
+        struct pt_outside_need need = { .name = *part, .path = path };
+        if (pt_loader_open_outside(vendoring->loader, path) &&
+            !vendor(vendoring, asker, &need, err))
             return false;
     }
     return true;

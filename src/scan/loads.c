@@ -59,16 +59,23 @@ struct pt_loader *pt_scan_loads(const struct pt_env *env, enum pt_scan_view view
             pt_push(env->arena, &files->symlinks, file->entry.path);
         if (!file->elf_on_disk)
             continue;
-        bool is_systems = lies_in(file, PT_ROOT_BASE_PYTHON) || lies_in(file, PT_ROOT_GLIBC);
+        bool came_with_python_or_glibc =
+            lies_in(file, PT_ROOT_BASE_PYTHON) || lies_in(file, PT_ROOT_GLIBC);
         *pt_append(env->arena, &files->elf_files) = (struct pt_loader_file){
             .path = file->entry.path,
             .facts = view == PT_VIEW_ON_DISK ? file->elf_on_disk : file->elf_as_shipped,
             .package = file->package,
             .is_executable = file->entry.mode & 0111,
-            .is_built_here = !is_systems && !pt_package_is_published(file->package),
+            .is_built_here = !came_with_python_or_glibc && !pt_package_is_published(file->package),
             .is_carried_glibc = lies_in(file, PT_ROOT_GLIBC),
         };
     }
-    struct pt_loader_input input = { files, laptop, getenv("LD_LIBRARY_PATH"), policy };
+    struct pt_loader_input input = {
+        .files = files,
+        .system = laptop,
+        .library_path = getenv("LD_LIBRARY_PATH"),
+        .policy = policy,
+        .tries_own_folder = view == PT_VIEW_ON_DISK,
+    };
     return pt_loader_run(env->arena, &input, err);
 }

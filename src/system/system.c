@@ -42,18 +42,26 @@ static const char *find_arch(const struct pt_system *system)
     return NULL;
 }
 
-/* Debian's, Red Hat's and SUSE's, or musl's. */
+static bool has_musl(const struct pt_system *system)
+{
+    return pt_system_has_file(system,
+                              pt_format(system->arena, "/lib/ld-musl-%s.so.1", system->arch));
+}
+
+/* Debian's, Red Hat's and SUSE's, musl's, or else those of a plain build of glibc. */
 static pt_strings find_default_folders(const struct pt_system *system)
 {
     struct pt_arena *arena = system->arena;
     const char *cpu = pt_equal(system->arch, "ppc64le") ? "powerpc64le" : system->arch;
     const char *multiarch = pt_format(arena, "/lib/%s-linux-gnu", cpu);
-    const char *folders = "/lib:/usr/local/lib:/usr/lib";
+    const char *folders = "/lib:/usr/lib";
     if (pt_system_has_file(system, pt_path_join(arena, multiarch, "libc.so.6")))
         folders = pt_format(arena, "%s:/usr%s:/lib:/usr/lib", multiarch, multiarch);
     else if (pt_system_has_file(system, "/lib64/libc.so.6") ||
              pt_system_has_file(system, "/usr/lib64/libc.so.6"))
         folders = "/lib64:/usr/lib64";
+    else if (has_musl(system))
+        folders = "/lib:/usr/local/lib:/usr/lib";
     return pt_split(arena, folders, ':');
 }
 
@@ -90,8 +98,7 @@ struct pt_system *pt_system_open(struct pt_arena *arena, const char *root)
         system->cache = pt_loader_cache_parse(arena, cache.bytes, cache.size, system->arch);
     system->default_folders = find_default_folders(system);
     find_glibc(system);
-    const char *musl = pt_format(arena, "/lib/ld-musl-%s.so.1", system->arch);
-    system->is_musl = !system->glibc && pt_system_has_file(system, musl);
+    system->is_musl = !system->glibc && has_musl(system);
     return system;
 }
 

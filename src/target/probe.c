@@ -81,10 +81,13 @@ static void probe_usual_programs(const struct pt_system *system, struct pt_targe
         look_for(system, host, pt_path_join(arena, "/bin", *name), usual_path);
         look_for(system, host, pt_path_join(arena, "/usr/bin", *name), usual_path);
     }
+    for (const struct pt_glibc_library *library = pt_glibc_libraries; library->soname; library++)
+        if (library->kind == PT_GLIBC_LOADER)
+            look_for(system, host, library->path, usual_path);
+    /* Other names under which systems have had a loader. */
     pt_strings loaders = pt_split(arena,
-                                  "/lib64/ld-linux-x86-64.so.2 /lib/ld-linux-x86-64.so.2 "
-                                  "/lib/ld-linux-aarch64.so.1 /lib64/ld-linux-aarch64.so.1 "
-                                  "/lib64/ld64.so.2 /lib/ld-linux.so.2 /lib64/ld-lsb-x86-64.so.3 "
+                                  "/lib/ld-linux-x86-64.so.2 /lib64/ld-linux-aarch64.so.1 "
+                                  "/lib64/ld-lsb-x86-64.so.3 "
                                   "/lib/ld-musl-x86_64.so.1 /lib/ld-musl-aarch64.so.1",
                                   ' ');
     pt_each(loader, &loaders)

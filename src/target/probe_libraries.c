@@ -139,8 +139,10 @@ void pt_probe_library_path(const struct pt_system *system, const pt_strings *nam
 void pt_probe_private_copies(struct pt_arena *arena, const struct pt_needs *needs,
                              const struct pt_placement *placement, struct pt_target *host)
 {
-    const struct search search = { .arena = arena, .system = pt_system_open(arena, "/") };
     struct pt_questions questions = pt_needs_questions(arena, needs);
+    if (questions.copies.count == 0)
+        return;
+    const struct search search = { .arena = arena, .system = pt_system_open(arena, "/") };
     pt_each(path, &questions.copies) {
         struct pt_target_library library;
         if (read_library(&search, *path, pt_placement_map_path(arena, placement, *path), &library))

@@ -213,3 +213,13 @@ offered() {
     on_node 2.34 -- ptunpack -q env.tar.zst there
     [[ $(on_node 2.34 -- there/bin/solve) == laptop ]]
 }
+
+@test "a vendored library brings what any of its users' RPATHs finds for it" {
+    library other/libpal.so.4 transport.c -DMAKER='"other"'
+    library "$MPI/libmpi.so.12" mpi.c other/libpal.so.4
+    program env/bin/a program.c "$MPI/libmpi.so.12" "$(runpath "$MPI")"
+    program env/bin/b program.c "$MPI/libmpi.so.12" "$(rpath "$MPI:$PWD/other")"
+    pack_to_node env --vendor
+    on_node 2.34 -- ptunpack -q env.tar.zst there
+    [[ $(on_node 2.34 -- there/bin/b) == other ]]
+}

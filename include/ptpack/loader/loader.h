@@ -14,6 +14,11 @@ struct pt_loader_input {
     const struct pt_system *system;
     const char *library_path;       /* LD_LIBRARY_PATH, or NULL */
     const struct pt_policy *policy; /* may be NULL */
+    /*
+     * As a last resort, an outside library finds what lies beside it. No loader does that, but a
+     * job script's LD_LIBRARY_PATH does, so it tells what has to travel.
+     */
+    bool tries_own_folder;
 };
 
 struct pt_loader;

@@ -10,8 +10,8 @@ bool pt_scan_read(struct pt_env *env, struct pt_error *err);
 bool pt_scan_is_loadable(const struct pt_env *env, const struct pt_file *file);
 
 enum pt_scan_view {
-    PT_VIEW_ON_DISK,
-    PT_VIEW_AS_SHIPPED,
+    PT_VIEW_ON_DISK,    /* to learn what has to travel */
+    PT_VIEW_AS_SHIPPED, /* to judge */
 };
 
 /* Runs the loader model on the env's files, after pt_scan_read(). `policy` may be NULL. */
