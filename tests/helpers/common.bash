@@ -99,6 +99,11 @@ torch_env() {
     real_env torch python=3.12 pytorch-cpu torchvision onednn=3.13.4
 }
 
+# Its bin/ has conda, pixi and uv.
+managers_env() {
+    real_env managers conda pixi uv
+}
+
 # small_env PREFIX: a conda env with one package, `hello`, whose bin/hello prints its prefix.
 small_env() {
     mkdir -p "$1"/{bin,conda-meta,lib,share}
