@@ -42,13 +42,11 @@ static void observe_left_behind(struct pt_env *env, const struct pt_site_path *s
     struct pt_arena *arena = env->arena;
     const char *message = pt_format(arena, "names %s, which %s", site_path->path,
                                     is_gone ? "is gone" : "holds too much else to travel");
-    /* Packages ship .pth files that name the machine they were built on. */
-    bool is_shipped = is_gone && site_path->package && !site_path->package->editable;
-    struct pt_finding *finding =
-        pt_env_observe(env, "path-left-behind", is_shipped ? PT_SEVERITY_NOTE : PT_SEVERITY_WARNING,
-                       site_path->file, message);
-    finding->remedy = is_gone ? "Put it back, or remove what names it"
-                              : "Move the modules into a folder of their own, and name that there";
+    struct pt_observation *observation =
+        pt_env_observe(env, "path-left-behind", site_path->file, message);
+    if (is_gone)
+        observation->cause =
+            site_path->package && !site_path->package->editable ? "shipped" : "gone";
 }
 
 /* The real paths of the trees that no root holds yet, outer ones first. */

@@ -172,16 +172,15 @@ void pt_env_sort_files(struct pt_env *env)
     env->is_sorted = true;
 }
 
-struct pt_finding *pt_env_observe(struct pt_env *env, const char *rule, enum pt_severity severity,
-                                  const struct pt_file *file, const char *message)
+struct pt_observation *pt_env_observe(struct pt_env *env, const char *rule,
+                                      const struct pt_file *file, const char *message)
 {
-    struct pt_finding *finding = pt_append(env->arena, &env->observations);
-    *finding = (struct pt_finding){
+    struct pt_observation *observation = pt_append(env->arena, &env->observations);
+    *observation = (struct pt_observation){
         .rule = rule,
-        .severity = severity,
         .file = file ? file->entry.path : NULL,
         .package = file ? file->package : NULL,
         .message = message,
     };
-    return finding;
+    return observation;
 }

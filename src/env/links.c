@@ -49,11 +49,9 @@ static void report(struct pt_env *env, const struct pt_file *link, const char *t
     const char *real = pt_real_path(arena, link->source);
     const char *message = pt_format(arena, "is a link to %s, which %s", target,
                                     real ? "does not travel" : "is missing here too");
-    struct pt_finding *finding = pt_env_observe(
-        env, "outside-link", real ? PT_SEVERITY_WARNING : PT_SEVERITY_NOTE, link, message);
-    if (real)
-        finding->remedy =
-            pt_format(arena, "To bring it along, pack with --add %s", pt_shell_quote(arena, real));
+    struct pt_observation *observation = pt_env_observe(env, "outside-link", link, message);
+    observation->cause = real ? NULL : "dangling";
+    observation->subject = real;
 }
 
 /* The target on the laptop of a link that still leaves the roots, else NULL. */
@@ -90,6 +88,6 @@ void pt_fix_links(struct pt_env *env)
     }
     if (leaving > MOST_REPORTED)
         pt_env_observe(
-            env, "outside-link", PT_SEVERITY_WARNING, NULL,
+            env, "outside-link", NULL,
             pt_format(env->arena, "%zu links in all lead to places that do not travel", leaving));
 }

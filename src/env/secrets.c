@@ -32,9 +32,8 @@ void pt_warn_of_secrets(struct pt_env *env, const char *place)
             !pt_path_below(file->entry.path, place) || pt_env_find(env, file->entry.path) != file ||
             !is_secret(file))
             continue;
-        struct pt_finding *finding = pt_env_observe(env, "secret-file", PT_SEVERITY_WARNING, file,
-                                                    "may hold passwords or keys, and travels");
-        finding->remedy = pt_format(env->arena, "To keep it at home, pack with --exclude %s",
-                                    pt_shell_quote(env->arena, file->entry.path));
+        struct pt_observation *observation =
+            pt_env_observe(env, "secret-file", file, "may hold passwords or keys, and travels");
+        observation->subject = file->entry.path;
     }
 }

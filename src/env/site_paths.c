@@ -215,12 +215,10 @@ static bool builds_on_import(const char *code)
 static void read_finder(struct search *search, const struct pt_file *file, const char *code)
 {
     struct pt_arena *arena = search->env->arena;
-    if (builds_on_import(code)) {
-        struct pt_finding *finding = pt_env_observe(
-            search->env, "editable-builds-on-import", PT_SEVERITY_WARNING, file,
+    if (builds_on_import(code))
+        pt_env_observe(
+            search->env, "editable-builds-on-import", file,
             "runs a build tool on import, which needs the compilers and paths of this machine");
-        finding->remedy = "Install the package without -e, and pack again";
-    }
     bool names_only_modules = pt_starts_with(pt_path_name(file->entry.path), "__editable__");
     pt_strings paths = quoted_paths(arena, code);
     pt_each(each, &paths) {

@@ -73,12 +73,9 @@ static void observe(struct pt_env *env, const struct user_site *site, const stru
     const char *message =
         pt_format(arena, "%s requires %s, which is only in %s and does not travel", requirer,
                   project, site->folder);
-    struct pt_finding *finding =
-        pt_env_observe(env, "user-site-package", PT_SEVERITY_WARNING, NULL, message);
-    finding->package = dist->package;
-    finding->remedy =
-        pt_format(arena, "Install it in the env: %s -s -m pip install %s",
-                  pt_shell_quote(arena, pt_path_join(arena, env->prefix, "bin/python")), project);
+    struct pt_observation *observation = pt_env_observe(env, "user-site-package", NULL, message);
+    observation->package = dist->package;
+    observation->subject = pt_strdup(arena, project);
 }
 
 void pt_observe_user_site(struct pt_env *env, const struct pt_dists *dists)

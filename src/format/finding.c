@@ -7,8 +7,10 @@ static const char *const severity_names[] = {
 };
 
 /* In the order of enum pt_way_out's bits. */
-static const char *const way_names[] = { "older-build", "carry-glibc", "vendor", "provided",
-                                         "allow" };
+static const char *const way_names[] = { "older-build",     "carry-glibc", "vendor",
+                                         "provided",        "allow",       "recreate",
+                                         "lower-cpu-level", "older-cuda",  "gpu-torch",
+                                         "older-sysroot",   "install" };
 
 const char *pt_severity_name(enum pt_severity severity)
 {

@@ -125,6 +125,7 @@ void pt_manifest_write(const struct pt_manifest *manifest, struct pt_buffer *tex
     pt_json_set_text(json, "kind", pt_env_kind_name(manifest->env_kind));
     json_object_set_new(json, "roots", roots);
     json_object_set_new(json, "packages", packages);
+    json_object_set_new(json, "manager", pt_manager_to_json(&manifest->manager));
     json_object_set_new(json, "needs", pt_needs_to_json(&manifest->needs));
     if (manifest->target)
         json_object_set_new(json, "target", pt_target_to_json(manifest->target));
@@ -174,6 +175,7 @@ static bool read_contents(struct pt_arena *arena, const json_t *json, struct pt_
     manifest->env_kind = pt_equal(kind, "venv") ? PT_ENV_VENV : PT_ENV_CONDA;
     if (!pt_equal(kind, pt_env_kind_name(manifest->env_kind)))
         return malformed("kind", err);
+    manifest->manager = pt_manager_from_json(arena, json_object_get(json, "manager"));
     manifest->variables = pt_json_get_texts(arena, json, "variables");
     return pt_json_get_size(json, "longest_prefix", &manifest->longest_prefix) ||
            malformed("longest_prefix", err);

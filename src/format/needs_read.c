@@ -160,13 +160,24 @@ static bool read_objects(struct reader *reader, const json_t *list)
     return true;
 }
 
-static bool read_observations(struct reader *reader, const json_t *list)
+static bool read_stored_findings(struct reader *reader, const json_t *list)
 {
     size_t i;
     const json_t *item;
     json_array_foreach(list, i, item)
         if (!pt_finding_from_json(reader->arena, item,
-                                  pt_append(reader->arena, &reader->needs->observations)))
+                                  pt_append(reader->arena, &reader->needs->stored_findings)))
+            return false;
+    return true;
+}
+
+static bool read_observations(struct reader *reader, const json_t *list)
+{
+    size_t i;
+    const json_t *item;
+    json_array_foreach(list, i, item)
+        if (!pt_observation_from_json(reader->arena, item,
+                                      pt_append(reader->arena, &reader->needs->observations)))
             return false;
     return true;
 }
@@ -189,7 +200,8 @@ bool pt_needs_from_json(struct pt_arena *arena, const json_t *json, struct pt_ne
     struct reader reader = { .arena = arena, .needs = needs };
     if (!read_list(&reader, json, "packages", read_packages) ||
         !read_list(&reader, json, "objects", read_objects) ||
-        !read_list(&reader, json, "observations", read_observations) ||
+        !read_list(&reader, json, "observed", read_observations) ||
+        !read_list(&reader, json, "observations", read_stored_findings) ||
         !read_struct(&reader, pt_needs_fields, json, needs))
         return pt_fail(err, PT_DAMAGED, "the needs have a bad or missing \"%s\"",
                        reader.bad_key ? reader.bad_key : "needs");

@@ -122,14 +122,18 @@ json_t *pt_needs_to_json(const struct pt_needs *needs)
         set_position(&writer, &writer.object_positions, needs->objects.items[i]->path, i);
 
     json_t *json = write_struct(&writer, pt_needs_fields, needs);
-    json_t *objects = json_array(), *observations = json_array();
+    json_t *objects = json_array(), *observations = json_array(), *findings = json_array();
     pt_each(object, &needs->objects)
         json_array_append_new(objects, write_struct(&writer, pt_object_fields, *object));
     pt_each(observation, &needs->observations)
-        json_array_append_new(observations, pt_finding_to_json(observation));
+        json_array_append_new(observations, pt_observation_to_json(observation));
+    pt_each(finding, &needs->stored_findings)
+        json_array_append_new(findings, pt_finding_to_json(finding));
     set_unless_empty(json, "packages", writer.packages);
     set_unless_empty(json, "objects", objects);
-    set_unless_empty(json, "observations", observations);
+    /* Older readers refuse a bundle in which one of the "observations" has no severity. */
+    set_unless_empty(json, "observed", observations);
+    set_unless_empty(json, "observations", findings);
     json_object_set_new(json, "gpu", pt_gpu_stack_to_json(&needs->gpu));
     return json;
 }

@@ -24,6 +24,7 @@ json_t *pt_package_to_json(const struct pt_package *package)
     pt_json_set_text(json, "channel", package->channel);
     pt_json_set_text(json, "subdir", package->subdir);
     pt_json_set_text(json, "license", package->license);
+    pt_json_set_text(json, "origin", package->origin);
     if (package->editable)
         json_object_set_new(json, "editable", json_true());
     return json;
@@ -41,6 +42,7 @@ struct pt_package *pt_package_from_json(struct pt_arena *arena, const json_t *js
         .channel = pt_json_get_text(arena, json, "channel"),
         .subdir = pt_json_get_text(arena, json, "subdir"),
         .license = pt_json_get_text(arena, json, "license"),
+        .origin = pt_json_get_text(arena, json, "origin"),
         .editable = json_is_true(json_object_get(json, "editable")),
     };
     bool known_kind = pt_equal(kind, pt_package_kind_name(package->kind));

@@ -4,6 +4,7 @@
  */
 #include "ptpack/rules/judge.h"
 
+#include "observations.h"
 #include "rules.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type
@@ -175,8 +176,7 @@ void pt_judge(struct pt_arena *arena, const struct pt_needs *needs, const struct
         if (!is_unused_hwcaps_variant(&context, *object))
             judge_file(&context, *object);
     APPLY(&context, env_rules);
-    pt_each(observation, &needs->observations)
-        pt_push(arena, &verdict->findings, *observation);
+    pt_judge_observations(&context);
     judge_gpu_stack(&context);
     pt_sort_floor(&context);
 }

@@ -61,9 +61,9 @@ struct pt_env {
     /* In no order, and with dropped files, until pt_env_sort_files(). */
     PT_VEC(struct pt_file *) files;
     struct pt_table by_path;
-    const char *python;       /* the interpreter's own file, as a path in the bundle, or NULL */
-    const char *arch;         /* from the scan; NULL if the env has no ELF file */
-    pt_findings observations; /* they travel in the needs */
+    const char *python;           /* the interpreter's own file, as a path in the bundle, or NULL */
+    const char *arch;             /* from the scan; NULL if the env has no ELF file */
+    pt_observations observations; /* they travel in the needs */
     /* If we unpacked this env, what .ptpack/ said; its files are left out, but for roots/. */
     const struct pt_manifest *unpacked_from;
     pt_strings left_out; /* places on the laptop that lie in a root but are no part of it */
@@ -108,6 +108,9 @@ void pt_env_put(struct pt_env *env, struct pt_file *file);
 void pt_env_drop(struct pt_env *env, struct pt_file *file);
 /* Sorts `files` by path, without those dropped or replaced. */
 void pt_env_sort_files(struct pt_env *env);
-/* Adds an observation, which stays where it is until the next one. `file` may be NULL. */
-struct pt_finding *pt_env_observe(struct pt_env *env, const char *rule, enum pt_severity severity,
-                                  const struct pt_file *file, const char *message);
+/*
+ * Adds an observation, which stays where it is until the next one. `file` may be NULL. The rule's
+ * severity and remedy are a row of the table in rules/observations.c.
+ */
+struct pt_observation *pt_env_observe(struct pt_env *env, const char *rule,
+                                      const struct pt_file *file, const char *message);

@@ -15,7 +15,13 @@ enum pt_way_out {
     PT_WAY_CARRY_GLIBC = 1 << 1,
     PT_WAY_VENDOR = 1 << 2,
     PT_WAY_PROVIDED = 1 << 3,
-    PT_WAY_ALLOW = 1 << 4, /* not where the env's Python cannot start without the file */
+    PT_WAY_ALLOW = 1 << 4,           /* not where the env's Python cannot start without the file */
+    PT_WAY_RECREATE = 1 << 5,        /* the same env, made for Linux on the target's architecture */
+    PT_WAY_LOWER_CPU_LEVEL = 1 << 6, /* a build of the package for the target's CPU */
+    PT_WAY_OLDER_CUDA = 1 << 7,      /* a build of the package for the CUDA that is `wanted` */
+    PT_WAY_GPU_TORCH = 1 << 8,       /* PyTorch for GPUs, for the CUDA that is `wanted`, if any */
+    PT_WAY_OLDER_SYSROOT = 1 << 9,   /* the sysroot for the glibc that is `wanted` */
+    PT_WAY_INSTALL = 1 << 10,        /* the Python project that is `wanted`, in the env */
 };
 
 /* All but the rule, severity and message may be NULL or empty. */
@@ -32,6 +38,7 @@ struct pt_finding {
     const char *detail;   /* a further sentence */
     pt_strings chain;     /* the files that lead to `file`, outermost first */
     const char *remedy;   /* the rule's own advice, offered before the ways out */
+    const char *wanted;   /* what a way out is to install; see enum pt_way_out */
     bool is_of_whole_env; /* the file is only an example */
     bool waived;          /* it was an error */
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ptpack/format/entry.h"
+#include "ptpack/format/manager.h"
 #include "ptpack/format/needs.h"
 #include "ptpack/format/placement.h"
 #include "ptpack/format/policy.h"
@@ -38,6 +39,7 @@ struct pt_manifest {
     enum pt_env_kind env_kind;
     pt_roots roots;
     pt_packages packages;
+    struct pt_manager manager;
     struct pt_needs needs;
     struct pt_target *target; /* what it was packed for, or NULL */
     struct pt_policy policy;

@@ -5,6 +5,7 @@
 #include "ptpack/format/elf_gates.h"
 #include "ptpack/format/finding.h"
 #include "ptpack/format/gpu.h"
+#include "ptpack/format/observation.h"
 
 /* Where a versioned symbol stands, once the env's own files have been searched for it. */
 enum pt_binding {
@@ -135,7 +136,8 @@ struct pt_needs {
     pt_objects objects;
     PT_VEC(struct pt_shebang) shebangs;
     struct pt_sysroot sysroot;
-    pt_findings observations; /* what the walk saw, which holds for any target */
+    pt_observations observations; /* what the walk saw, which holds for any target */
+    pt_findings stored_findings;  /* the same in older bundles, which hold it already judged */
     struct pt_gpu_stack gpu;
 };
 

@@ -17,6 +17,7 @@ struct pt_package {
     const char *channel; /* without passwords or tokens */
     const char *subdir;  /* linux-64, noarch */
     const char *license;
+    const char *origin; /* the path or URL from which pip took it, if not from an index */
     bool editable;
 };
 

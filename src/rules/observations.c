@@ -1,0 +1,70 @@
+#include "observations.h"
+
+struct meaning {
+    const char *rule;
+    const char *cause; /* NULL for any; the first row that fits is taken */
+    enum pt_severity severity;
+    unsigned ways_out;
+    const char *advice;
+    bool names_subject; /* the advice ends with the subject, quoted for a shell */
+};
+
+static const struct meaning meanings[] = {
+    { "editable-builds-on-import", NULL, PT_SEVERITY_WARNING,
+      .advice = "Install the package without -e, and pack again" },
+    { "outside-link", "dangling", .severity = PT_SEVERITY_NOTE },
+    { "outside-link", NULL, PT_SEVERITY_WARNING, .advice = "To bring it along, pack with --add",
+      .names_subject = true },
+    /* Packages ship .pth files that name the machine they were built on. */
+    { "path-left-behind", "shipped", .severity = PT_SEVERITY_NOTE },
+    { "path-left-behind", "gone", PT_SEVERITY_WARNING,
+      .advice = "Put it back, or remove what names it" },
+    { "path-left-behind", NULL, PT_SEVERITY_WARNING,
+      .advice = "Move the modules into a folder of their own, and name that there" },
+    { "secret-file", NULL, PT_SEVERITY_WARNING, .advice = "To keep it at home, pack with --exclude",
+      .names_subject = true },
+    { "user-site-package", NULL, PT_SEVERITY_WARNING, .ways_out = PT_WAY_INSTALL },
+};
+
+static const struct meaning *meaning_of(const struct pt_observation *observation)
+{
+    /* What a later release observes is not to be passed over. */
+    static const struct meaning unknown = { .severity = PT_SEVERITY_WARNING };
+    for (size_t i = 0; i < PT_COUNT(meanings); i++)
+        if (pt_equal(meanings[i].rule, observation->rule) &&
+            (!meanings[i].cause || pt_equal(meanings[i].cause, observation->cause)))
+            return &meanings[i];
+    return &unknown;
+}
+
+static const char *advice_for(struct pt_arena *arena, const struct meaning *meaning,
+                              const char *subject)
+{
+    if (!meaning->names_subject)
+        return meaning->advice;
+    if (!subject)
+        return NULL;
+    return pt_format(arena, "%s %s", meaning->advice, pt_shell_quote(arena, subject));
+}
+
+void pt_judge_observations(struct pt_rule_context *context)
+{
+    struct pt_arena *arena = context->arena;
+    pt_findings *findings = &context->verdict->findings;
+    pt_each(observation, &context->needs->observations) {
+        const struct meaning *meaning = meaning_of(observation);
+        *pt_append(arena, findings) = (struct pt_finding){
+            .rule = observation->rule,
+            .severity = meaning->severity,
+            .ways_out = meaning->ways_out,
+            .file = observation->file,
+            .package = observation->package,
+            .message = observation->message,
+            .detail = observation->detail,
+            .wanted = observation->subject,
+            .remedy = advice_for(arena, meaning, observation->subject),
+        };
+    }
+    pt_each(finding, &context->needs->stored_findings)
+        pt_push(arena, findings, *finding);
+}
