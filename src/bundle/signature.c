@@ -9,10 +9,15 @@
 
 enum {
     KEY_FILE_LIMIT = 64 * 1024,
+    PEM_LINE_SIZE = 64,
 };
 
 struct pt_key {
     EVP_PKEY *pair;
+    /* Of a private key, by which its copies are known: */
+    uint8_t secret[32];
+    struct pt_buffer loaded_line;
+    struct pt_buffer plain_line;
 };
 
 static EVP_PKEY *parse_pem(const struct pt_buffer *pem, bool is_private)
@@ -46,6 +51,33 @@ static void explain_no_key(const char *path, const char *pem, bool is_private, s
     pt_error_set_hint(err, "%s", hint);
 }
 
+/* The first line of base64 holds the key itself or, if that is encrypted, the salt. */
+static void copy_first_line(const char *pem, struct pt_buffer *line)
+{
+    static const char mark[] = "PRIVATE KEY-----";
+    const char *start = strstr(pem, mark);
+    if (!start)
+        return;
+    start += strlen(mark);
+    start += strspn(start, " \t\r\n");
+    size_t size = strcspn(start, " \t\r\n");
+    if (size >= PEM_LINE_SIZE)
+        pt_buffer_append(line, start, size);
+}
+
+static void remember_forms(struct pt_key *key, const char *pem)
+{
+    size_t size = sizeof key->secret;
+    EVP_PKEY_get_raw_private_key(key->pair, key->secret, &size);
+    copy_first_line(pem, &key->loaded_line);
+    char plain[256] = "";
+    BIO *output = BIO_new(BIO_s_mem());
+    if (PEM_write_bio_PrivateKey(output, key->pair, NULL, NULL, 0, NULL, NULL) == 1 &&
+        BIO_read(output, plain, sizeof plain - 1) > 0)
+        copy_first_line(plain, &key->plain_line);
+    BIO_free(output);
+}
+
 static struct pt_key *load_key(const char *path, bool is_private, struct pt_error *err)
 {
     /* The host's configuration may name engines, which a static program cannot load. */
@@ -54,9 +86,12 @@ static struct pt_key *load_key(const char *path, bool is_private, struct pt_erro
     if (!pt_read_file(AT_FDCWD, path, KEY_FILE_LIMIT, &pem, err))
         return NULL;
     struct pt_key *key = pt_malloc(sizeof *key);
-    key->pair = parse_pem(&pem, is_private);
-    if (key->pair && EVP_PKEY_is_a(key->pair, "ED25519"))
+    *key = (struct pt_key){ .pair = parse_pem(&pem, is_private) };
+    if (key->pair && EVP_PKEY_is_a(key->pair, "ED25519")) {
+        if (is_private)
+            remember_forms(key, pem.bytes);
         return key;
+    }
     if (key->pair) {
         pt_error_set(err, PT_FAILED, "%s: the key is of type %s, not Ed25519", path,
                      EVP_PKEY_get0_type_name(key->pair));
@@ -80,8 +115,11 @@ struct pt_key *pt_key_load_public(const char *path, struct pt_error *err)
 
 void pt_key_drop(struct pt_key **key)
 {
-    if (*key)
-        EVP_PKEY_free((*key)->pair);
+    if (!*key)
+        return;
+    EVP_PKEY_free((*key)->pair);
+    pt_buffer_drop(&(*key)->loaded_line);
+    pt_buffer_drop(&(*key)->plain_line);
     free(*key);
     *key = NULL;
 }
@@ -92,6 +130,17 @@ struct pt_digest pt_key_id(const struct pt_key *key)
     size_t size = sizeof raw;
     EVP_PKEY_get_raw_public_key(key->pair, raw, &size);
     return pt_sha256(raw, size);
+}
+
+static bool has_line(const void *bytes, size_t size, const struct pt_buffer *line)
+{
+    return line->size && memmem(bytes, size, line->bytes, line->size);
+}
+
+bool pt_key_occurs_in(const struct pt_key *key, const void *bytes, size_t size)
+{
+    return memmem(bytes, size, key->secret, sizeof key->secret) ||
+           has_line(bytes, size, &key->loaded_line) || has_line(bytes, size, &key->plain_line);
 }
 
 bool pt_signature_present(const struct pt_signature *signature)

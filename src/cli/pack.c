@@ -114,6 +114,7 @@ bool pt_command_pack(const struct pt_args *args, struct pt_error *err)
             return false;
     }
     options.sink.key = key;
+    options.inspect.env.signing_key = key;
     double started = pt_seconds();
     struct pt_packed packed;
     if (!pt_pack(args->arena, &options, &packed, err))

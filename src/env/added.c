@@ -42,9 +42,9 @@ static bool check_place(const struct pt_env *env, const char *place, struct pt_e
 {
     if (!pt_path_is_plain(place) || pt_path_below(place, PT_META_FOLDER))
         return pt_fail(err, PT_USAGE, "PLACE must be a path within the env, such as opt/models");
-    pt_each(root, &env->roots)
-        if (pt_equal((*root)->place, place))
-            return pt_fail(err, PT_USAGE, "%s is already the place of %s", place, (*root)->source);
+    const struct pt_root *other = pt_table_get(&env->roots_by_place, place);
+    if (other)
+        return pt_fail(err, PT_USAGE, "%s is already the place of %s", place, other->source);
     for (const char *above = pt_path_parent(env->arena, place); *above;
          above = pt_path_parent(env->arena, above)) {
         const struct pt_file *file = pt_env_find(env, above);
@@ -68,7 +68,7 @@ static bool add_root(struct pt_env *env, struct addition *addition, struct pt_er
         return false;
     addition->root = pt_new(env->arena, struct pt_root);
     *addition->root = (struct pt_root){ PT_ROOT_ADDED, source, .place = addition->place };
-    pt_push(env->arena, &env->roots, addition->root);
+    pt_env_put_root(env, addition->root);
     pt_add_own_names(env, addition->root);
     pt_add_alias(env, addition->root, addition->path);
     return true;
@@ -87,7 +87,13 @@ bool pt_take_added(struct pt_env *env, struct pt_filters *filters, const pt_stri
     }
     pt_each(addition, &additions) {
         struct pt_root *root = addition->root;
-        struct pt_env_walk walk = { root, root->source, root->place, filters, .must_be_new = true };
+        struct pt_env_walk walk = { root,
+                                    root->source,
+                                    root->place,
+                                    filters,
+                                    .skip_git = true,
+                                    .skip_envs = true,
+                                    .must_be_new = true };
         if (!pt_env_walk(env, &walk, err))
             return pt_wrap(err, "--add %s", addition->argument);
     }

@@ -18,9 +18,13 @@ static bool can_be_alias(const struct pt_env *env, const struct pt_root *root, c
         return false;
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     const char *real = pt_real_path(arena, name);
-    pt_each(other, &env->roots)
-        if (pt_strings_contain(&(*other)->old_prefixes, name) ||
-            (*other != root && pt_equal((*other)->source, real)))
+    pt_roots named = pt_env_roots_named(env, name);
+    pt_each(other, &named)
+        if (pt_strings_contain(&(*other)->old_prefixes, name))
+            return false;
+    named = real ? pt_env_roots_named(env, real) : (pt_roots){ 0 };
+    pt_each(other, &named)
+        if (*other != root && pt_equal((*other)->source, real))
             return false;
     return true;
 }
@@ -29,12 +33,12 @@ void pt_add_alias(struct pt_env *env, struct pt_root *root, const char *name)
 {
     const char *folded = pt_path_fold(env->arena, name);
     if (can_be_alias(env, root, folded))
-        pt_push(env->arena, &root->old_prefixes, folded);
+        pt_env_add_old_prefix(env, root, folded);
 }
 
 void pt_add_own_names(struct pt_env *env, struct pt_root *root)
 {
-    pt_strings_add(env->arena, &root->old_prefixes, root->source);
+    pt_env_add_old_prefix(env, root, root->source);
     const char *home = getenv("HOME"), *real = home ? pt_real_path(env->arena, home) : NULL;
     const char *below = real ? pt_path_below(root->source, real) : NULL;
     if (below)

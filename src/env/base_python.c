@@ -5,6 +5,8 @@
 #include "aliases.h"
 #include "conda.h"
 #include "detect.h"
+#include "dists.h"
+#include "metadata.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "python_data.h"
@@ -105,6 +107,70 @@ static bool take_system_python(const struct base_copy *copy, struct pt_error *er
     return take_system_files(copy, err);
 }
 
+static void leave_out_script(const struct base_copy *copy, const char *path)
+{
+    const char *below = pt_path_below(path, copy->root->source);
+    if (below && *below && !pt_equal(pt_real_path(copy->env->arena, path), copy->base.program))
+        pt_env_leave_out(copy->env, copy->filters, copy->root, below);
+}
+
+/* The scripts and data of its packages would be of no use without them. */
+static void leave_out_site(const struct base_copy *copy, const char *site)
+{
+    struct pt_arena *arena = copy->env->arena;
+    if (!pt_env_leave_out(copy->env, copy->filters, copy->root, site))
+        return;
+    const char *folder = pt_path_join(arena, copy->root->source, site);
+    const char *bin = pt_path_join(arena, copy->root->source, "bin");
+    pt_strings names = pt_list_folder(arena, AT_FDCWD, folder);
+    pt_each(name, &names) {
+        if (!pt_is_dist_name(*name))
+            continue;
+        pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
+        pt_strings paths =
+            pt_dist_files_elsewhere(scratch, pt_path_join(scratch, folder, *name), bin);
+        pt_each(path, &paths)
+            if (!pt_is_folder(*path))
+                leave_out_script(copy, *path);
+    }
+}
+
+/* pyenv links pip to pip3.12. */
+static void leave_out_links_to_scripts(const struct base_copy *copy)
+{
+    struct pt_arena *arena = copy->env->arena;
+    const char *bin = pt_path_join(arena, copy->root->source, "bin");
+    pt_strings names = pt_list_folder(arena, AT_FDCWD, bin);
+    pt_each(name, &names) {
+        const char *path = pt_path_join(arena, bin, *name), *real = pt_real_path(arena, path);
+        for (; real && pt_path_below(real, copy->root->source); real = pt_path_parent(arena, real))
+            if (pt_table_get(&copy->env->left_out, real))
+                leave_out_script(copy, path);
+    }
+}
+
+/* One folder may hold several versions of Python, and a venv sees the packages of one at most. */
+static void leave_out_unseen_packages(const struct base_copy *copy)
+{
+    static const char *const libraries[] = { "lib", "lib64", "local/lib" };
+    struct pt_arena *arena = copy->env->arena;
+    for (size_t i = 0; i < PT_COUNT(libraries); i++) {
+        const char *library = pt_path_join(arena, copy->root->source, libraries[i]);
+        pt_strings names = pt_list_folder(arena, AT_FDCWD, library);
+        pt_each(name, &names) {
+            const char *folder = pt_path_join(arena, library, *name);
+            bool is_seen = copy->with_packages &&
+                           (pt_equal(*name, copy->base.stdlib) || pt_equal(*name, "python3"));
+            if (is_seen || !pt_glob_match("py*[0-9]*", *name) ||
+                !pt_equal(pt_real_path(arena, folder), folder))
+                continue;
+            leave_out_site(copy, pt_format(arena, "%s/%s/site-packages", libraries[i], *name));
+            leave_out_site(copy, pt_format(arena, "%s/%s/dist-packages", libraries[i], *name));
+        }
+    }
+    leave_out_links_to_scripts(copy);
+}
+
 static bool take_own_folder(const struct base_copy *copy, struct pt_error *err)
 {
     struct pt_env *env = copy->env;
@@ -115,8 +181,12 @@ static bool take_own_folder(const struct base_copy *copy, struct pt_error *err)
         if (pt_equal(pt_real_path(env->arena, named), root->source))
             pt_add_alias(env, root, named);
     }
-    if (pt_is_conda_env(env->arena, root->source))
-        return pt_conda_take(env, copy->filters, root, !copy->with_packages, err);
+    if (pt_is_conda_env(env->arena, root->source)) {
+        /* Wheels find this libstdc++ through Python's RPATH, and it is newer than a cluster's. */
+        pt_strings least = pt_split(env->arena, "python libstdcxx libstdcxx-ng", ' ');
+        return pt_conda_take(env, copy->filters, root, copy->with_packages ? NULL : &least, err);
+    }
+    leave_out_unseen_packages(copy);
     struct pt_env_walk walk = { root, root->source, root->place, copy->filters, .skip_envs = true };
     return pt_env_walk(env, &walk, err);
 }

@@ -7,14 +7,25 @@
 #include "ptpack/util/path.h"
 #include "walk.h"
 
-static pt_conda_records needed_by_python(struct pt_arena *arena, const pt_conda_records *all)
+static bool has_package(const struct pt_env *env, const char *name)
+{
+    pt_each(known, &env->packages)
+        if ((*known)->kind == PT_PACKAGE_CONDA && pt_equal((*known)->name, name))
+            return true;
+    return false;
+}
+
+/* The wanted packages and those that they depend on, less those that the env has. */
+static pt_conda_records choose(const struct pt_env *env, struct pt_arena *arena,
+                               const pt_conda_records *all, const pt_strings *wanted)
 {
     pt_conda_records chosen = { 0 };
-    /* Wheels find this libstdc++ through Python's RPATH, and it is newer than a cluster's. */
-    pt_strings names = pt_split(arena, "python libstdcxx libstdcxx-ng", ' ');
+    pt_strings names = { 0 };
+    pt_each(name, wanted)
+        pt_strings_add(arena, &names, *name);
     for (size_t i = 0; i < names.count; i++) {
         pt_each(record, all) {
-            if (!pt_equal(record->package.name, names.items[i]))
+            if (!pt_equal(record->package.name, names.items[i]) || has_package(env, names.items[i]))
                 continue;
             pt_push(arena, &chosen, *record);
             pt_each(name, &record->depends)
@@ -139,7 +150,7 @@ static const struct pt_package *add_package(struct pt_env *env, const struct pt_
 }
 
 bool pt_conda_take(struct pt_env *env, struct pt_filters *filters, struct pt_root *root,
-                   bool only_python, struct pt_error *err)
+                   const pt_strings *only, struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
     pt_conda_records records = { 0 };
@@ -147,8 +158,8 @@ bool pt_conda_take(struct pt_env *env, struct pt_filters *filters, struct pt_roo
         return false;
     leave_out_stores(env, filters, root, &records);
     struct pt_env_walk walk = { root, root->source, root->place, .filters = filters };
-    if (only_python) {
-        records = needed_by_python(scratch, &records);
+    if (only) {
+        records = choose(env, scratch, &records, only);
         walk.only = listed_paths(scratch, root, &records);
     }
     if (!pt_env_walk(env, &walk, err))

@@ -50,11 +50,9 @@ struct pt_package *pt_dists_add_package(struct pt_env *env, const char *info)
     const char *version = pt_metadata_value(env->arena, metadata, "Version");
     if (!name || !version)
         return NULL;
-    const char *normal = pt_project_name(scratch, name);
-    pt_each(known, &env->packages)
-        if ((*known)->kind == PT_PACKAGE_PIP &&
-            pt_equal(pt_project_name(scratch, (*known)->name), normal))
-            return NULL;
+    const char *normal = pt_project_name(env->arena, name);
+    if (pt_table_get(&env->pip_packages, normal))
+        return NULL;
     struct pt_package *package = pt_new(env->arena, struct pt_package);
     *package = (struct pt_package){
         .kind = PT_PACKAGE_PIP,
@@ -64,6 +62,7 @@ struct pt_package *pt_dists_add_package(struct pt_env *env, const char *info)
         .license = copy_or_null(env->arena, pt_metadata_license(scratch, metadata)),
     };
     pt_push(env->arena, &env->packages, package);
+    pt_table_put(env->arena, &env->pip_packages, normal, package);
     return package;
 }
 
@@ -77,23 +76,13 @@ static void set_owner(struct pt_file *file, const struct pt_package *package)
 
 void pt_dists_own_tree(struct pt_env *env, const char *place, const struct pt_package *package)
 {
-    pt_env_sort_files(env);
-    /* Paths that start with `place` are adjacent: bisect for the first. */
-    size_t first = 0;
-    for (size_t end = env->files.count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (strcmp(env->files.items[middle]->entry.path, place) < 0)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    for (size_t i = first; i < env->files.count; i++) {
-        struct pt_file *file = env->files.items[i];
-        if (!pt_starts_with(file->entry.path, place))
-            break;
-        if (!file->package && pt_path_below(file->entry.path, place))
-            set_owner(file, package);
-    }
+    struct pt_file *top = pt_env_find(env, place);
+    if (top && !top->package)
+        set_owner(top, package);
+    struct pt_file_range within = pt_env_files_in(env, place);
+    pt_each(file, &within)
+        if (!(*file)->package)
+            set_owner(*file, package);
 }
 
 static struct pt_file *find_from(const struct pt_env *env, struct pt_arena *arena,
@@ -126,15 +115,20 @@ static const char *unquote_csv(struct pt_arena *arena, const char *field)
     return text;
 }
 
-/* A row of RECORD is PATH,HASH,SIZE. */
-static void own_recorded(const struct pt_env *env, struct pt_arena *arena, const char *site,
-                         const char *row, const struct pt_package *package)
+/* A row of RECORD is PATH,HASH,SIZE. NULL if this is none. */
+static const char *recorded_path(struct pt_arena *arena, const char *row)
 {
     const char *size = strrchr(row, ',');
     const char *hash = size ? memrchr(row, ',', (size_t)(size - row)) : NULL;
-    if (!hash)
+    return hash ? unquote_csv(arena, pt_memdup(arena, row, (size_t)(hash - row))) : NULL;
+}
+
+static void own_recorded(const struct pt_env *env, struct pt_arena *arena, const char *site,
+                         const char *row, const struct pt_package *package)
+{
+    const char *path = recorded_path(arena, row), *size = strrchr(row, ',');
+    if (!path)
         return;
-    const char *path = unquote_csv(arena, pt_memdup(arena, row, (size_t)(hash - row)));
     struct pt_file *file = find_from(env, arena, site, path);
     /* Where conda lists the file too, pip wrote last if the size is the one that it recorded. */
     if (file && (!file->package || (size[1] && strtoull(size + 1, NULL, 10) == file->entry.size)))
@@ -160,6 +154,47 @@ static void own_files(struct pt_env *env, const struct pt_site *site, const stru
     pt_each(module, &modules)
         if (pt_path_is_plain(*module))
             pt_dists_own_tree(env, pt_path_join(arena, site->place, *module), dist->package);
+}
+
+static const char *path_from(struct pt_arena *arena, const char *folder, const char *path)
+{
+    return pt_path_fold(arena, *path == '/' ? path : pt_path_join(arena, folder, path));
+}
+
+/* The names in the [console_scripts] and [gui_scripts] of entry_points.txt. */
+static pt_strings script_names(struct pt_arena *arena, const char *info)
+{
+    const char *file =
+        pt_ends_with(info, ".egg") ? "EGG-INFO/entry_points.txt" : "entry_points.txt";
+    pt_strings names = { 0 }, lines = lines_in(arena, info, file);
+    bool in_scripts = false;
+    pt_each(each, &lines) {
+        const char *line = pt_trim(arena, *each);
+        if (*line == '[')
+            in_scripts = pt_equal(line, "[console_scripts]") || pt_equal(line, "[gui_scripts]");
+        else if (in_scripts && strchr(line, '='))
+            pt_push(arena, &names, pt_trim(arena, pt_memdup(arena, line, strcspn(line, "="))));
+    }
+    return names;
+}
+
+pt_strings pt_dist_files_elsewhere(struct pt_arena *arena, const char *info, const char *bin)
+{
+    const char *site = pt_path_parent(arena, info);
+    pt_strings found = { 0 }, rows = lines_in(arena, info, "RECORD");
+    pt_each(row, &rows) {
+        const char *path = **row == '/' || strstr(*row, "../") ? recorded_path(arena, *row) : NULL;
+        if (path)
+            pt_push(arena, &found, path_from(arena, site, path));
+    }
+    pt_strings paths = lines_in(arena, info, "installed-files.txt");
+    pt_each(path, &paths)
+        if (**path == '/' || pt_starts_with(*path, "../../"))
+            pt_push(arena, &found, path_from(arena, info, *path));
+    pt_strings scripts = script_names(arena, info);
+    pt_each(name, &scripts)
+        pt_push(arena, &found, path_from(arena, bin, *name));
+    return found;
 }
 
 /* Conda packages bring dist-info along, some saying that pip installed it; pip may overwrite it. */

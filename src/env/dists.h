@@ -25,5 +25,7 @@ struct pt_dists {
 void pt_dists_read(struct pt_env *env, const struct pt_root *root, struct pt_dists *dists);
 /* Adds the package that a dist-info or egg-info describes; NULL if none, or if it is known. */
 struct pt_package *pt_dists_add_package(struct pt_env *env, const char *info);
+/* The paths on the laptop of the scripts and data that a package has outside its site. */
+pt_strings pt_dist_files_elsewhere(struct pt_arena *arena, const char *info, const char *bin);
 /* Gives the package the files at and below `place` that have no owner. Sorts the files. */
 void pt_dists_own_tree(struct pt_env *env, const char *place, const struct pt_package *package);

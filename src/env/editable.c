@@ -7,7 +7,6 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
-#include "secrets.h"
 #include "site_paths.h"
 #include "walk.h"
 
@@ -28,14 +27,6 @@ static bool fail_gone(const struct pt_env *env, const struct pt_site_path *site_
                    pt_shell_quote(arena, site_path->file->entry.path));
 }
 
-static bool is_duplicate(const pt_site_paths *site_paths, const struct pt_site_path *end)
-{
-    for (const struct pt_site_path *site_path = site_paths->items; site_path < end; site_path++)
-        if (pt_equal(site_path->path, end->path))
-            return true;
-    return false;
-}
-
 static void observe_left_behind(struct pt_env *env, const struct pt_site_path *site_path,
                                 bool is_gone)
 {
@@ -53,7 +44,10 @@ static void observe_left_behind(struct pt_env *env, const struct pt_site_path *s
 static bool find_trees(struct pt_env *env, const pt_site_paths *site_paths, pt_strings *trees,
                        struct pt_error *err)
 {
+    struct pt_table seen = { 0 };
     pt_each(site_path, site_paths) {
+        bool is_duplicate = pt_table_get(&seen, site_path->path) != NULL;
+        pt_table_put(env->arena, &seen, site_path->path, site_path);
         if (pt_env_place_of(env, site_path->path))
             continue;
         const char *tree = pt_real_path(env->arena, site_path->tree);
@@ -61,8 +55,8 @@ static bool find_trees(struct pt_env *env, const pt_site_paths *site_paths, pt_s
         if (!tree && site_path->is_required)
             return fail_gone(env, site_path, err);
         if (tree && !is_gone && !pt_is_shared_folder(tree))
-            pt_strings_add(env->arena, trees, tree);
-        else if (!is_duplicate(site_paths, site_path))
+            pt_push(env->arena, trees, tree);
+        else if (!is_duplicate)
             observe_left_behind(env, site_path, is_gone);
     }
     pt_strings_sort(trees);
@@ -70,73 +64,47 @@ static bool find_trees(struct pt_env *env, const pt_site_paths *site_paths, pt_s
 }
 
 /* Files in site-packages may reach the tree through symlinks, and its own files may do the same. */
-static void add_names(struct pt_env *env, struct pt_root *root, const pt_site_paths *site_paths)
+static void add_names(struct pt_env *env, const struct pt_site_path *site_path)
 {
-    pt_add_own_names(env, root);
-    pt_each(site_path, site_paths) {
-        const char *real = pt_real_path(env->arena, site_path->path);
-        if (!real || !pt_path_below(real, root->source))
-            continue;
-        for (const char *name = site_path->path; !pt_equal(name, "/");
-             name = pt_path_parent(env->arena, name))
-            if (pt_equal(pt_real_path(env->arena, name), root->source))
-                pt_add_alias(env, root, name);
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const char *real = pt_real_path(arena, site_path->path);
+    if (!real || pt_equal(real, site_path->path))
+        return;
+    for (const char *name = site_path->path; !pt_equal(name, "/");
+         name = pt_path_parent(arena, name)) {
+        const char *folder = pt_real_path(arena, name);
+        struct pt_root *root = folder ? pt_env_root_at(env, folder) : NULL;
+        if (root && root->kind == PT_ROOT_EDITABLE && root->old_prefixes.count &&
+            pt_path_below(real, folder))
+            pt_add_alias(env, root, name);
     }
-}
-
-static void warn_if_large(struct pt_env *env, const struct pt_root *root, size_t first_file)
-{
-    uint64_t size = 0;
-    for (size_t i = first_file; i < env->files.count; i++)
-        size += env->files.items[i]->entry.size;
-    if (size >= LARGE_TREE)
-        pt_warn("the editable tree %s holds %s; leave out what is not needed with --exclude "
-                "'FOLDER/*'",
-                root->source, pt_human_size(env->arena, size));
 }
 
 static bool take_tree(struct pt_env *env, struct pt_filters *filters, const char *tree,
-                      const pt_site_paths *site_paths, struct pt_error *err)
+                      struct pt_error *err)
 {
     struct pt_root *root = pt_env_add_root(env, PT_ROOT_EDITABLE, pt_path_name(tree), tree);
-    add_names(env, root, site_paths);
+    pt_add_own_names(env, root);
     struct pt_env_walk walk = {
         root, tree, root->place, filters, .skip_git = true, .skip_envs = true
     };
-    size_t first_file = env->files.count;
-    if (!pt_env_walk(env, &walk, err))
-        return false;
-    warn_if_large(env, root, first_file);
-    pt_warn_of_secrets(env, root->place);
-    return true;
+    return pt_env_walk(env, &walk, err);
 }
 
 /* pip clones `-e git+URL` into the env itself, and --add may have brought a tree already. */
-static void clean_included_tree(struct pt_env *env, struct pt_filters *filters, const char *place)
-{
-    struct pt_file *git = pt_env_find(env, pt_path_join(env->arena, place, ".git"));
-    if (git && git->root && !pt_filters_ask_for(filters, git))
-        pt_env_drop(env, git);
-    pt_warn_of_secrets(env, place);
-}
-
 static void clean_included_trees(struct pt_env *env, struct pt_filters *filters,
-                                 const pt_site_paths *site_paths)
+                                 const pt_site_paths *site_paths, struct pt_table *included)
 {
-    pt_strings places = { 0 };
+    pt_env_sort_files(env); /* which makes it cheap to drop a folder */
     pt_each(site_path, site_paths) {
         const char *place = pt_env_place_of(env, site_path->tree);
-        if (place && site_path->package && site_path->package->editable &&
-            !strstr(place, "site-packages"))
-            pt_strings_add(env->arena, &places, place);
-    }
-    pt_strings_sort(&places);
-    const char *outer = NULL;
-    pt_each(place, &places) {
-        if (outer && pt_path_below(*place, outer))
+        if (!place || !site_path->package || !site_path->package->editable ||
+            strstr(place, "site-packages"))
             continue;
-        outer = *place;
-        clean_included_tree(env, filters, outer);
+        pt_table_put(env->arena, included, place, place);
+        struct pt_file *git = pt_env_find(env, pt_path_join(env->arena, place, ".git"));
+        if (git && git->root && !pt_filters_ask_for(filters, git))
+            pt_env_drop(env, git);
     }
 }
 
@@ -156,16 +124,34 @@ static void give_owners(struct pt_env *env, pt_site_paths *site_paths)
 }
 
 bool pt_take_editables(struct pt_env *env, struct pt_filters *filters, struct pt_dists *dists,
-                       struct pt_error *err)
+                       struct pt_table *included, struct pt_error *err)
 {
     pt_site_paths site_paths = pt_find_site_paths(env, dists);
     pt_strings trees = { 0 };
     if (!find_trees(env, &site_paths, &trees, err))
         return false;
-    clean_included_trees(env, filters, &site_paths);
+    clean_included_trees(env, filters, &site_paths, included);
     pt_each(tree, &trees)
-        if (!pt_env_place_of(env, *tree) && !take_tree(env, filters, *tree, &site_paths, err))
+        if (!pt_env_place_of(env, *tree) && !take_tree(env, filters, *tree, err))
             return false;
+    pt_each(site_path, &site_paths)
+        add_names(env, site_path);
     give_owners(env, &site_paths);
     return true;
+}
+
+void pt_warn_of_large_editables(struct pt_env *env)
+{
+    pt_each(root, &env->roots) {
+        if ((*root)->kind != PT_ROOT_EDITABLE || !(*root)->old_prefixes.count)
+            continue;
+        uint64_t size = 0;
+        struct pt_file_range files = pt_env_files_in(env, (*root)->place);
+        pt_each(file, &files)
+            size += (*file)->entry.size;
+        if (size >= LARGE_TREE)
+            pt_warn("the editable tree %s holds %s; leave out what is not needed with --exclude "
+                    "'FOLDER/*'",
+                    (*root)->source, pt_human_size(env->arena, size));
+    }
 }

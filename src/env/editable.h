@@ -4,6 +4,10 @@
 #include "dists.h"
 #include "filter.h"
 
-/* Fails, saying what to do, if an installed package's tree is gone. */
+/*
+ * Fails, saying what to do, if an installed package's tree is gone. `included` gets the places of
+ * the trees that another root holds already.
+ */
 bool pt_take_editables(struct pt_env *env, struct pt_filters *filters, struct pt_dists *dists,
-                       struct pt_error *err);
+                       struct pt_table *included, struct pt_error *err);
+void pt_warn_of_large_editables(struct pt_env *env);

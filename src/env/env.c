@@ -7,11 +7,41 @@
 #include "ptpack/format/layout.h"
 #include "ptpack/util/path.h"
 
+static void index_name(struct pt_env *env, struct pt_root *root, const char *name)
+{
+    pt_roots *named = pt_table_get(&env->roots_by_name, name);
+    if (!named) {
+        named = pt_new(env->arena, pt_roots);
+        pt_table_put(env->arena, &env->roots_by_name, name, named);
+    }
+    pt_push(env->arena, named, root);
+}
+
+void pt_env_put_root(struct pt_env *env, struct pt_root *root)
+{
+    pt_push(env->arena, &env->roots, root);
+    pt_table_put(env->arena, &env->roots_by_place, root->place, root);
+    index_name(env, root, root->source);
+}
+
+void pt_env_add_old_prefix(struct pt_env *env, struct pt_root *root, const char *name)
+{
+    if (pt_strings_contain(&root->old_prefixes, name))
+        return;
+    pt_push(env->arena, &root->old_prefixes, name);
+    if (!pt_equal(name, root->source))
+        index_name(env, root, name);
+}
+
+void pt_env_keep_at_home(struct pt_env *env, const char *path)
+{
+    pt_table_put(env->arena, &env->left_out, path, path);
+}
+
 struct pt_env *pt_env_new(struct pt_arena *arena, const char *prefix)
 {
     struct pt_root *root = pt_new(arena, struct pt_root);
     *root = (struct pt_root){ .kind = PT_ROOT_ENV, .source = prefix, .place = "" };
-    pt_push(arena, &root->old_prefixes, prefix);
     struct pt_env *env = pt_new(arena, struct pt_env);
     *env = (struct pt_env){
         .arena = arena,
@@ -21,7 +51,8 @@ struct pt_env *pt_env_new(struct pt_arena *arena, const char *prefix)
                  .root = root,
                  .source = prefix },
     };
-    pt_push(arena, &env->roots, root);
+    pt_env_put_root(env, root);
+    pt_env_add_old_prefix(env, root, prefix);
     return env;
 }
 
@@ -109,10 +140,7 @@ struct pt_file *pt_env_put_file(struct pt_env *env, struct pt_root *root, const 
 
 static bool is_taken(const struct pt_env *env, const char *place)
 {
-    pt_each(root, &env->roots)
-        if (pt_equal((*root)->place, place))
-            return true;
-    return pt_env_find(env, place) != NULL;
+    return pt_table_get(&env->roots_by_place, place) || pt_env_find(env, place);
 }
 
 /* The place is written into scripts, RPATHs and Python literals, so it needs no quoting in any. */
@@ -134,10 +162,41 @@ struct pt_root *pt_env_add_root(struct pt_env *env, enum pt_root_kind kind, cons
     struct pt_root *root = pt_new(env->arena, struct pt_root);
     *root = (struct pt_root){ .kind = kind, .source = pt_strdup(env->arena, source) };
     root->place = wanted;
-    for (unsigned number = 2; is_taken(env, root->place); number++)
-        root->place = pt_format(env->arena, "%s-%u", wanted, number);
-    pt_push(env->arena, &env->roots, root);
+    unsigned *number = pt_table_get(&env->place_numbers, wanted);
+    if (!number) {
+        number = pt_new(env->arena, unsigned);
+        *number = 1;
+        pt_table_put(env->arena, &env->place_numbers, wanted, number);
+    }
+    while (is_taken(env, root->place))
+        root->place = pt_format(env->arena, "%s-%u", wanted, ++*number);
+    pt_env_put_root(env, root);
     return root;
+}
+
+/* The index of the first file whose path does not sort before `path`. */
+static size_t bisect(const struct pt_env *env, const char *path)
+{
+    size_t first = 0;
+    for (size_t end = env->files.count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (strcmp(env->files.items[middle]->entry.path, path) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+/* Holds all that lies within `place`; once the files are sorted, it holds nothing else. */
+static struct pt_file_range range_of(const struct pt_env *env, const char *place)
+{
+    if (!env->is_sorted || !*place || !env->files.count)
+        return (struct pt_file_range){ env->files.items, env->files.count };
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    size_t first = bisect(env, pt_format(arena, "%s/", place));
+    size_t end = bisect(env, pt_format(arena, "%s%c", place, '/' + 1));
+    return (struct pt_file_range){ env->files.items + first, end - first };
 }
 
 void pt_env_drop(struct pt_env *env, struct pt_file *file)
@@ -145,10 +204,11 @@ void pt_env_drop(struct pt_env *env, struct pt_file *file)
     if (pt_env_find(env, file->entry.path) != file)
         return;
     pt_table_put(env->arena, &env->by_path, file->entry.path, NULL);
-    env->is_sorted = false;
+    env->has_dropped = true;
     if (file->entry.type != PT_ENTRY_FOLDER)
         return;
-    pt_each(other, &env->files)
+    struct pt_file_range within = range_of(env, file->entry.path);
+    pt_each(other, &within)
         if (pt_path_below((*other)->entry.path, file->entry.path))
             pt_table_put(env->arena, &env->by_path, (*other)->entry.path, NULL);
 }
@@ -161,15 +221,23 @@ static int compare_paths(const void *a, const void *b)
 
 void pt_env_sort_files(struct pt_env *env)
 {
-    if (env->is_sorted)
+    if (env->is_sorted && !env->has_dropped)
         return;
     size_t kept = 0;
     pt_each(file, &env->files)
         if (pt_env_find(env, (*file)->entry.path) == *file)
             env->files.items[kept++] = *file;
     env->files.count = kept;
-    pt_sort(&env->files, compare_paths);
+    if (!env->is_sorted)
+        pt_sort(&env->files, compare_paths);
     env->is_sorted = true;
+    env->has_dropped = false;
+}
+
+struct pt_file_range pt_env_files_in(struct pt_env *env, const char *place)
+{
+    pt_env_sort_files(env);
+    return range_of(env, place);
 }
 
 struct pt_observation *pt_env_observe(struct pt_env *env, const char *rule,

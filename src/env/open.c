@@ -3,17 +3,20 @@
 
 #include "added.h"
 #include "aliases.h"
+#include "base_libraries.h"
 #include "base_python.h"
 #include "conda.h"
 #include "credentials.h"
 #include "detect.h"
 #include "editable.h"
 #include "links.h"
+#include "own_files.h"
 #include "ptpack/env/content.h"
 #include "ptpack/env/locate.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "repack.h"
+#include "secrets.h"
 #include "user_site.h"
 #include "walk.h"
 
@@ -69,7 +72,7 @@ static bool take_own_files(struct pt_env *env, struct pt_filters *filters, struc
 {
     struct pt_env_walk walk = { env->top.root, env->prefix, "", .filters = filters };
     return pt_is_conda_env(env->arena, env->prefix)
-               ? pt_conda_take(env, filters, env->top.root, false, err)
+               ? pt_conda_take(env, filters, env->top.root, NULL, err)
                : pt_env_walk(env, &walk, err);
 }
 
@@ -97,12 +100,23 @@ static bool take_base(struct pt_env *env, struct pt_filters *filters, struct pt_
     return true;
 }
 
+static bool complete_base(struct pt_env *env, struct pt_filters *filters, struct pt_error *err)
+{
+    struct pt_root *base = carried_base(env);
+    if (!base || !pt_is_conda_env(env->arena, base->source) ||
+        pt_path_below(base->source, env->prefix) ||
+        pt_venv_sees_base_packages(env->arena, env->prefix))
+        return true;
+    return pt_take_base_libraries(env, filters, base, err);
+}
+
 /* Each step may ask what the roots before it hold. */
 static bool take_roots(struct pt_env *env, const struct pt_env_options *options,
                        struct pt_error *err)
 {
     struct pt_filters *filters = pt_filters_new(env->arena, options);
     struct pt_dists dists = { 0 };
+    struct pt_table included_trees = { 0 };
     if (!pt_repack_read_metadata(env, err) || !take_own_files(env, filters, err) ||
         !pt_repack_take_roots(env, filters, err))
         return false;
@@ -111,8 +125,14 @@ static bool take_roots(struct pt_env *env, const struct pt_env_options *options,
         return false;
     pt_find_aliases(env, env->top.root);
     if (!pt_take_added(env, filters, &options->added, err) ||
-        !pt_take_editables(env, filters, &dists, err))
+        !pt_take_editables(env, filters, &dists, &included_trees, err) ||
+        !complete_base(env, filters, err))
         return false;
+    pt_fix_links(env);
+    if (!pt_leave_out_own_files(env, filters, options, err))
+        return false;
+    pt_warn_of_large_editables(env);
+    pt_warn_of_secrets(env, &included_trees);
     pt_observe_user_site(env, &dists);
     pt_filters_warn_of_unused(filters);
     return true;
@@ -132,11 +152,8 @@ struct pt_env *pt_env_open(struct pt_arena *arena, const char *path,
     struct pt_env *env = begin(arena, path, err);
     if (!env)
         return NULL;
-    pt_each(skipped, &options->skipped)
-        pt_push(arena, &env->left_out, *skipped);
     if (!take_roots(env, options, err))
         return NULL;
-    pt_fix_links(env);
     pt_cut_credentials_from_settings(env, env->top.root);
     env->python = find_python(env);
     return env;

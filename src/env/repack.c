@@ -16,7 +16,7 @@ static struct pt_root *restore_root(struct pt_env *env, const struct pt_root *pa
         return NULL;
     struct pt_root *root = pt_new(env->arena, struct pt_root);
     *root = (struct pt_root){ packed->kind, source, .place = packed->place };
-    pt_push(env->arena, &env->roots, root);
+    pt_env_put_root(env, root);
     return root;
 }
 
@@ -32,7 +32,7 @@ bool pt_repack_read_metadata(struct pt_env *env, struct pt_error *err)
     env->unpacked_from = &tree->manifest;
     pt_each(name, &names)
         if (!pt_equal(*name, pt_path_name(PT_ROOTS_FOLDER)))
-            pt_push(env->arena, &env->left_out, pt_path_join(env->arena, folder, *name));
+            pt_env_keep_at_home(env, pt_path_join(env->arena, folder, *name));
     pt_each(root, &env->unpacked_from->roots)
         if (pt_path_below((*root)->place, PT_ROOTS_FOLDER))
             restore_root(env, *root);
@@ -49,8 +49,14 @@ bool pt_repack_read_metadata(struct pt_env *env, struct pt_error *err)
 static void restore_added(struct pt_env *env, const struct pt_root *packed)
 {
     struct pt_root *root = restore_root(env, packed);
-    pt_each(file, &env->files)
-        if (root && !(*file)->package && pt_path_below((*file)->entry.path, root->place))
+    if (!root)
+        return;
+    struct pt_file *top = pt_env_find(env, root->place);
+    if (top && !top->package)
+        top->root = root;
+    struct pt_file_range within = pt_env_files_in(env, root->place);
+    pt_each(file, &within)
+        if (!(*file)->package)
             (*file)->root = root;
 }
 
@@ -58,7 +64,7 @@ static bool take_root(struct pt_env *env, struct pt_filters *filters, struct pt_
                       struct pt_error *err)
 {
     if (root->kind == PT_ROOT_BASE_PYTHON && pt_is_conda_env(env->arena, root->source))
-        return pt_conda_take(env, filters, root, false, err);
+        return pt_conda_take(env, filters, root, NULL, err);
     struct pt_env_walk walk = { root, root->source, root->place, .filters = filters };
     return pt_env_walk(env, &walk, err);
 }

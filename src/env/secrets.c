@@ -8,13 +8,18 @@
 static bool is_secret(const struct pt_file *file)
 {
     static const char *const names[] = {
-        ".env",   ".envrc", ".netrc",   ".pypirc",    ".git-credentials", "credentials.json",
-        "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519",
+        ".env",    ".envrc",      ".netrc",   ".pypirc",    ".git-credentials", "credentials.json",
+        "id_rsa",  "id_dsa",      "id_ecdsa", "id_ed25519", "id_ecdsa_sk",      "id_ed25519_sk",
+        ".pgpass", "kaggle.json",
     };
-    const char *name = pt_path_name(file->entry.path);
+    const char *name = pt_path_name(file->source);
     for (size_t i = 0; i < PT_COUNT(names); i++)
         if (pt_equal(name, names[i]))
             return true;
+    if (pt_ends_with(file->source, "/huggingface/token") ||
+        pt_ends_with(file->source, "/huggingface/stored_tokens") ||
+        pt_ends_with(file->source, "/.aws/credentials"))
+        return true;
     if (pt_starts_with(name, ".env."))
         return !strstr(name, "example") && !strstr(name, "sample") && !strstr(name, "template");
     if (!pt_ends_with(name, ".pem") && !pt_ends_with(name, ".key"))
@@ -24,13 +29,30 @@ static bool is_secret(const struct pt_file *file)
     return text && strstr(text, "PRIVATE KEY-----");
 }
 
-void pt_warn_of_secrets(struct pt_env *env, const char *place)
+static bool is_users_own(const struct pt_file *file, const struct pt_table *included_trees)
 {
+    if (!file->root || (file->package && !file->package->editable))
+        return false;
+    if (file->root->kind == PT_ROOT_EDITABLE || file->root->kind == PT_ROOT_ADDED)
+        return true;
+    if (!included_trees->count)
+        return false;
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    for (const char *place = file->entry.path; *place;) {
+        place = pt_path_parent(arena, place);
+        if (pt_table_get(included_trees, place))
+            return true;
+    }
+    return false;
+}
+
+void pt_warn_of_secrets(struct pt_env *env, const struct pt_table *included_trees)
+{
+    pt_env_sort_files(env);
     pt_each(each, &env->files) {
         const struct pt_file *file = *each;
-        if (file->entry.type != PT_ENTRY_FILE || file->package || !file->source ||
-            !pt_path_below(file->entry.path, place) || pt_env_find(env, file->entry.path) != file ||
-            !is_secret(file))
+        if (file->entry.type != PT_ENTRY_FILE || !file->source ||
+            !is_users_own(file, included_trees) || !is_secret(file))
             continue;
         struct pt_observation *observation =
             pt_env_observe(env, "secret-file", file, "may hold passwords or keys, and travels");

@@ -1,7 +1,7 @@
-/* Files that look like secrets, in the source trees that travel. */
+/* Files that look like secrets, in the user's own folders that travel. */
 #pragma once
 
 #include "ptpack/env/env.h"
 
-/* Warns of the .env files and private keys below a place in the bundle. */
-void pt_warn_of_secrets(struct pt_env *env, const char *place);
+/* Warns of .env files and private keys in editable and added roots, and at those other places. */
+void pt_warn_of_secrets(struct pt_env *env, const struct pt_table *included_trees);

@@ -199,16 +199,42 @@ static void read_pth(struct search *search, const struct pt_site *site, struct p
         respell(arena, file, spelled);
 }
 
-/* meson-python always does; scikit-build-core does if the first flag given to install() is set. */
+/* The last line that starts with a call of one of scikit-build-core's two installers, or NULL. */
+static const char *hook_installation(const char *code)
+{
+    const char *call = NULL;
+    for (const char *line = code; (line = strchr(line, '\n'));) {
+        line += strspn(line, "\n \t");
+        if (pt_starts_with(line, "install(") || pt_starts_with(line, "install_inplace("))
+            call = line;
+    }
+    return call;
+}
+
+/* Whether the first True or False of Python code, outside its strings, is True. */
+static bool first_flag_is_set(const char *code)
+{
+    char quote = '\0';
+    for (const char *at = code; *at; at++) {
+        if (quote && *at == '\\' && at[1])
+            at++;
+        else if (quote && *at == quote)
+            quote = '\0';
+        else if (!quote && (*at == '\'' || *at == '"'))
+            quote = *at;
+        else if (!quote && (pt_starts_with(at, "True") || pt_starts_with(at, "False")))
+            return *at == 'T';
+    }
+    return false;
+}
+
+/* meson-python always does; scikit-build-core does if the first flag that its hook gets is set. */
 static bool builds_on_import(const char *code)
 {
     if (strstr(code, "MesonpyMetaFinder"))
         return true;
-    const char *call = strstr(code, "\ninstall(");
-    if (!call || !strstr(code, "ScikitBuildRedirectingFinder"))
-        return false;
-    const char *first_true = strstr(call, ", True"), *first_false = strstr(call, ", False");
-    return first_true && (!first_false || first_true < first_false);
+    const char *call = strstr(code, "ScikitBuild") ? hook_installation(code) : NULL;
+    return call && first_flag_is_set(call);
 }
 
 /* A finder maps names to packages' folders and to modules, with or without their ".py". */

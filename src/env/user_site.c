@@ -9,8 +9,8 @@
 
 struct user_site {
     const char *folder;
-    const char *python; /* "3.12" */
-    pt_strings only_there;
+    const char *python;         /* "3.12" */
+    struct pt_table only_there; /* projects, until they are reported */
 };
 
 /* In the name of a dist-info or an egg-link, the project's ends at the first hyphen. */
@@ -43,15 +43,16 @@ static struct user_site find_user_site(struct pt_arena *arena, const struct pt_d
     const char *version = pt_path_name(pt_path_parent(arena, dists->sites.items[0].place));
     site.python = version + strcspn(version, "0123456789");
     site.folder = pt_format(arena, "%s/lib/%s/site-packages", base, version);
-    pt_strings left = projects_in(arena, site.folder);
+    pt_strings personal = projects_in(arena, site.folder);
+    if (!personal.count)
+        return site;
+    pt_each(project, &personal)
+        pt_table_put(arena, &site.only_there, *project, *project);
     pt_each(own, &dists->sites) {
-        pt_strings projects = projects_in(arena, own->source), all = left;
-        left = (pt_strings){ 0 };
-        pt_each(project, &all)
-            if (!pt_strings_contain(&projects, *project))
-                pt_push(arena, &left, *project);
+        pt_strings projects = projects_in(arena, own->source);
+        pt_each(project, &projects)
+            pt_table_put(arena, &site.only_there, *project, NULL);
     }
-    site.only_there = left;
     return site;
 }
 
@@ -84,17 +85,15 @@ void pt_observe_user_site(struct pt_env *env, const struct pt_dists *dists)
     struct user_site site = find_user_site(arena, dists);
     if (!site.only_there.count)
         return;
-    pt_strings reported = { 0 };
     pt_each(dist, &dists->installed) {
         const char *metadata = pt_read_text(arena, AT_FDCWD, pt_metadata_path(arena, dist->info));
         pt_strings requirements = requirements_of(arena, dist->info, metadata);
         pt_each(requirement, &requirements) {
             const char *project = pt_project_name(arena, *requirement);
-            if (!pt_strings_contain(&site.only_there, project) ||
-                pt_strings_contain(&reported, project) ||
+            if (!pt_table_get(&site.only_there, project) ||
                 !pt_requirement_applies(*requirement, site.python))
                 continue;
-            pt_push(arena, &reported, project);
+            pt_table_put(arena, &site.only_there, project, NULL);
             observe(env, &site, dist, project_of(arena, dist->info), project);
         }
     }

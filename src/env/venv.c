@@ -11,32 +11,58 @@ enum {
     DEEPEST_NESTING = 16,
 };
 
-static pt_strings settings_of(struct pt_arena *arena, const char *venv)
+/* A line may end in LF, CRLF or CR. */
+static pt_strings lines_of(struct pt_arena *arena, const char *folder)
 {
-    const char *text = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, venv, "pyvenv.cfg"));
-    return pt_split(arena, text ? text : "", '\n');
+    const char *text = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, folder, "pyvenv.cfg"));
+    pt_strings lines = { 0 };
+    for (const char *at = text ? text : "";; at += pt_starts_with(at, "\r\n") ? 2 : 1) {
+        size_t size = strcspn(at, "\r\n");
+        pt_push(arena, &lines, pt_memdup(arena, at, size));
+        at += size;
+        if (!*at)
+            return lines;
+    }
 }
 
-static bool sets(const char *line, const char *key)
+static bool sets(struct pt_arena *arena, const char *line, const char *key)
 {
-    line += strspn(line, " \t");
-    size_t size = strlen(key);
-    return strncasecmp(line, key, size) == 0 && line[size + strspn(line + size, " \t")] == '=';
+    size_t size = strcspn(line, "=");
+    return line[size] && strcasecmp(pt_trim(arena, pt_memdup(arena, line, size)), key) == 0;
 }
 
-static const char *setting(struct pt_arena *arena, const char *venv, const char *key)
+static pt_strings values_of(struct pt_arena *arena, const char *folder, const char *key)
 {
-    pt_strings lines = settings_of(arena, venv);
+    pt_strings values = { 0 }, lines = lines_of(arena, folder);
     pt_each(line, &lines)
-        if (sets(*line, key))
-            return pt_trim(arena, strchr(*line, '=') + 1);
-    return NULL;
+        if (sets(arena, *line, key))
+            pt_push(arena, &values, pt_trim(arena, strchr(*line, '=') + 1));
+    return values;
+}
+
+/* As in site.py, the last line for a key wins. */
+static const char *setting(struct pt_arena *arena, const char *folder, const char *key)
+{
+    pt_strings values = values_of(arena, folder, key);
+    return values.count ? values.items[values.count - 1] : NULL;
+}
+
+/* But Python looks for its library by the first `home`. One that is gone leads it nowhere. */
+static const char *home_of(struct pt_arena *arena, const char *venv)
+{
+    pt_strings homes = values_of(arena, venv, "home");
+    pt_each(home, &homes)
+        if (pt_is_folder(*home))
+            return *home;
+    return setting(arena, venv, "home");
 }
 
 bool pt_venv_sees_base_packages(struct pt_arena *arena, const char *venv)
 {
-    /* Python takes a missing key for true. */
-    const char *value = setting(arena, venv, "include-system-site-packages");
+    /* site.py prefers a file beside the program, and takes a missing key for true. */
+    const char *bin = pt_path_join(arena, venv, "bin");
+    const char *value =
+        setting(arena, pt_is_venv(arena, bin) ? bin : venv, "include-system-site-packages");
     return !value || strcasecmp(value, "true") == 0;
 }
 
@@ -82,7 +108,7 @@ static bool try_program(struct pt_arena *arena, const char *path, const char *st
 static bool search(struct pt_arena *arena, const char *venv, const char *stdlib, unsigned depth,
                    struct pt_base_python *base)
 {
-    const char *home = setting(arena, venv, "home");
+    const char *home = home_of(arena, venv);
     const char *const programs[] = {
         pt_path_join(arena, venv, "bin/python"),
         home ? pt_path_join(arena, home, stdlib) : NULL,
@@ -106,7 +132,7 @@ bool pt_venv_find_base(struct pt_arena *arena, const char *venv, struct pt_base_
                        struct pt_error *err)
 {
     pt_strings names = stdlib_names(arena, venv);
-    const char *home = setting(arena, venv, "home");
+    const char *home = home_of(arena, venv);
     if (!names.count)
         return pt_fail(err, PT_FAILED, "%s has a pyvenv.cfg, but no lib/pythonX.Y folder", venv);
     /* The Python that the venv runs today comes before any other that lies in its home. */
@@ -138,10 +164,10 @@ static void rewrite_settings(struct pt_env *env, const struct pt_root *base,
         { "base-prefix", base->place },
         { "base-exec-prefix", base->place },
     };
-    pt_strings lines = settings_of(arena, env->prefix);
+    pt_strings lines = lines_of(arena, env->prefix);
     pt_each(line, &lines)
         for (size_t i = 0; i < PT_COUNT(places); i++)
-            if (sets(*line, places[i][0]))
+            if (sets(arena, *line, places[i][0]))
                 *line = pt_format(arena, "%s = %s/%s", places[i][0], env->prefix, places[i][1]);
     pt_file_set_text(file, pt_join(arena, &lines, "\n"));
 }

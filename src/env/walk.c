@@ -11,12 +11,16 @@
 #include "ptpack/util/path.h"
 #include "ptpack/util/walk.h"
 
+#define PT_STAGE_MARK ".ptpack-stage."
+
 enum action {
     TAKEN,
     EXCLUDED,
     SEARCHED, /* an excluded folder, in which an --include may find something */
     SPECIAL,
     OTHER_ENV,
+    HISTORY, /* .git */
+    STAGE,
 };
 
 struct candidate {
@@ -29,9 +33,6 @@ struct walker {
     struct pt_env *env;
     const struct pt_env_walk *walk;
     struct pt_arena *scratch;
-    /* By their paths on the laptop, below the folder that is walked: */
-    struct pt_table left_out;
-    struct pt_table nested_roots;
 };
 
 static bool cannot_read(const char *path, struct pt_error *err)
@@ -92,15 +93,13 @@ static struct pt_file *new_child(struct pt_arena *arena, const struct pt_file *f
     return file;
 }
 
-static bool is_wanted(const struct walker *walker, const struct pt_file *file, const char *name)
+static bool is_wanted(const struct walker *walker, const struct pt_file *file)
 {
     const struct pt_env_walk *walk = walker->walk;
     if (walk->only && !pt_table_get(walk->only, file->entry.path))
         return false;
-    if (walk->skip_git && pt_equal(name, ".git") && !pt_filters_ask_for(walk->filters, file))
-        return false;
-    return pt_table_get(&walker->nested_roots, file->source) ||
-           !pt_table_get(&walker->left_out, file->source);
+    return pt_env_root_at(walker->env, file->source) ||
+           !pt_table_get(&walker->env->left_out, file->source);
 }
 
 static bool examine(void *context, const struct pt_walk_entry *entry, void **item,
@@ -110,11 +109,17 @@ static bool examine(void *context, const struct pt_walk_entry *entry, void **ite
     const struct pt_env_walk *walk = walker->walk;
     const struct candidate *folder = entry->folder;
     struct pt_file *file = new_child(walker->env->arena, folder->file, entry->name);
-    if (!is_wanted(walker, file, entry->name))
+    if (!is_wanted(walker, file))
         return true;
     struct candidate *candidate = pt_new(walker->scratch, struct candidate);
     candidate->file = file;
     candidate->match = pt_filters_match(walk->filters, file, folder->match);
+    /* Another run may be at work in a stage, so it is not even looked at. */
+    if (*entry->name == '.' && strstr(entry->name, PT_STAGE_MARK)) {
+        candidate->action = STAGE;
+        *item = candidate;
+        return true;
+    }
     if (!classify(walker, entry->folder_fd, entry->name, candidate, err))
         return false;
     if (candidate->action == EXCLUDED)
@@ -124,6 +129,8 @@ static bool examine(void *context, const struct pt_walk_entry *entry, void **ite
          pt_is_conda_env(walker->scratch, file->source)) &&
         !pt_filters_ask_for(walk->filters, file))
         candidate->action = OTHER_ENV;
+    if (walk->skip_git && pt_equal(entry->name, ".git") && !pt_filters_ask_for(walk->filters, file))
+        candidate->action = HISTORY;
     *item = candidate;
     return true;
 }
@@ -165,8 +172,8 @@ static bool collect(void *context, void *item, const char **enter, struct pt_err
     const struct candidate *candidate = item;
     struct pt_env *env = walker->env;
     struct pt_file *file = candidate->file;
-    const struct pt_root *nested = pt_table_get(&walker->nested_roots, file->source);
-    if (nested) {
+    const struct pt_root *nested = pt_env_root_at(env, file->source);
+    if (nested && !pt_equal(file->source, walker->walk->source)) {
         if (candidate->action != SEARCHED)
             link_to_root(env, file, nested);
         return true;
@@ -186,7 +193,14 @@ static bool collect(void *context, void *item, const char **enter, struct pt_err
         break;
     case OTHER_ENV:
         pt_note("leaving out %s: it is another env", file->source);
-        pt_push(env->arena, &env->left_out, file->source);
+        pt_env_keep_at_home(env, file->source);
+        break;
+    case HISTORY:
+        if (file->root->kind == PT_ROOT_ADDED)
+            pt_note("leaving out %s: it is Git's; --include .git brings it along", file->source);
+        break;
+    case STAGE:
+        pt_note("leaving out %s: it is the unfinished work of another run", file->source);
         break;
     case EXCLUDED:
         break;
@@ -194,23 +208,10 @@ static bool collect(void *context, void *item, const char **enter, struct pt_err
     return true;
 }
 
-static bool lies_inside(const char *path, const char *folder)
-{
-    const char *below = pt_path_below(path, folder);
-    return below && *below;
-}
-
 bool pt_env_walk(struct pt_env *env, const struct pt_env_walk *walk, struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
     struct walker walker = { .env = env, .walk = walk, .scratch = scratch };
-    pt_each(path, &env->left_out)
-        if (lies_inside(*path, walk->source))
-            pt_table_put(scratch, &walker.left_out, *path, *path);
-    pt_each(root, &env->roots)
-        if (lies_inside((*root)->source, walk->source))
-            pt_table_put(scratch, &walker.nested_roots, (*root)->source, *root);
-
     struct candidate top = { .file = pt_new(env->arena, struct pt_file) };
     top.file->root = walk->root;
     top.file->source = pt_strdup(env->arena, walk->source);
@@ -239,7 +240,7 @@ bool pt_env_leave_out(struct pt_env *env, struct pt_filters *filters, struct pt_
     };
     if (access(file.source, F_OK) < 0 || pt_filters_ask_for(filters, &file))
         return false;
-    pt_push(env->arena, &env->left_out, file.source);
+    pt_env_keep_at_home(env, file.source);
     return true;
 }
 

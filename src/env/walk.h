@@ -14,7 +14,7 @@ struct pt_env_walk {
     bool must_be_new; /* what the env already has is an error, but for folders */
 };
 
-/* Passes over env->left_out, the other roots, sockets, FIFOs and devices. */
+/* Passes over env->left_out, the other roots, our stages, sockets, FIFOs and devices. */
 bool pt_env_walk(struct pt_env *env, const struct pt_env_walk *walk, struct pt_error *err);
 /* Adds what lies at `path` in the root to env->left_out, unless an --include asks for it. */
 bool pt_env_leave_out(struct pt_env *env, struct pt_filters *filters, struct pt_root *root,

@@ -45,10 +45,13 @@ struct pt_filter {
     const char *glob;
 };
 
+struct pt_key;
+
 struct pt_env_options {
     PT_VEC(struct pt_filter) filters;
-    pt_strings added;   /* --add's PATH[=PLACE] */
-    pt_strings skipped; /* real paths that never travel: our own output */
+    pt_strings added;                 /* --add's PATH[=PLACE] */
+    pt_strings skipped;               /* real paths that never travel: our own output */
+    const struct pt_key *signing_key; /* if set, no file that holds it travels */
 };
 
 struct pt_env {
@@ -57,7 +60,11 @@ struct pt_env {
     enum pt_env_kind kind;
     const char *prefix; /* the first root's source */
     pt_roots roots;
+    struct pt_table roots_by_name; /* from each source and old prefix to a pt_roots */
+    struct pt_table roots_by_place;
+    struct pt_table place_numbers; /* from a wanted place to the last number added to it */
     pt_packages packages;
+    struct pt_table pip_packages; /* by their folded names */
     /* In no order, and with dropped files, until pt_env_sort_files(). */
     PT_VEC(struct pt_file *) files;
     struct pt_table by_path;
@@ -66,9 +73,10 @@ struct pt_env {
     pt_observations observations; /* they travel in the needs */
     /* If we unpacked this env, what .ptpack/ said; its files are left out, but for roots/. */
     const struct pt_manifest *unpacked_from;
-    pt_strings left_out; /* places on the laptop that lie in a root but are no part of it */
-    struct pt_file top;  /* the top folder, which is not in `files`; what we make has its time */
-    bool is_sorted;      /* `files` is as pt_env_sort_files() left it */
+    struct pt_table left_out; /* paths on the laptop that lie in a root but are no part of it */
+    struct pt_file top; /* the top folder, which is not in `files`; what we make has its time */
+    bool is_sorted;     /* `files` is in order of paths */
+    bool has_dropped;   /* `files` may hold some that were dropped or replaced */
 };
 
 /* An env of one root, the folder at the real path `prefix`, and no files yet. */
@@ -89,6 +97,11 @@ struct pt_file *pt_env_resolve(const struct pt_env *env, struct pt_arena *arena,
 /* The place in the bundle of an absolute path on the laptop; NULL if it lies in no root. */
 const char *pt_env_place_of(const struct pt_env *env, const char *laptop_path);
 
+/* The roots that have `name` as their source or as an old prefix, oldest first. */
+pt_roots pt_env_roots_named(const struct pt_env *env, const char *name);
+/* The root with that source, or NULL. */
+struct pt_root *pt_env_root_at(const struct pt_env *env, const char *source);
+
 /* These replace what is at `path` and make its folders. Not for several threads at once. */
 struct pt_file *pt_env_put_content(struct pt_env *env, const char *path, const char *content,
                                    size_t size, uint32_t mode);
@@ -102,12 +115,26 @@ bool pt_env_put_tree(struct pt_env *env, struct pt_root *root, const char *path,
 /* An empty root with no old prefix, at .ptpack/roots/NAME; a number is added if that is taken. */
 struct pt_root *pt_env_add_root(struct pt_env *env, enum pt_root_kind kind, const char *name,
                                 const char *source);
+/* Takes a root that has its source and place. */
+void pt_env_put_root(struct pt_env *env, struct pt_root *root);
+/* Gives a root another old prefix, unless it has that one. `name` is not copied. */
+void pt_env_add_old_prefix(struct pt_env *env, struct pt_root *root, const char *name);
+/* Makes a path on the laptop no part of the root that it lies in. `path` is not copied. */
+void pt_env_keep_at_home(struct pt_env *env, const char *path);
 /* Takes a file whose entry is filled in. */
 void pt_env_put(struct pt_env *env, struct pt_file *file);
 /* Leaves out a file, a symlink, or a folder with all that it holds. */
 void pt_env_drop(struct pt_env *env, struct pt_file *file);
 /* Sorts `files` by path, without those dropped or replaced. */
 void pt_env_sort_files(struct pt_env *env);
+/* A stretch of env->files, good until they are next put or sorted. */
+struct pt_file_range {
+    struct pt_file **items;
+    size_t count;
+};
+
+/* Sorts the files, and gives those that lie within the folder at `place`. */
+struct pt_file_range pt_env_files_in(struct pt_env *env, const char *place);
 /*
  * Adds an observation, which stays where it is until the next one. `file` may be NULL. The rule's
  * severity and remedy are a row of the table in rules/observations.c.

@@ -1,0 +1,163 @@
+#include "base_libraries.h"
+
+#include <string.h>
+
+#include "conda.h"
+#include "conda_record.h"
+#include "ptpack/elf/read.h"
+#include "ptpack/env/content.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+#include "walk.h"
+
+enum {
+    MOST_LINKS = 40, /* the kernel's limit */
+};
+
+struct search {
+    struct pt_env *env;
+    struct pt_root *base;
+    struct pt_arena *arena;
+    struct pt_table read;   /* the files whose needs have been looked up */
+    struct pt_table wanted; /* all that `missing` has ever held */
+    pt_strings missing;     /* paths within the base */
+};
+
+static const char *expand_origin(struct pt_arena *arena, const char *folder, const char *source)
+{
+    static const char *const tokens[] = { "$ORIGIN", "${ORIGIN}" };
+    for (size_t i = 0; i < PT_COUNT(tokens); i++)
+        if (pt_starts_with(folder, tokens[i]))
+            return pt_format(arena, "%s%s", pt_path_parent(arena, source),
+                             folder + strlen(tokens[i]));
+    return folder;
+}
+
+/* The file's own search path. Python's RPATH follows, for a library that has no RUNPATH. */
+static pt_strings folders_searched(const struct search *search, struct pt_arena *arena,
+                                   const char *source, const struct pt_elf_facts *facts)
+{
+    pt_strings folders = pt_split(arena, facts->runpath.text ?: facts->rpath.text ?: "", ':');
+    pt_each(folder, &folders)
+        *folder = expand_origin(arena, *folder, source);
+    if (!facts->runpath.text && !pt_elf_is_program(facts, source))
+        pt_push(arena, &folders, pt_path_join(arena, search->base->source, "lib"));
+    return folders;
+}
+
+static bool travels(const struct search *search, const char *path, const char *below)
+{
+    if (pt_env_find(search->env, pt_path_join(search->arena, search->base->place, below)))
+        return true;
+    /* Another root may lie within the base's folder. */
+    const char *place = pt_env_place_of(search->env, path);
+    return place && !pt_path_below(place, search->base->place);
+}
+
+/* Notes the library, and each link on the way to it, that lies in the base and does not travel. */
+static void want(struct search *search, const char *path)
+{
+    struct pt_arena *arena = search->arena;
+    for (unsigned links = 0; links < MOST_LINKS; links++) {
+        const char *folder = pt_real_path(arena, pt_path_parent(arena, path));
+        if (!folder)
+            return;
+        path = pt_path_join(arena, folder, pt_path_name(path));
+        const char *below = pt_path_below(path, search->base->source);
+        if (below && !pt_table_get(&search->wanted, below) && !travels(search, path, below)) {
+            pt_table_put(arena, &search->wanted, below, below);
+            pt_push(arena, &search->missing, below);
+        }
+        const char *target = pt_read_link(arena, AT_FDCWD, path);
+        if (!target)
+            return;
+        path = *target == '/' ? target : pt_path_join(arena, folder, target);
+    }
+}
+
+static const char *find_library(struct pt_arena *arena, const pt_strings *folders, const char *name)
+{
+    if (*name == '/')
+        return pt_is_file(name) ? name : NULL;
+    pt_each(folder, folders) {
+        const char *path = pt_path_join(arena, *folder, name);
+        if (**folder == '/' && pt_is_file(path))
+            return path;
+    }
+    return NULL;
+}
+
+static void look_up_needs(struct search *search, const struct pt_file *file)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    struct pt_error ignored; /* the scan reports a file that cannot be read */
+    pt_auto(fd) int fd = pt_file_open(file, &ignored);
+    const struct pt_elf_facts *facts = fd < 0 ? NULL : pt_elf_read_outline(arena, fd);
+    if (!facts || facts->defect)
+        return;
+    pt_strings folders = folders_searched(search, arena, file->source, facts);
+    pt_each(name, &facts->needed) {
+        const char *library = find_library(arena, &folders, *name);
+        if (library)
+            want(search, library);
+    }
+}
+
+static void find_missing(struct search *search)
+{
+    search->missing.count = 0;
+    pt_env_sort_files(search->env);
+    pt_each(each, &search->env->files) {
+        const struct pt_file *file = *each;
+        if (file->entry.type != PT_ENTRY_FILE || !file->source ||
+            (!strstr(pt_path_name(file->source), ".so") && !(file->entry.mode & 0111)) ||
+            pt_table_get(&search->read, file->source))
+            continue;
+        pt_table_put(search->arena, &search->read, file->source, file);
+        look_up_needs(search, file);
+    }
+}
+
+static bool take_missing(const struct search *search, struct pt_filters *filters,
+                         const struct pt_table *owners, struct pt_error *err)
+{
+    struct pt_root *base = search->base;
+    pt_strings packages = { 0 };
+    pt_each(path, &search->missing) {
+        const char *owner = pt_table_get(owners, *path);
+        if (owner) {
+            pt_strings_add(search->arena, &packages, owner);
+            continue;
+        }
+        /* It was installed by hand. */
+        struct pt_env_walk walk = { base, pt_path_join(search->arena, base->source, *path),
+                                    pt_path_join(search->arena, base->place, *path),
+                                    .filters = filters };
+        if (!pt_env_walk(search->env, &walk, err))
+            return false;
+    }
+    return !packages.count || pt_conda_take(search->env, filters, base, &packages, err);
+}
+
+bool pt_take_base_libraries(struct pt_env *env, struct pt_filters *filters, struct pt_root *base,
+                            struct pt_error *err)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    struct search search = { .env = env, .base = base, .arena = arena };
+    find_missing(&search);
+    if (!search.missing.count)
+        return true;
+
+    pt_conda_records records = { 0 };
+    if (!pt_conda_records_read(arena, base->source, &records, err))
+        return false;
+    struct pt_table owners = { 0 };
+    pt_each(record, &records)
+        pt_each(file, &record->files)
+            pt_table_put(arena, &owners, file->path, record->package.name);
+    /* What is taken has needs of its own. */
+    for (; search.missing.count; find_missing(&search))
+        if (!take_missing(&search, filters, &owners, err))
+            return false;
+    return true;
+}
