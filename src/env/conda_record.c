@@ -14,13 +14,20 @@ static const char *text_at(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-/* conda names the placeholder; micromamba shows it only by the hash having changed. */
+/*
+ * Only the hash in the package shows that a file had no placeholder: micromamba names none, and
+ * has no such hash for a package without a paths.json.
+ */
 static bool read_claim(const json_t *row, struct pt_claim *claim)
 {
+    /* The installer wrote the other types. pixi gives their hashes as if they were packaged. */
+    const char *type = text_at(row, "path_type");
+    if (type && !pt_equal(type, "hardlink"))
+        return false;
     const char *packaged = text_at(row, "sha256"), *installed = text_at(row, "sha256_in_prefix");
     const char *placeholder = text_at(row, "prefix_placeholder");
     claim->had_placeholder =
-        (placeholder && *placeholder) || (packaged && installed && !pt_equal(packaged, installed));
+        (placeholder && *placeholder) || (installed && !pt_equal(packaged, installed));
     if (!installed && !claim->had_placeholder)
         installed = packaged;
     return pt_digest_from_hex(installed, &claim->sha256_in_prefix);
@@ -69,7 +76,7 @@ static void read_row(struct pt_arena *arena, const json_t *row, const char *pyth
         file->type = PT_LISTED_SYMLINK;
     else
         file->type = PT_LISTED_FILE;
-    file->has_claim = file->type != PT_LISTED_SYMLINK && read_claim(row, &file->claim);
+    file->has_claim = read_claim(row, &file->claim);
 }
 
 static void read_files(struct pt_arena *arena, const json_t *json, struct pt_conda_record *record)
