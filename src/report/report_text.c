@@ -9,7 +9,47 @@
 
 struct sorted {
     pt_finding_list errors, warnings, waived, notes;
+    size_t routine_notes;
 };
+
+/* The first of the findings with one cause, with a count of the others in its detail. */
+static const struct pt_finding *sum_up(struct pt_arena *arena, const pt_finding_list *alike)
+{
+    const struct pt_finding *first = alike->items[0];
+    if (alike->count == 1)
+        return first;
+    pt_strings owners = { 0 };
+    for (size_t i = 1; i < alike->count; i++) {
+        const struct pt_finding *other = alike->items[i];
+        pt_strings_add(arena, &owners, other->package ? other->package->name : other->file);
+    }
+    struct pt_finding *sum = pt_new(arena, struct pt_finding);
+    *sum = *first;
+    sum->detail = pt_format(arena, "%s%sLikewise %zu more file%s: %s.", first->detail ?: "",
+                            first->detail ? " " : "", alike->count - 1, pt_plural(alike->count - 1),
+                            pt_first_few(arena, &owners, 4));
+    return sum;
+}
+
+static pt_finding_list each_cause_once(struct pt_arena *arena, const pt_finding_list *findings)
+{
+    pt_finding_list told = { 0 };
+    pt_strings causes = { 0 };
+    pt_each(finding, findings) {
+        const char *cause = (*finding)->cause;
+        if (!cause) {
+            pt_push(arena, &told, *finding);
+        } else if (!pt_strings_contain(&causes, cause)) {
+            pt_finding_list alike = { 0 };
+            pt_each(other, findings)
+                if (pt_equal((*other)->cause, cause))
+                    pt_push(arena, &alike, *other);
+            pt_push(arena, &causes, cause);
+            pt_push(arena, &told, sum_up(arena, &alike));
+        }
+    }
+    return told;
+}
 
 static struct sorted sort_findings(struct pt_arena *arena, const pt_findings *findings)
 {
@@ -21,6 +61,8 @@ static struct sorted sort_findings(struct pt_arena *arena, const pt_findings *fi
             pt_push(arena, &sorted.errors, finding);
         else if (finding->severity == PT_SEVERITY_WARNING)
             pt_push(arena, &sorted.warnings, finding);
+        else if (finding->is_routine)
+            sorted.routine_notes++;
         else
             pt_push(arena, &sorted.notes, finding);
     }
@@ -49,7 +91,7 @@ static const char *describe_errors(struct pt_arena *arena, const struct pt_repor
     pt_each(error, errors) {
         const char *file = (*error)->file;
         if (!file || !pt_table_get(&objects, file))
-            return counted(arena, errors->count, "error");
+            return counted(arena, each_cause_once(arena, errors).count, "error");
         count += !pt_table_get(&failing, file);
         pt_table_put(arena, &failing, file, file);
     }
@@ -68,7 +110,8 @@ static const char *describe_verdict(struct pt_arena *arena, const struct pt_repo
     pt_strings counts = { 0 };
     pt_push(arena, &counts, counted(arena, report->verdict.elf_count, "ELF file"));
     if (sorted->warnings.count)
-        pt_push(arena, &counts, counted(arena, sorted->warnings.count, "warning"));
+        pt_push(arena, &counts,
+                counted(arena, each_cause_once(arena, &sorted->warnings).count, "warning"));
     if (sorted->waived.count)
         pt_push(arena, &counts,
                 pt_format(arena, "%s waived", counted(arena, sorted->waived.count, "error")));
@@ -106,7 +149,8 @@ static void print_section(const struct pt_printer *printer, const char *heading,
         fputc('\n', printer->stream);
         pt_print_line(printer, 0, PT_STYLE_BOLD, heading);
     }
-    pt_list_findings(printer, findings, listing);
+    const pt_finding_list told = each_cause_once(printer->arena, findings);
+    pt_list_findings(printer, &told, listing);
 }
 
 static void print_row(const struct pt_printer *printer, const char *label, const char *text)
@@ -155,7 +199,7 @@ static void print_paragraph(const struct pt_printer *printer, const pt_strings *
 }
 
 static void print_caveats(const struct pt_printer *printer, const struct pt_report *report,
-                          size_t hidden_notes)
+                          const struct sorted *sorted, enum pt_report_length length)
 {
     const struct pt_target *target = report->target;
     pt_strings lines = { 0 };
@@ -167,10 +211,15 @@ static void print_caveats(const struct pt_printer *printer, const struct pt_repo
                 "No target is named. To judge one, add --target centos7, el8, PROFILE.json, ...");
     else if (!target->glibc && !target->is_musl)
         pt_push(printer->arena, &lines, "The target's glibc is not known, and so was not judged.");
-    if (hidden_notes)
+    if (length == PT_REPORT_BRIEF && sorted->notes.count)
         pt_push(printer->arena, &lines,
                 pt_format(printer->arena, "`%s check` also lists %s.", pt_program(),
-                          counted(printer->arena, hidden_notes, "note")));
+                          counted(printer->arena,
+                                  each_cause_once(printer->arena, &sorted->notes).count, "note")));
+    if (length == PT_REPORT_FULL && sorted->routine_notes)
+        pt_push(printer->arena, &lines,
+                pt_format(printer->arena, "--json also lists %s.",
+                          counted(printer->arena, sorted->routine_notes, "routine note")));
     print_paragraph(printer, &lines);
 }
 
@@ -217,6 +266,6 @@ void pt_report_print(const struct pt_report *report, enum pt_report_length lengt
         print_section(&printer, "Waived", &sorted.waived, &others);
     if (length == PT_REPORT_FULL)
         print_section(&printer, "Notes", &sorted.notes, &others);
-    print_caveats(&printer, report, length == PT_REPORT_BRIEF ? sorted.notes.count : 0);
+    print_caveats(&printer, report, &sorted, length);
     print_remedies(&printer, report, fails ? &sorted.errors : &sorted.warnings);
 }

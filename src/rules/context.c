@@ -29,7 +29,8 @@ bool pt_loader_is_from(const struct pt_rule_context *context, const char *releas
 
 bool pt_loader_needs_version_table(const struct pt_rule_context *context)
 {
-    return !pt_loader_is_before(context, "2.18") && !pt_loader_is_from(context, "2.41");
+    return !pt_loader_is_before(context, PT_FIRST_ASSERTING_LOADER) &&
+           !pt_loader_is_from(context, PT_FIRST_MENDED_LOADER);
 }
 
 bool pt_loader_is_strict(const struct pt_rule_context *context)

@@ -8,6 +8,9 @@
 
 /* The first glibc whose loader searches on after the library that a versioned reference names. */
 #define PT_FIRST_LENIENT_LOADER "2.30"
+/* From the first up to the second, loaders stop when a library has no version tables. */
+#define PT_FIRST_ASSERTING_LOADER "2.18"
+#define PT_FIRST_MENDED_LOADER "2.41"
 
 struct pt_rule_context {
     struct pt_arena *arena;
@@ -22,6 +25,8 @@ struct pt_rule_context {
     bool has_dynamic_program;
     const struct pt_object *python;    /* may be NULL */
     struct pt_table program_libraries; /* the SONAMEs that any program takes from the target */
+    struct pt_table optional_files;    /* by path: those that only optional parts lead to */
+    struct pt_table linked_packages;   /* by name: those whose libraries other packages link to */
 
     const char *rule; /* the name of the rule being applied */
     struct pt_verdict *verdict;

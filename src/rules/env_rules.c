@@ -116,22 +116,41 @@ static bool is_in_system_folder(const char *program)
            pt_starts_with(program, "/usr/bin/");
 }
 
+static enum pt_severity shebang_severity(const struct pt_rule_context *context,
+                                         const struct pt_shebang *shebang)
+{
+    bool is_likely_there = pt_target_has_program(context->target, shebang->program) == PT_UNKNOWN &&
+                           is_in_system_folder(shebang->program);
+    return is_likely_there || pt_shebang_is_optional(context, shebang) ? PT_SEVERITY_NOTE
+                                                                       : PT_SEVERITY_WARNING;
+}
+
+/* One finding for all of the scripts that name this one's program and matter as much. */
 static void judge_shebang(struct pt_rule_context *context, const struct pt_shebang *shebang)
 {
     enum pt_answer answer = pt_target_has_program(context->target, shebang->program);
-    bool is_likely_there = answer == PT_UNKNOWN && is_in_system_folder(shebang->program);
-    if (answer == PT_YES || (is_likely_there && !context->knows_glibc))
+    if (answer == PT_YES ||
+        (answer == PT_UNKNOWN && is_in_system_folder(shebang->program) && !context->knows_glibc))
         return;
+    enum pt_severity severity = shebang_severity(context, shebang);
+    uint64_t count = 0;
+    pt_each(other, &context->needs->shebangs) {
+        if (!pt_equal(other->program, shebang->program) ||
+            shebang_severity(context, other) != severity)
+            continue;
+        if (other < shebang)
+            return;
+        count += other->count;
+    }
     struct pt_finding finding = {
-        .severity = is_likely_there ? PT_SEVERITY_NOTE : PT_SEVERITY_WARNING,
+        .severity = severity,
         .file = shebang->file,
         .package = shebang->package,
         .message = pt_format(context->arena, "is a script for %s, which the target %s",
                              shebang->program, answer == PT_NO ? "lacks" : "is not known to have"),
     };
-    if (shebang->count > 1)
-        finding.detail =
-            pt_format(context->arena, "The env has %" PRIu64 " such scripts.", shebang->count);
+    if (count > 1)
+        finding.detail = pt_format(context->arena, "The env has %" PRIu64 " such scripts.", count);
     pt_add_finding(context, &finding);
 }
 

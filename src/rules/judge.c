@@ -62,6 +62,7 @@ static const RULE_ROW(pt_env_rule) env_rules[] = {
     { "kernel", pt_rule_carried_kernel },
     { "import-order", pt_rule_import_order },
     { "sysroot", pt_rule_sysroot },
+    { "unversioned-library", pt_rule_unversioned_library_floor },
     { "shebang", pt_rule_shebangs },
     { "python-variables", pt_rule_python_variables },
 };
@@ -171,6 +172,7 @@ void pt_judge(struct pt_arena *arena, const struct pt_needs *needs, const struct
     };
     pt_context_set_target(&context, target);
     find_programs(&context);
+    pt_find_optional_parts(&context);
 
     pt_each(object, &needs->objects)
         if (!is_unused_hwcaps_variant(&context, *object))

@@ -36,7 +36,8 @@ static enum library_status status_of(const struct pt_rule_context *context,
         return UNUSABLE;
     if (pt_link_relies_on_namesake(link) && object->load != PT_ROLE_PYTHON)
         return OFF_PATH;
-    if (link->is_private && !is_runtime && pt_link_is_vital(object, link))
+    if (link->is_private && !is_runtime && pt_link_is_vital(object, link) &&
+        !pt_link_is_optional(context, object, link))
         return PRIVATE;
     /* This laptop's libraries say nothing about an env for another architecture. */
     return link->laptop_path || is_runtime || !context->needs->laptop_glibc ? SYSTEM : NOWHERE;
@@ -94,6 +95,11 @@ void pt_rule_private_library(struct pt_rule_context *context, const struct pt_ob
 static enum pt_severity system_severity(const struct pt_rule_context *context,
                                         const struct pt_object *object, const struct pt_link *link)
 {
+    /* A GPU that the user names comes with its driver. */
+    bool is_implied =
+        pt_is_driver_library(link->name) && context->target->gpus.count && !context->target->probed;
+    if (is_implied || pt_link_is_optional(context, object, link))
+        return PT_SEVERITY_NOTE;
     bool is_vital = pt_link_is_vital(object, link);
     if (!context->knows_glibc)
         return is_vital ? PT_SEVERITY_WARNING : PT_SEVERITY_NOTE;
@@ -125,6 +131,7 @@ void pt_rule_system_library(struct pt_rule_context *context, const struct pt_obj
                                          describe_absence(target_has(context, object, link)))
                              : " from the system";
     struct pt_finding finding = finding_for(context, object, link, severity, clause);
+    finding.is_routine = !object->is_built_here && pt_is_driver_library(link->name);
     if (link->namesake)
         finding.detail =
             pt_format(context->arena, "The env has %s, but off its search path.", link->namesake);
@@ -146,6 +153,7 @@ void pt_rule_missing_library(struct pt_rule_context *context, const struct pt_ob
     struct pt_finding finding =
         finding_for(context, object, link, is_vital ? PT_SEVERITY_ERROR : PT_SEVERITY_NOTE,
                     ", which is missing on the laptop too");
+    finding.is_routine = !object->is_built_here && pt_is_driver_library(link->name);
     finding.ways_out |= is_vital ? PT_WAY_PROVIDED : 0;
     pt_add_finding(context, &finding);
 }

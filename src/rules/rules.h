@@ -4,6 +4,7 @@
 #include "findings.h"
 #include "gpu_coverage.h"
 #include "host.h"
+#include "optional.h"
 #include "requirements.h"
 #include "ways_out.h"
 
@@ -29,6 +30,7 @@ pt_link_rule pt_rule_unusable_library, pt_rule_private_library, pt_rule_system_l
 /* version_rules.c */
 pt_link_rule pt_rule_missing_version, pt_rule_unknown_version, pt_rule_unversioned_library,
     pt_rule_glibc_private;
+pt_env_rule pt_rule_unversioned_library_floor;
 /* symbol_rules.c */
 pt_link_rule pt_rule_missing_symbol;
 pt_file_rule pt_rule_unversioned_symbol;

@@ -65,6 +65,7 @@ void pt_rule_undefined_symbol(struct pt_rule_context *context, const struct pt_o
         context, object, undefined_severity(object),
         pt_format(context->arena, "has %" PRIu64 " undefined symbol%s", count, pt_plural(count)));
     finding.symbols = symbols;
+    finding.is_routine = undefined->load == PT_ROLE_LIBRARY && !object->is_built_here;
     explain_undefined(context->arena, undefined, &finding);
     pt_add_finding(context, &finding);
 }

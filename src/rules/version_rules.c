@@ -178,11 +178,28 @@ void pt_rule_unknown_version(struct pt_rule_context *context, const struct pt_ob
     pt_add_finding(context, &finding);
 }
 
+static bool asks_versions_in_vain(const struct pt_link *link)
+{
+    return link->provider && link->provider->lacks_version_table && link->versions.count;
+}
+
+/* The oldest loaders accept such a library too, so this waits for the other rules' floor. */
+void pt_rule_unversioned_library_floor(struct pt_rule_context *context)
+{
+    const struct pt_floor *floor = pt_verdict_floor(context->verdict, "glibc");
+    if (!floor || pt_version_compare(floor->value, PT_FIRST_ASSERTING_LOADER) < 0)
+        return;
+    pt_each(object, &context->needs->objects)
+        pt_each(link, &(*object)->links)
+            if (asks_versions_in_vain(link))
+                pt_require_loader(context, *object, PT_FIRST_MENDED_LOADER);
+}
+
 void pt_rule_unversioned_library(struct pt_rule_context *context, const struct pt_object *object,
                                  const struct pt_link *link)
 {
-    if (!link->provider || !link->provider->lacks_version_table || !link->versions.count ||
-        pt_link_library_path_copy(context, link) || !pt_loader_needs_version_table(context))
+    if (!asks_versions_in_vain(link) || pt_link_library_path_copy(context, link) ||
+        !pt_loader_needs_version_table(context))
         return;
     struct pt_finding finding = finding_for(
         context, object, link, &link->versions.items[0],

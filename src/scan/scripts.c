@@ -41,7 +41,8 @@ static void add_shebang(struct pt_arena *arena, struct pt_needs *needs, const st
                         const char *program)
 {
     pt_each(shebang, &needs->shebangs) {
-        if (pt_equal(shebang->program, program)) {
+        /* Each package has its own entry, so that a helper of one hides no script of another. */
+        if (pt_equal(shebang->program, program) && shebang->package == file->package) {
             shebang->count++;
             return;
         }

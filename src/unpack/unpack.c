@@ -59,12 +59,13 @@ static bool judge_host(const struct unpacking *unpacking, struct pt_manifest *ma
 {
     struct pt_policy policy = unpacking->options->policy;
     policy.unpacking = true;
-    const struct pt_report *report =
+    struct pt_report *report =
         pt_judge_host(unpacking->arena, manifest, &policy, &unpacking->options->placement, NULL);
     bool ok = pt_verdict_ok(&report->verdict);
     /* Damage outranks a refusal. */
     if (!ok && unpacking->bundle && !pt_bundle_verify(unpacking->bundle, err))
         return false;
+    pt_report_demote_known_warnings(unpacking->arena, report);
     pt_report_print(report, PT_REPORT_PROBLEMS, stderr);
     return ok || pt_fail_quietly(err, PT_INCOMPATIBLE);
 }

@@ -39,6 +39,8 @@ struct pt_finding {
     pt_strings chain;     /* the files that lead to `file`, outermost first */
     const char *remedy;   /* the rule's own advice, offered before the ways out */
     const char *wanted;   /* what a way out is to install; see enum pt_way_out */
+    const char *cause;    /* findings that share one are told as one; may be NULL */
+    bool is_routine;      /* a note on how packages are usually made, which only --json lists */
     bool is_of_whole_env; /* the file is only an example */
     bool waived;          /* it was an error */
 };

@@ -9,6 +9,10 @@
 bool pt_is_compiler_runtime(const char *soname);
 /* Part of a GPU driver, which must match the host's kernel module. */
 bool pt_is_driver_library(const char *soname);
+/* Part of a GPU's driver or runtime: CUDA, ROCm, Level Zero or OpenCL. */
+bool pt_is_gpu_library(const char *soname);
+/* One for drawing on a screen: X11, Wayland, OpenGL or Tcl/Tk. */
+bool pt_is_display_library(const char *soname);
 /* One that manylinux wheels may expect of any system. */
 bool pt_is_manylinux_library(const char *soname);
 /* musl's libc or loader, by SONAME or path. */

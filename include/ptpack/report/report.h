@@ -20,6 +20,9 @@ typedef PT_VEC(const struct pt_finding *) pt_finding_list;
 struct pt_report *pt_report_new(struct pt_arena *arena, struct pt_manifest *manifest,
                                 const struct pt_target *target);
 
+/* Turns into notes the warnings that the bundle got when it was packed. */
+void pt_report_demote_known_warnings(struct pt_arena *arena, struct pt_report *report);
+
 enum pt_report_length {
     PT_REPORT_PROBLEMS, /* errors and warnings; nothing if there are none */
     PT_REPORT_BRIEF,    /* also the verdict or the floor, waivers, and a count of the notes */
