@@ -25,6 +25,11 @@ bool pt_entry_has_content(const struct pt_entry *entry)
     return entry->type == PT_ENTRY_FILE || entry->type == PT_ENTRY_HARDLINK;
 }
 
+bool pt_entry_is_relocated(const struct pt_entry *entry)
+{
+    return entry->records.count || entry->claim_fields.count;
+}
+
 bool pt_entry_is_bytecode(const struct pt_entry *entry)
 {
     return pt_ends_with(entry->path, ".pyc") && strstr(entry->path, "__pycache__/");
@@ -66,6 +71,8 @@ static void write_entry(const struct pt_entry *entry, struct pt_buffer *lines)
     pt_json_set_text(json, "package", entry->package);
     if (entry->records.count)
         json_object_set_new(json, "records", pt_records_to_json(&entry->records));
+    if (entry->claim_fields.count)
+        json_object_set_new(json, "claims", pt_claim_fields_to_json(&entry->claim_fields));
     pt_json_append_line(lines, json);
 }
 
@@ -114,12 +121,15 @@ static bool read_entry(struct pt_arena *arena, const char *line, size_t size,
     if (!entry->path || !read_fields(arena, json, entry))
         return pt_fail(err, PT_DAMAGED, "malformed entry");
     const json_t *records = json_object_get(json, "records");
-    if (!records)
+    const json_t *claims = json_object_get(json, "claims");
+    if (!records && !claims)
         return true;
     if (entry->type != PT_ENTRY_FILE && entry->type != PT_ENTRY_SYMLINK)
         return pt_fail(err, PT_DAMAGED, "%s cannot have records", entry->path);
     uint64_t extent = entry->link ? strlen(entry->link) : entry->size;
-    return pt_records_from_json(arena, records, extent, &entry->records, err) ||
+    return (pt_records_from_json(arena, records, extent, &entry->records, err) &&
+            pt_claim_fields_from_json(arena, claims, entry->size, &entry->records,
+                                      &entry->claim_fields, err)) ||
            pt_wrap(err, "%s", entry->path);
 }
 
@@ -179,7 +189,7 @@ static const char *find_defect(const pt_entries *preceding, const struct pt_tabl
     if (entry->type != PT_ENTRY_HARDLINK)
         return NULL;
     const struct pt_entry *shared = pt_entries_find(preceding, entry->link);
-    bool is_same = shared && shared->type == PT_ENTRY_FILE && !shared->records.count &&
+    bool is_same = shared && shared->type == PT_ENTRY_FILE && !pt_entry_is_relocated(shared) &&
                    shared->size == entry->size && pt_digest_equal(&shared->sha256, &entry->sha256);
     return is_same ? NULL : "is a hard link to no like file in the tree";
 }

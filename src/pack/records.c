@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "conda_claims.h"
 #include "ptpack/relocate/bytecode.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/pool.h"
@@ -59,6 +60,19 @@ static bool read_files(struct pt_arena *work, struct pt_env *env, struct planner
     return ok;
 }
 
+static bool update_conda_records(struct pt_env *env, const struct planner *planner,
+                                 const struct pt_placement *placement, struct pt_error *err)
+{
+    pt_files edited;
+    if (!pt_update_conda_claims(env, placement, &edited, err))
+        return false;
+    enum pt_file_remark as_before;
+    pt_each(file, &edited)
+        if (!pt_hash_and_plan_file(&planner->setup, *file, &as_before, err))
+            return false;
+    return true;
+}
+
 static bool caches_rewritten_source(const struct pt_env *env, const struct pt_file *file)
 {
     if (!pt_ends_with(file->entry.path, ".pyc"))
@@ -83,7 +97,7 @@ static void make_hard_links(struct pt_arena *work, const struct pt_env *env)
     pt_each(item, &env->files) {
         struct pt_file *file = *item;
         if (file->entry.type != PT_ENTRY_FILE || !file->stamp.has_other_links || file->copy ||
-            file->content || file->entry.records.count)
+            file->content || pt_entry_is_relocated(&file->entry))
             continue;
         const char *inode =
             pt_format(work, "%" PRIx64 ".%" PRIx64, file->stamp.device, file->stamp.inode);
@@ -129,7 +143,8 @@ bool pt_hash_and_plan_records(struct pt_env *env, struct pt_error *err)
     pt_env_sort_files(env);
     pt_matcher_add_roots(env->arena, &planner.setup.matcher, &env->roots);
     if (!pt_repack_read_records(env, &planner.setup.repack, &planner.setup.matcher, err) ||
-        !read_files(work, env, &planner, err))
+        !read_files(work, env, &planner, err) ||
+        !update_conda_records(env, &planner, &(struct pt_placement){ 0 }, err))
         return false;
     drop_bytecode(env, &planner);
     make_hard_links(work, env);

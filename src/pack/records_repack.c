@@ -95,6 +95,9 @@ bool pt_repack_reuse_records(struct pt_arena *arena, const struct pt_repack *rep
     *is_intact = false;
     if (!old || !pt_entry_has_content(old) || file->content || !file->source)
         return true;
+    /* Claim fields may have shifted the records, and a conda record is plain text anyway. */
+    if (old->claim_fields.count)
+        return true;
     if (!old->records.count) {
         *is_intact = pt_digest_equal(&old->sha256, &search->sha256);
         return true;

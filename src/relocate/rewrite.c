@@ -1,5 +1,6 @@
 #include "ptpack/relocate/rewrite.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -19,6 +20,8 @@ struct stream {
     size_t chunk_size;
     struct pt_hasher *hasher; /* of the bytes as packed */
     int out;
+    struct pt_hasher *out_hasher; /* or NULL */
+    size_t fields_done;
     struct pt_buffer unwritten;
     struct pt_buffer rendered;
 };
@@ -65,6 +68,8 @@ static bool flush(struct stream *stream, struct pt_error *err)
 
 static bool put(struct stream *stream, const char *bytes, size_t size, struct pt_error *err)
 {
+    if (stream->out_hasher)
+        pt_hasher_add(stream->out_hasher, bytes, size);
     if (stream->out < 0)
         return true;
     pt_buffer_append(&stream->unwritten, bytes, size);
@@ -82,6 +87,42 @@ static bool pass_on(struct stream *stream, uint64_t size, struct pt_error *err)
         size -= taken;
     }
     return true;
+}
+
+static bool exchange_field(struct stream *stream, const struct pt_claim_field *field,
+                           struct pt_error *err)
+{
+    char found[PT_CLAIM_FIELD_LIMIT + 1] = "";
+    for (size_t count = 0; count < PT_CLAIM_FIELD_LIMIT; count++) {
+        uint64_t one = 1;
+        const char *byte = take(stream, &one, err);
+        if (!byte)
+            return false;
+        if (!isxdigit((unsigned char)*byte)) {
+            stream->chunk_used--;
+            break;
+        }
+        found[count] = *byte;
+    }
+    if (!*found ||
+        (field->expected && !pt_equal(found, field->expected) && !pt_equal(found, field->packed)))
+        return fail_changed(err);
+    pt_hasher_add(stream->hasher, field->packed, strlen(field->packed));
+    const char *digits = field->wanted ?: field->packed;
+    return put(stream, digits, strlen(digits), err);
+}
+
+/* Passes on what lies between two records, from `start` up to `end` in the file as packed. */
+static bool pass_between(struct stream *stream, const pt_claim_fields *fields, uint64_t start,
+                         uint64_t end, struct pt_error *err)
+{
+    while (stream->fields_done < fields->count && fields->items[stream->fields_done].offset < end) {
+        const struct pt_claim_field *field = &fields->items[stream->fields_done++];
+        if (!pass_on(stream, field->offset - start, err) || !exchange_field(stream, field, err))
+            return false;
+        start = field->offset + strlen(field->packed);
+    }
+    return pass_on(stream, end - start, err);
 }
 
 static bool expect(struct stream *stream, const struct pt_buffer *expected, struct pt_error *err)
@@ -116,34 +157,63 @@ static bool exchange(struct stream *stream, const struct pt_record *record,
         return false;
     pt_render_bytes(record, &pt_as_packed, rendered);
     pt_hasher_add(stream->hasher, rendered->bytes, rendered->size);
-    return stream->out < 0 || (render_to_fit(record, to, rendered, err) &&
-                               put(stream, rendered->bytes, rendered->size, err));
+    if (stream->out >= 0)
+        return render_to_fit(record, to, rendered, err) &&
+               put(stream, rendered->bytes, rendered->size, err);
+    if (stream->out_hasher) {
+        pt_render_bytes(record, to, rendered);
+        pt_hasher_add(stream->out_hasher, rendered->bytes, rendered->size);
+    }
+    return true;
+}
+
+static bool rewrite(struct stream *stream, const struct pt_entry *entry,
+                    const struct pt_placement *from, const struct pt_placement *to,
+                    struct pt_error *err)
+{
+    struct stat status;
+    if (fstat(stream->in, &status) < 0)
+        return pt_fail_errno(err, "reading");
+    const pt_claim_fields *fields = &entry->claim_fields;
+    stream->in_size = (uint64_t)status.st_size;
+    /* A size in a claim field may have gained or lost digits. */
+    if (!S_ISREG(status.st_mode) ||
+        (!fields->count && stream->in_size != pt_relocated_size(entry, from)))
+        return fail_changed(err);
+    stream->chunk = pt_malloc(PT_MIN(stream->in_size, CHUNK_SIZE));
+    stream->hasher = pt_hasher_new();
+    uint64_t offset = 0;
+    pt_each(record, &entry->records) {
+        if (!pass_between(stream, fields, offset, record->offset, err) ||
+            !exchange(stream, record, from, to, err))
+            return false;
+        offset = pt_record_end(record);
+    }
+    if (!pass_between(stream, fields, offset, entry->size, err) || !flush(stream, err))
+        return false;
+    if (stream->read_offset < stream->in_size || stream->chunk_used < stream->chunk_size)
+        return fail_changed(err);
+    struct pt_digest digest = pt_hasher_finish(stream->hasher);
+    return pt_digest_equal(&digest, &entry->sha256) || fail_changed(err);
 }
 
 bool pt_rewrite(const struct pt_entry *entry, int in, const struct pt_placement *from, int out,
                 const struct pt_placement *to, struct pt_error *err)
 {
-    struct stat status;
-    if (fstat(in, &status) < 0)
-        return pt_fail_errno(err, "reading");
-    uint64_t size = pt_relocated_size(entry, from), offset = 0;
-    if (!S_ISREG(status.st_mode) || (uint64_t)status.st_size != size)
-        return fail_changed(err);
-    pt_auto(stream) struct stream stream = { .in = in,
-                                             .in_size = size,
-                                             .chunk = pt_malloc(PT_MIN(size, CHUNK_SIZE)),
-                                             .hasher = pt_hasher_new(),
-                                             .out = out };
-    pt_each(record, &entry->records) {
-        if (!pass_on(&stream, record->offset - offset, err) ||
-            !exchange(&stream, record, from, to, err))
-            return false;
-        offset = pt_record_end(record);
-    }
-    if (!pass_on(&stream, entry->size - offset, err) || !flush(&stream, err))
+    pt_auto(stream) struct stream stream = { .in = in, .out = out };
+    return rewrite(&stream, entry, from, to, err);
+}
+
+bool pt_relocated_digest(const struct pt_entry *entry, int in, const struct pt_placement *from,
+                         const struct pt_placement *to, struct pt_digest *digest,
+                         struct pt_error *err)
+{
+    pt_auto(hasher) struct pt_hasher *hasher = pt_hasher_new();
+    pt_auto(stream) struct stream stream = { .in = in, .out = -1, .out_hasher = hasher };
+    if (!rewrite(&stream, entry, from, to, err))
         return false;
-    struct pt_digest digest = pt_hasher_finish(stream.hasher);
-    return pt_digest_equal(&digest, &entry->sha256) || fail_changed(err);
+    *digest = pt_hasher_finish(hasher);
+    return true;
 }
 
 bool pt_find_placement(const struct pt_entry *entry, int in, const struct pt_state *state,

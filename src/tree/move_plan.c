@@ -8,6 +8,7 @@
 #include "ptpack/relocate/rewrite.h"
 #include "ptpack/relocate/search_path.h"
 #include "ptpack/relocate/temp_name.h"
+#include "ptpack/tree/claims.h"
 #include "ptpack/tree/restore.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
@@ -30,6 +31,7 @@ struct planning {
     const pt_listing *listing;
     struct pt_matcher matcher;
     struct step *steps;
+    struct pt_claimed_files claimed;
 };
 
 static struct pt_entry *new_entry_as_found(const struct planning *planning,
@@ -110,14 +112,14 @@ static bool plan_file(const struct planning *planning, const struct pt_disk_entr
 {
     const struct pt_entry *listed =
         step->listed && pt_entry_has_content(step->listed) ? step->listed : NULL;
-    if (pt_ends_with(found->path, ".pyc") ||
-        (listed && !listed->records.count && looks_untouched(listed, found, planning->state)))
+    if (pt_ends_with(found->path, ".pyc") || (listed && !pt_entry_is_relocated(listed) &&
+                                              looks_untouched(listed, found, planning->state)))
         return true;
     pt_auto(fd) int fd =
         openat(planning->tree->fd, found->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return pt_fail_errno(err, "opening");
-    if (listed && listed->records.count &&
+    if (listed && pt_entry_is_relocated(listed) &&
         !pt_find_placement(listed, fd, planning->state, &step->from, err))
         return false;
     if (step->from) {
@@ -157,12 +159,14 @@ static void add_to_plan(const struct planning *planning, size_t index, struct pt
     struct pt_arena *arena = planning->tree->arena;
     const struct step *step = &planning->steps[index];
     const char *path = plan->listing.items[index].path;
-    bool moves = step->entry && pt_relocation_differs(step->entry, step->from, planning->to);
+    bool moves = step->entry && (step->entry->claim_fields.count ||
+                                 pt_relocation_differs(step->entry, step->from, planning->to));
     if (moves)
-        pt_push(
-            arena, &plan->replacements,
-            (struct pt_replacement){ planning->tree->fd, step->entry, step->from, planning->to,
-                                     pt_temp_name_beside(arena, path, plan->replacements.count) });
+        pt_push(arena, &plan->replacements,
+                (struct pt_replacement){
+                    planning->tree->fd,
+                    pt_entry_wanting_claims(arena, step->entry, &planning->claimed), step->from,
+                    planning->to, pt_temp_name_beside(arena, path, plan->replacements.count) });
     if (step->is_edited_or_added && (step->listed || moves))
         pt_push(arena, step->listed ? &plan->edited : &plan->added, path);
     if (step->keeps_old_prefix)
@@ -185,7 +189,9 @@ bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
     pt_matcher_add_state(tree->arena, &planning.matcher, state, &tree->manifest.roots);
     pt_matcher_add(tree->arena, &planning.matcher, to->prefix, "");
     pt_matcher_add(tree->arena, &planning.matcher, tree->path, "");
-    if (!pt_parallel(plan->listing.count, plan_step, &planning, err))
+    if (!pt_parallel(plan->listing.count, plan_step, &planning, err) ||
+        !pt_claimed_files_predict(tree->arena, tree->fd, &tree->entries, state, to,
+                                  &planning.claimed, err))
         return false;
     for (size_t i = 0; i < plan->listing.count; i++)
         add_to_plan(&planning, i, plan);

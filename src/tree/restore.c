@@ -16,7 +16,7 @@ const struct pt_entry *pt_source_of_bytecode(const pt_entries *entries,
                                              const struct pt_entry *entry)
 {
     if (!pt_entry_has_content(entry) || !pt_ends_with(entry->path, ".pyc") ||
-        entry->records.count || entry->size < PT_BYTECODE_HEADER_SIZE ||
+        pt_entry_is_relocated(entry) || entry->size < PT_BYTECODE_HEADER_SIZE ||
         entry->size > LARGEST_BYTECODE)
         return NULL;
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "listing.h"
+#include "ptpack/tree/claims.h"
 #include "ptpack/tree/restore.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
@@ -67,6 +68,36 @@ static bool check_entry(void *context, size_t index, struct pt_error *err)
     return entry->type == PT_ENTRY_FOLDER || check_file(checking, found, result, err);
 }
 
+/* So far any digits passed in a claim field. Those about an intact file must be true. */
+static bool check_claims(struct checking *checking, struct pt_error *err)
+{
+    const struct pt_tree *tree = checking->tree;
+    pt_auto(arena) struct pt_arena *work = pt_arena_new();
+    struct pt_table damaged = { 0 };
+    pt_each(result, &checking->results)
+        if (result->kind != PT_DAMAGE_NONE)
+            pt_table_put(work, &damaged, result->entry->path, result);
+    pt_entries intact = { 0 };
+    pt_each(entry, &tree->entries)
+        if (!pt_table_get(&damaged, (*entry)->path))
+            pt_push(work, &intact, *entry);
+
+    struct pt_claimed_files claimed;
+    if (!pt_claimed_files_hash(work, tree->fd, &intact, &claimed, err))
+        return false;
+    pt_each(result, &checking->results) {
+        if (result->kind != PT_DAMAGE_NONE || !result->entry->claim_fields.count)
+            continue;
+        const struct pt_entry *strict = pt_entry_expecting_claims(work, result->entry, &claimed);
+        if (pt_restore_file(tree->fd, &tree->entries, checking->state, strict, -1, err))
+            continue;
+        if (err->status != PT_DAMAGED)
+            return false;
+        result->kind = PT_DAMAGE_CONTENT;
+    }
+    return true;
+}
+
 static int by_path(const void *a, const void *b)
 {
     const struct pt_damage *left = a, *right = b;
@@ -124,7 +155,8 @@ bool pt_verify_tree(const struct pt_tree *tree, struct pt_verification *result,
     pt_progress_begin("Verifying", pt_entries_size(&tree->entries));
     bool checked = pt_parallel(checking.results.count, check_entry, &checking, err);
     pt_progress_end();
-    if (!checked)
+    /* In the middle of a move, a conda record and its files may be in different placements. */
+    if (!checked || (!result->state.unfinished.count && !check_claims(&checking, err)))
         return pt_wrap(err, "%s", tree->path);
     summarize(&checking, result);
     return true;

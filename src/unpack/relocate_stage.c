@@ -9,6 +9,7 @@
 #include "ptpack/relocate/bytecode.h"
 #include "ptpack/relocate/rewrite.h"
 #include "ptpack/relocate/temp_name.h"
+#include "ptpack/tree/claims.h"
 #include "ptpack/tree/replace.h"
 #include "ptpack/tree/restore.h"
 #include "ptpack/util/file.h"
@@ -18,6 +19,8 @@ struct relocation {
     int tree;
     const pt_entries *entries;
     pt_entries moved;
+    pt_entries conda_records; /* with claim fields, which wait for the files that they describe */
+    struct pt_claimed_files claimed;
     const struct pt_placement *from;
     const struct pt_placement *to;
     int64_t now;
@@ -34,6 +37,27 @@ static bool patch_file(const struct relocation *relocation, const struct pt_entr
     return pt_close(fd, err) || pt_wrap(err, "relocating %s", entry->path);
 }
 
+static bool replace_entry(const struct relocation *relocation, const struct pt_entry *entry,
+                          size_t index, struct pt_error *err)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    struct pt_replacement replacement = {
+        .tree = relocation->tree,
+        .entry = pt_entry_wanting_claims(arena, entry, &relocation->claimed),
+        .from = relocation->from,
+        .to = relocation->to,
+        .temp_path = pt_temp_name_beside(arena, entry->path, index),
+    };
+    return pt_replacement_write(&replacement, false, err) &&
+           pt_replacement_rename(&replacement, err);
+}
+
+static bool update_conda_record(void *context, size_t index, struct pt_error *err)
+{
+    const struct relocation *relocation = context;
+    return replace_entry(relocation, relocation->conda_records.items[index], index, err);
+}
+
 static bool move_entry(void *context, size_t index, struct pt_error *err)
 {
     const struct relocation *relocation = context;
@@ -45,11 +69,7 @@ static bool move_entry(void *context, size_t index, struct pt_error *err)
             // cppcheck-suppress resourceLeak ; pt_auto closes it
             return patch_file(relocation, entry, &fd, err);
     }
-    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    struct pt_replacement replacement = { relocation->tree, entry, relocation->from, relocation->to,
-                                          pt_temp_name_beside(arena, entry->path, index) };
-    return pt_replacement_write(&replacement, false, err) &&
-           pt_replacement_rename(&replacement, err);
+    return replace_entry(relocation, entry, index, err);
 }
 
 static bool retime_bytecode(const struct relocation *relocation, const struct pt_entry *entry,
@@ -86,13 +106,18 @@ bool pt_relocate_stage(int tree, const pt_entries *entries, const struct pt_plac
     struct relocation relocation = {
         .tree = tree, .entries = entries, .from = from, .to = to, .now = time(NULL)
     };
-    pt_each(entry, entries)
-        if (pt_relocation_differs(*entry, from, to))
+    pt_each(entry, entries) {
+        if ((*entry)->claim_fields.count)
+            pt_push(arena, &relocation.conda_records, *entry);
+        else if (pt_relocation_differs(*entry, from, to))
             pt_push(arena, &relocation.moved, *entry);
+    }
     struct pt_state state = { .current = *to, .touched = touch ? relocation.now : 0 };
     if (to->prefix)
         pt_state_add_real_name(arena, &state, to->prefix);
     return pt_parallel(relocation.moved.count, move_entry, &relocation, err) &&
+           pt_claimed_files_hash(arena, tree, entries, &relocation.claimed, err) &&
+           pt_parallel(relocation.conda_records.count, update_conda_record, &relocation, err) &&
            pt_tree_write_state(tree, &state, false, err) &&
            (!touch || pt_parallel(entries->count, touch_entry, &relocation, err));
 }

@@ -1,6 +1,7 @@
 /* The entries of a tree, and their list: .ptpack/files.jsonl. */
 #pragma once
 
+#include "ptpack/format/claim_field.h"
 #include "ptpack/format/record.h"
 
 enum pt_entry_type {
@@ -20,6 +21,8 @@ struct pt_entry {
     const char *link;        /* a symlink's target, or the file, listed before, of a hard link */
     const char *package;     /* the owner's name, or NULL */
     pt_records records;      /* of files, and of symlinks, where they apply to the target */
+    /* Of a conda record. */
+    pt_claim_fields claim_fields;
 };
 
 /* In strcmp() order of paths, so folders come before what they hold. */
@@ -27,6 +30,8 @@ typedef PT_VEC(struct pt_entry *) pt_entries;
 
 /* A file or a hard link. */
 bool pt_entry_has_content(const struct pt_entry *entry);
+/* Whether it has records or claim fields, so that its bytes may depend on where the tree lies. */
+bool pt_entry_is_relocated(const struct pt_entry *entry);
 /* Python's cached bytecode, which Python may rewrite or do without. */
 bool pt_entry_is_bytecode(const struct pt_entry *entry);
 /* The bytes of all files, each counted once. */

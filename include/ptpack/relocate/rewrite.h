@@ -17,10 +17,15 @@ const char *pt_relocated_link(struct pt_arena *arena, const struct pt_entry *ent
 /*
  * Reads a file relocated for `from` and writes it relocated for `to`, in bounded memory; with
  * `out` at -1 it only checks. Works for files without records too. PT_DAMAGED if, inverted, the
- * bytes lack the packed SHA-256; what was written is then to be thrown away.
+ * bytes lack the packed SHA-256; what was written is then to be thrown away. Claim fields get
+ * the digits that they want, or else those that they were packed with.
  */
 bool pt_rewrite(const struct pt_entry *entry, int in, const struct pt_placement *from, int out,
                 const struct pt_placement *to, struct pt_error *err);
+/* The same, but only hashes what it would write. */
+bool pt_relocated_digest(const struct pt_entry *entry, int in, const struct pt_placement *from,
+                         const struct pt_placement *to, struct pt_digest *digest,
+                         struct pt_error *err);
 
 /* Sets *found to the placement of `state` that the file is intact for, or to NULL. */
 bool pt_find_placement(const struct pt_entry *entry, int in, const struct pt_state *state,
