@@ -16,7 +16,8 @@ enum {
     FLAG_ZSTD = 0x8000,
     FLAG_SUFFIX_A = 0x100000,
     FLAG_SUFFIX_F = 0x200000,
-    LARGEST_STUB = 2048, /* a stub has about 1,450 bytes, the least kernel over 3,000 */
+    LARGEST_STUB = 2048,         /* a stub has about 1,450 bytes, the least kernel over 3,000 */
+    LARGEST_EMPTY_IMAGE = 32768, /* headers can leave many constants in one */
     CUBINS_TO_READ = 4,
 };
 
@@ -34,6 +35,7 @@ struct walk {
     struct pt_gpu_code *code;
     size_t containers;
     size_t cubins_read;
+    bool has_empty_images;
     const char *newest_ptx;
     const char *cubin_cuda;
 };
@@ -51,14 +53,42 @@ static bool read_entry(const struct pt_span *container, uint64_t *at, struct ent
         .major = (unsigned)pt_little_endian(header + 26, 2),
         .sm = (unsigned)pt_little_endian(header + 28, 4),
         .flags = pt_little_endian(header + 40, 8),
-        .plain_size = PT_MAX(size, pt_little_endian(header + 56, 8)),
+        .plain_size = size,
     };
+    if (entry->flags & (FLAG_LZ4 | FLAG_ZSTD))
+        entry->plain_size = pt_little_endian(header + 56, 8);
     if (header_size < sizeof header ||
         !pt_span_part(container, *at + header_size, size, &entry->payload))
         return false;
     *at += header_size + size;
     bool is_image = entry->kind == KIND_PTX || entry->kind == KIND_CUBIN;
     return !is_image || (entry->sm >= 10 && entry->sm < 1000);
+}
+
+static enum pt_compression compression_of(const struct entry *entry)
+{
+    if (entry->flags & FLAG_ZSTD)
+        return PT_COMPRESSION_ZSTD;
+    return entry->flags & FLAG_LZ4 ? PT_COMPRESSION_LZ4 : PT_COMPRESSION_NONE;
+}
+
+/*
+ * nvcc leaves images even for a source file with only host code. True only for one that was read
+ * whole, and is plainly PTX with no entry point or a cubin with no section of code.
+ */
+static bool lacks_kernels(const struct entry *entry)
+{
+    char image[LARGEST_EMPTY_IMAGE];
+    size_t size = entry->plain_size;
+    if (size < SELFMAG || size > sizeof image ||
+        pt_span_head(&entry->payload, compression_of(entry), image, size) != size)
+        return false;
+    if (entry->kind == KIND_PTX)
+        return memmem(image, size, ".target", strlen(".target")) &&
+               !memmem(image, size, ".entry", strlen(".entry"));
+    return memcmp(image, ELFMAG, SELFMAG) == 0 &&
+           memmem(image, size, ".symtab", strlen(".symtab")) &&
+           !memmem(image, size, ".text.", strlen(".text."));
 }
 
 struct cubin_facts {
@@ -71,9 +101,7 @@ static struct cubin_facts read_cubin(struct pt_arena *arena, const struct entry 
 {
     static const char release[] = "Cuda compilation tools, release ";
     char head[16384];
-    enum pt_compression compression =
-        cubin->flags & FLAG_ZSTD ? PT_COMPRESSION_ZSTD : PT_COMPRESSION_NONE;
-    size_t size = pt_span_head(&cubin->payload, compression, head, sizeof head - 1);
+    size_t size = pt_span_head(&cubin->payload, compression_of(cubin), head, sizeof head - 1);
     head[size] = '\0';
     struct cubin_facts facts = { .is_from_linker = memmem(head, size, "nvlink", sizeof "nvlink") };
     const char *note = memmem(head, size, release, strlen(release));
@@ -128,6 +156,7 @@ static void note_toolkit(struct walk *walk, const struct entry *entry)
 static bool walk_container(struct walk *walk, const struct pt_span *container)
 {
     pt_strings images = { 0 };
+    bool has_kernels = false;
     for (uint64_t at = 0; at < container->size;) {
         struct entry entry;
         bool is_first = at == 0;
@@ -136,10 +165,15 @@ static bool walk_container(struct walk *walk, const struct pt_span *container)
         if (entry.kind != KIND_PTX && entry.kind != KIND_CUBIN)
             continue;
         note_toolkit(walk, &entry);
-        if (!is_link_stub(walk, &entry, is_first && at == container->size))
-            pt_strings_add(walk->scratch, &images, name_image(walk->scratch, &entry));
+        if (is_link_stub(walk, &entry, is_first && at == container->size)) {
+            walk->has_empty_images = true;
+            continue;
+        }
+        pt_strings_add(walk->scratch, &images, name_image(walk->scratch, &entry));
+        has_kernels = has_kernels || !lacks_kernels(&entry);
     }
-    if (images.count)
+    walk->has_empty_images |= images.count && !has_kernels;
+    if (has_kernels)
         pt_gpu_code_add(walk->arena, walk->code, &images);
     walk->containers++;
     return walk->code->units.count <= PT_FATBIN_MOST_UNITS;
@@ -171,9 +205,9 @@ void pt_fatbin_parse_cuda(struct pt_arena *arena, const struct pt_span *section,
     if (!walk_section(&walk, section))
         code->unread = "its fat binary is cut short or malformed";
     else if (!code->units.count)
-        code->unread = "its fat binary holds at most a link stub, and any real code lies elsewhere";
+        code->unread = walk.has_empty_images ? PT_GPU_NO_KERNELS : "its fat binary lists no GPU";
     const struct pt_cuda_release *release =
-        walk.newest_ptx ? pt_cuda_release_of_ptx(walk.newest_ptx, false) : NULL;
+        walk.newest_ptx ? pt_cuda_release_of_ptx(walk.newest_ptx) : NULL;
     code->cuda = walk.cubin_cuda;
     if (release && (!code->cuda || pt_version_compare(release->cuda, code->cuda) > 0))
         code->cuda = release->cuda;

@@ -101,3 +101,38 @@ void pt_fatbin_parse_hip(struct pt_arena *arena, const struct pt_span *section,
     if (!code->units.count)
         code->unread = "its offload bundle lists no GPU";
 }
+
+/* A MessagePack map, in which the key is followed by an array of strings. */
+pt_strings pt_fatbin_parse_kpack_reference(struct pt_arena *arena, const struct pt_span *section)
+{
+    static const char key[] = "kpack_search_paths";
+    enum {
+        FIXARRAY = 0x90,
+        FIXSTR = 0xa0,
+        STR8 = 0xd9,
+        ARRAY16 = 0xdc
+    };
+    uint8_t bytes[16384];
+    const uint8_t *end = bytes + pt_span_head(section, PT_COMPRESSION_NONE, bytes, sizeof bytes);
+    const uint8_t *at = memmem(bytes, (size_t)(end - bytes), key, strlen(key));
+    pt_strings paths = { 0 };
+    if (!at || (size_t)(end - at) < strlen(key) + 3)
+        return paths;
+    at += strlen(key);
+    size_t count = 0;
+    if (*at == ARRAY16) {
+        count = (size_t)at[1] << 8 | at[2];
+        at += 3;
+    } else if ((*at & 0xf0) == FIXARRAY) {
+        count = *at++ & 0x0f;
+    }
+    while (paths.count < count && end - at >= 2 && (*at == STR8 || (*at & 0xe0) == FIXSTR)) {
+        size_t size = *at == STR8 ? at[1] : *at & 0x1f;
+        at += *at == STR8 ? 2 : 1;
+        if (size > (size_t)(end - at))
+            break;
+        pt_push(arena, &paths, pt_memdup(arena, at, size));
+        at += size;
+    }
+    return paths;
+}

@@ -1,5 +1,6 @@
 #include "span.h"
 
+#include <errno.h>
 #include <string.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -13,18 +14,27 @@ bool pt_span_part(const struct pt_span *span, uint64_t at, uint64_t size, struct
 {
     if (at > span->size || size > span->size - at)
         return false;
-    *part = (struct pt_span){ span->bytes, span->fd, span->start + at, size };
+    *part = (struct pt_span){ span->bytes, span->fd, span->start + at, size, span->errnum };
     return true;
+}
+
+static bool read_from_file(const struct pt_span *span, void *bytes)
+{
+    struct pt_error err;
+    if (pt_read_at(span->fd, bytes, span->size, span->start, &err))
+        return true;
+    /* With no errno, the file has shrunk. */
+    *span->errnum = err.errnum ? err.errnum : EIO;
+    return false;
 }
 
 bool pt_span_read(const struct pt_span *span, uint64_t at, void *bytes, size_t size)
 {
     struct pt_span part;
-    struct pt_error ignored;
     if (!pt_span_part(span, at, size, &part))
         return false;
     if (!part.bytes)
-        return pt_read_at(part.fd, bytes, size, part.start, &ignored);
+        return read_from_file(&part, bytes);
     memcpy(bytes, (const char *)part.bytes + part.start, size);
     return true;
 }
@@ -70,6 +80,43 @@ static size_t decompress_zstd(const void *compressed, size_t compressed_size, vo
     return ok ? out.pos : 0;
 }
 
+/* A length of 15 goes on in the bytes that follow, up to the first that is not 255. */
+static size_t read_lz4_length(size_t length, const uint8_t **at, const uint8_t *end)
+{
+    for (bool goes_on = length == 15; goes_on && *at < end; (*at)++) {
+        length += **at;
+        goes_on = **at == 255;
+    }
+    return length;
+}
+
+/* Each sequence is some literal bytes, and then a copy of earlier output. */
+static size_t decompress_lz4(const uint8_t *at, size_t compressed_size, uint8_t *bytes, size_t size)
+{
+    const uint8_t *end = at + compressed_size;
+    size_t done = 0;
+    while (at < end && done < size) {
+        uint8_t token = *at++;
+        size_t literals = read_lz4_length(token >> 4, &at, end);
+        literals = PT_MIN(literals, (size_t)(end - at));
+        literals = PT_MIN(literals, size - done);
+        memcpy(bytes + done, at, literals);
+        at += literals;
+        done += literals;
+        if (end - at < 2)
+            break;
+        size_t distance = pt_little_endian(at, 2);
+        at += 2;
+        if (!distance || distance > done)
+            break;
+        for (size_t left = read_lz4_length(token & 15, &at, end) + 4; left && done < size; left--) {
+            bytes[done] = bytes[done - distance];
+            done++;
+        }
+    }
+    return done;
+}
+
 size_t pt_span_head(const struct pt_span *span, enum pt_compression compression, void *bytes,
                     size_t size)
 {
@@ -81,6 +128,8 @@ size_t pt_span_head(const struct pt_span *span, enum pt_compression compression,
     pt_auto(heap) void *compressed = pt_malloc(compressed_size + 1);
     if (!pt_span_read(span, 0, compressed, compressed_size))
         return 0;
+    if (compression == PT_COMPRESSION_LZ4)
+        return decompress_lz4(compressed, compressed_size, bytes, size);
     return compression == PT_COMPRESSION_ZLIB
                ? decompress_zlib(compressed, compressed_size, bytes, size)
                : decompress_zstd(compressed, compressed_size, bytes, size);

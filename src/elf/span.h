@@ -10,6 +10,7 @@ struct pt_span {
     int fd;
     uint64_t start;
     uint64_t size;
+    int *errnum; /* for a file: where a failed read leaves its errno */
 };
 
 /* These two are false unless all the bytes lie in the span. */
@@ -22,6 +23,7 @@ enum pt_compression {
     PT_COMPRESSION_NONE,
     PT_COMPRESSION_ZLIB,
     PT_COMPRESSION_ZSTD,
+    PT_COMPRESSION_LZ4, /* one bare block */
 };
 
 /* Decompresses the first `size` bytes, or as many as it can, and gives their number. */

@@ -21,16 +21,39 @@ const char *pt_gpu_ptx_version(const char *image)
     return colon ? colon + 1 : NULL;
 }
 
-static enum pt_gpu_fit cuda_fit(const char *image, unsigned gpu)
+/* CUDA 13 renamed Thor's sm_101 to sm_110. */
+static unsigned current_number(unsigned sm)
 {
-    unsigned sm = pt_gpu_sm(image);
+    return sm == 101 ? 110 : sm;
+}
+
+static bool is_jetson(unsigned sm)
+{
+    return sm == 53 || sm == 62 || sm == 72 || sm == 87;
+}
+
+/* Jetsons share no cubins with the cards of their generation, but take theirs from CUDA 13.2 on. */
+static enum pt_gpu_fit later_minor_fit(unsigned sm, const char *cuda, unsigned gpu)
+{
+    if (is_jetson(sm))
+        return PT_FIT_NONE;
+    if (!is_jetson(gpu) || (cuda && pt_version_compare(cuda, "13.2") >= 0))
+        return PT_FIT_NATIVE;
+    return pt_equal(cuda, "13") ? PT_FIT_UNKNOWN : PT_FIT_NONE;
+}
+
+static enum pt_gpu_fit cuda_fit(const char *image, const char *cuda, const char *arch)
+{
+    unsigned sm = current_number(pt_gpu_sm(image)), gpu = current_number(pt_gpu_sm(arch));
     const char *number = strchr(image, '_') + 1;
     char suffix = number[strspn(number, "0123456789")];
     bool is_ptx = pt_starts_with(image, "compute_");
     bool stays_in_major = !is_ptx || suffix == 'f';
     if (sm > gpu || (suffix == 'a' && sm != gpu) || (stays_in_major && sm / 10 != gpu / 10))
         return PT_FIT_NONE;
-    return is_ptx ? PT_FIT_PTX : PT_FIT_NATIVE;
+    if (is_ptx)
+        return PT_FIT_PTX;
+    return sm == gpu ? PT_FIT_NATIVE : later_minor_fit(sm, cuda, gpu);
 }
 
 /* Whether the image asks for ":xnack+" where the GPU has ":xnack-", or the like. */
@@ -55,11 +78,11 @@ static enum pt_gpu_fit amd_fit(const char *image, const char *arch)
     return is_of_family || !pt_starts_with(image, "gfx") ? PT_FIT_UNKNOWN : PT_FIT_NONE;
 }
 
-enum pt_gpu_fit pt_gpu_image_fit(const char *image, const char *arch)
+enum pt_gpu_fit pt_gpu_image_fit(const char *image, const char *cuda, const char *arch)
 {
     if (pt_gpu_is_nvidia(image) != pt_gpu_is_nvidia(arch))
         return PT_FIT_NONE;
-    return pt_gpu_is_nvidia(image) ? cuda_fit(image, pt_gpu_sm(arch)) : amd_fit(image, arch);
+    return pt_gpu_is_nvidia(image) ? cuda_fit(image, cuda, arch) : amd_fit(image, arch);
 }
 
 bool pt_gpu_code_is_for(const struct pt_gpu_code *code, bool nvidia)

@@ -46,7 +46,7 @@ static bool is_covered(const struct pt_gpu_stack *stack, const char *name)
         pt_each(unit, &file->code.units) {
             pt_each(image, &unit->images) {
                 is_concerned |= pt_gpu_is_nvidia(*image) == pt_gpu_is_nvidia(name);
-                fits |= pt_gpu_image_fit(*image, name) != PT_FIT_NONE;
+                fits |= pt_gpu_image_fit(*image, file->code.cuda, name) != PT_FIT_NONE;
             }
         }
         if (is_concerned && !fits && !file->code.unread)

@@ -16,17 +16,20 @@ struct sorted {
 static const struct pt_finding *sum_up(struct pt_arena *arena, const pt_finding_list *alike)
 {
     const struct pt_finding *first = alike->items[0];
-    if (alike->count == 1)
-        return first;
-    pt_strings owners = { 0 };
-    for (size_t i = 1; i < alike->count; i++) {
-        const struct pt_finding *other = alike->items[i];
+    pt_strings files = { 0 }, owners = { 0 };
+    pt_each(each, alike) {
+        const struct pt_finding *other = *each;
+        if (!other->file || pt_equal(other->file, first->file))
+            continue;
+        pt_strings_add(arena, &files, other->file);
         pt_strings_add(arena, &owners, other->package ? other->package->name : other->file);
     }
+    if (!files.count)
+        return first;
     struct pt_finding *sum = pt_new(arena, struct pt_finding);
     *sum = *first;
     sum->detail = pt_format(arena, "%s%sLikewise %zu more file%s: %s.", first->detail ?: "",
-                            first->detail ? " " : "", alike->count - 1, pt_plural(alike->count - 1),
+                            first->detail ? " " : "", files.count, pt_plural(files.count),
                             pt_first_few(arena, &owners, 4));
     return sum;
 }

@@ -1,4 +1,5 @@
 #include "findings.h"
+#include "ptpack/platform/cuda.h"
 
 /* Real chains have a handful of files; a damaged bundle's may be a ring. */
 enum {
@@ -53,6 +54,16 @@ struct pt_finding pt_finding_on_gpu_file(const struct pt_gpu_file *file, enum pt
         .message = message,
         .ways_out = PT_WAY_ALLOW,
     };
+}
+
+const char *pt_gpu_driver_cause(const struct pt_rule_context *context,
+                                const struct pt_gpu_file *file)
+{
+    const char *driver = context->target->driver;
+    const char *lowest = file->code.cuda ? pt_cuda_lowest_driver(file->code.cuda) : NULL;
+    if (!driver || !lowest || pt_driver_reaches(driver, lowest))
+        return NULL;
+    return pt_format(context->arena, "a driver before %s", lowest);
 }
 
 void pt_add_finding(struct pt_rule_context *context, const struct pt_finding *finding)

@@ -9,6 +9,9 @@ struct pt_finding pt_finding_on(const struct pt_rule_context *context,
                                 const char *message);
 struct pt_finding pt_finding_on_gpu_file(const struct pt_gpu_file *file, enum pt_severity severity,
                                          const char *message);
+/* The cause of all that ails a file whose CUDA is too new for the target's driver; else NULL. */
+const char *pt_gpu_driver_cause(const struct pt_rule_context *context,
+                                const struct pt_gpu_file *file);
 /* Under the current rule's name. One with the same file and message is merged into the first. */
 void pt_add_finding(struct pt_rule_context *context, const struct pt_finding *finding);
 /* An error, or a warning if this figure of the target is unverified. */

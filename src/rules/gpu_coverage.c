@@ -50,7 +50,7 @@ static struct pt_gpu_coverage coverage_of(const struct pt_gpu_file *file, const 
     pt_each(unit, &file->code.units) {
         bool is_covered = false;
         pt_each(image, &unit->images) {
-            enum pt_gpu_fit fit = pt_gpu_image_fit(*image, arch);
+            enum pt_gpu_fit fit = pt_gpu_image_fit(*image, file->code.cuda, arch);
             const char *ptx = fit == PT_FIT_PTX ? pt_gpu_ptx_version(*image) : NULL;
             if (ptx && (!coverage.oldest_ptx || pt_version_compare(ptx, coverage.oldest_ptx) < 0))
                 coverage.oldest_ptx = ptx;
@@ -62,7 +62,9 @@ static struct pt_gpu_coverage coverage_of(const struct pt_gpu_file *file, const 
             coverage.covered_units += unit->count;
     }
 
-    if (file->code.unread || best == PT_FIT_UNKNOWN)
+    if (pt_equal(file->code.unread, PT_GPU_NO_KERNELS))
+        coverage.kind = PT_COVERAGE_NO_KERNELS;
+    else if (file->code.unread || best == PT_FIT_UNKNOWN)
         coverage.kind = PT_COVERAGE_UNKNOWN;
     else if (best == PT_FIT_NONE)
         coverage.kind = PT_COVERAGE_NONE;

@@ -7,6 +7,7 @@
 
 enum pt_coverage_kind {
     PT_COVERAGE_UNKNOWN,
+    PT_COVERAGE_NO_KERNELS, /* there is nothing to judge */
     PT_COVERAGE_NONE,
     PT_COVERAGE_PTX_ONLY,
     PT_COVERAGE_PARTIAL,

@@ -70,6 +70,10 @@ static void refuse_without_image(struct pt_rule_context *context, const struct p
     struct pt_finding finding = pt_finding_on_gpu_file(
         file, PT_SEVERITY_ERROR,
         pt_format(arena, "has no GPU code that runs on %s: %s", describe_gpu(arena, gpu), why));
+    if (last_cuda_if_dropped(&file->code, gpu->arch))
+        finding.cause = pt_format(arena, "CUDA has dropped %s", gpu->arch);
+    else if (pt_gpu_is_nvidia(gpu->arch) ? file->code.rocm : file->code.cuda)
+        finding.cause = pt_format(arena, "another maker's code for %s", gpu->arch);
     finding.detail =
         "It would fail with \"no kernel image is available for execution on the device\".";
     finding.remedy = advise_build(arena, file, gpu->arch);
@@ -81,12 +85,16 @@ void pt_rule_gpu_unknown_image(struct pt_rule_context *context, const struct pt_
 {
     struct pt_arena *arena = context->arena;
     const struct pt_gpu_file *file = coverage->file;
-    if (coverage->kind != PT_COVERAGE_UNKNOWN)
+    bool lacks_kernels = coverage->kind == PT_COVERAGE_NO_KERNELS;
+    if (coverage->kind != PT_COVERAGE_UNKNOWN && !lacks_kernels)
         return;
     const char *why = file->code.unread ? file->code.unread : describe_images(arena, file);
     const char *message = pt_format(arena, "has GPU code whose fit for %s is unknown: %s",
                                     describe_gpu(arena, gpu), why);
-    add_finding_for_gpu(context, gpu, pt_finding_on_gpu_file(file, PT_SEVERITY_WARNING, message));
+    struct pt_finding finding = pt_finding_on_gpu_file(
+        file, lacks_kernels ? PT_SEVERITY_NOTE : PT_SEVERITY_WARNING, message);
+    finding.is_routine = lacks_kernels;
+    add_finding_for_gpu(context, gpu, finding);
 }
 
 void pt_rule_gpu_no_image(struct pt_rule_context *context, const struct pt_gpu *gpu,
@@ -97,6 +105,32 @@ void pt_rule_gpu_no_image(struct pt_rule_context *context, const struct pt_gpu *
                              describe_images(context->arena, coverage->file));
 }
 
+static void require_driver_for_ptx(struct pt_rule_context *context, const struct pt_gpu_file *file,
+                                   const char *ptx)
+{
+    const struct pt_cuda_release *release = pt_cuda_release_of_ptx(ptx);
+    if (release)
+        pt_raise_floor(context, PT_FLOOR_DRIVER, release->driver,
+                       file->package ? file->package->name : file->path);
+}
+
+/* A file with no cubin at all needs the driver to compile its PTX, whatever the GPU. */
+void pt_rule_gpu_ptx_floor(struct pt_rule_context *context, const struct pt_gpu_file *file)
+{
+    const char *oldest = NULL;
+    pt_each(unit, &file->code.units) {
+        pt_each(image, &unit->images) {
+            const char *ptx = pt_gpu_ptx_version(*image);
+            if (!ptx)
+                return;
+            if (!oldest || pt_version_compare(ptx, oldest) < 0)
+                oldest = ptx;
+        }
+    }
+    if (oldest && !file->code.unread)
+        require_driver_for_ptx(context, file, oldest);
+}
+
 void pt_rule_gpu_ptx(struct pt_rule_context *context, const struct pt_gpu *gpu,
                      const struct pt_gpu_coverage *coverage)
 {
@@ -104,24 +138,28 @@ void pt_rule_gpu_ptx(struct pt_rule_context *context, const struct pt_gpu *gpu,
     const char *driver = context->target->driver, *ptx = coverage->oldest_ptx;
     if (coverage->kind != PT_COVERAGE_PTX_ONLY)
         return;
-    const struct pt_cuda_release *likely = pt_cuda_release_of_ptx(ptx, false);
-    const struct pt_cuda_release *verified = pt_cuda_release_of_ptx(ptx, true);
-    enum pt_severity severity = PT_SEVERITY_NOTE;
-    if (driver && verified && !pt_driver_reaches(driver, verified->driver))
-        severity = pt_error_if_sure(context, PT_FIGURE_DRIVER);
-    else if (driver && likely && !pt_driver_reaches(driver, likely->driver))
-        severity = PT_SEVERITY_WARNING;
+    const struct pt_gpu_file *file = coverage->file;
+    const struct pt_cuda_release *release = pt_cuda_release_of_ptx(ptx);
+    bool is_beyond_table = pt_version_compare(ptx, pt_cuda_newest_release()->ptx) > 0;
+    bool is_too_new = driver && release && !pt_driver_reaches(driver, release->driver);
+    require_driver_for_ptx(context, file, ptx);
 
     const char *message =
         pt_format(arena, "runs on %s only through PTX %s", describe_gpu(arena, gpu), ptx);
-    if (likely)
-        message = pt_format(arena, "%s, which takes driver %s to compile", message, likely->driver);
-    struct pt_finding finding = pt_finding_on_gpu_file(coverage->file, severity, message);
-    if (severity != PT_SEVERITY_NOTE) {
+    if (release)
+        message =
+            pt_format(arena, "%s, which takes %s %s to compile", message,
+                      is_beyond_table ? "an unknown driver after" : "driver", release->driver);
+    struct pt_finding finding = pt_finding_on_gpu_file(
+        file, is_beyond_table ? PT_SEVERITY_WARNING : PT_SEVERITY_NOTE, message);
+    if (is_too_new) {
+        finding.severity = pt_error_if_sure(context, PT_FIGURE_DRIVER);
+        finding.cause = pt_gpu_driver_cause(context, file);
         finding.message = pt_format(arena, "%s, not %s", message, driver);
         finding.detail =
             "It would fail with \"the provided PTX was compiled with an unsupported toolchain\".";
-        finding.remedy = advise_build(arena, coverage->file, gpu->arch);
+        if (!finding.cause)
+            finding.remedy = advise_build(arena, file, gpu->arch);
     }
     add_finding_for_gpu(context, gpu, finding);
 }
@@ -134,8 +172,9 @@ void pt_rule_gpu_partial(struct pt_rule_context *context, const struct pt_gpu *g
     const char *message =
         pt_format(context->arena, "has code for %s in only %" PRIu64 " of its %" PRIu64 " parts",
                   describe_gpu(context->arena, gpu), coverage->covered_units, coverage->units);
-    add_finding_for_gpu(context, gpu,
-                        pt_finding_on_gpu_file(coverage->file, PT_SEVERITY_NOTE, message));
+    struct pt_finding finding = pt_finding_on_gpu_file(coverage->file, PT_SEVERITY_NOTE, message);
+    finding.is_routine = pt_package_is_published(coverage->file->package);
+    add_finding_for_gpu(context, gpu, finding);
 }
 
 void pt_rule_gpu_unknown_model(struct pt_rule_context *context, const struct pt_gpu *gpu)

@@ -28,6 +28,7 @@ void pt_rule_gpu_driver(struct pt_rule_context *context, const struct pt_gpu_fil
         pt_format(arena, "is built with CUDA %s, which needs driver %s, not %s", file->code.cuda,
                   lowest, target->driver));
     finding.version = lowest;
+    finding.cause = pt_gpu_driver_cause(context, file);
     finding.detail =
         "It would fail with \"CUDA driver version is insufficient for CUDA runtime version\".";
     const struct pt_cuda_release *release = pt_cuda_release_of_driver(target->driver);
@@ -114,11 +115,19 @@ void pt_rule_gpu_unknown_toolkit(struct pt_rule_context *context)
     if (!context->target->driver)
         return;
     pt_each(file, &context->needs->gpu.files) {
-        if (file->code.cuda || !pt_gpu_code_is_for(&file->code, true))
+        const char *cuda = file->code.cuda, *newest = pt_cuda_newest_release()->cuda;
+        const char *why = NULL;
+        if (!cuda && pt_gpu_code_is_for(&file->code, true))
+            why = "does not show which CUDA built it";
+        else if (cuda && !same_major(cuda, newest) && pt_version_compare(cuda, newest) > 0)
+            why = pt_format(context->arena, "is built with CUDA %s, which is newer than ptpack",
+                            cuda);
+        if (!why)
             continue;
-        const struct pt_finding finding = pt_finding_on_gpu_file(
+        struct pt_finding finding = pt_finding_on_gpu_file(
             file, PT_SEVERITY_WARNING,
-            "does not show which CUDA built it, so the driver that it needs is unknown");
+            pt_format(context->arena, "%s, so the driver that it needs is unknown", why));
+        finding.cause = why;
         pt_add_finding(context, &finding);
     }
 }

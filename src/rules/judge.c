@@ -70,6 +70,7 @@ static const RULE_ROW(pt_env_rule) env_rules[] = {
 /* PyTorch, and each file with GPU code. */
 static const RULE_ROW(pt_gpu_file_rule) gpu_file_rules[] = {
     { "gpu-driver", pt_rule_gpu_driver },
+    { "gpu-ptx", pt_rule_gpu_ptx_floor },
     { "gpu-driver-shadowed", pt_rule_gpu_driver_shadowed },
     { "gpu-mismatch", pt_rule_gpu_mismatch },
 };

@@ -45,4 +45,5 @@ pt_env_rule pt_rule_gpu_unknown_toolkit, pt_rule_gpu_cpu_only;
 /* gpu_image_rules.c */
 pt_gpu_image_rule pt_rule_gpu_unknown_image, pt_rule_gpu_no_image, pt_rule_gpu_ptx,
     pt_rule_gpu_partial;
+pt_gpu_file_rule pt_rule_gpu_ptx_floor;
 pt_gpu_rule pt_rule_gpu_unknown_model, pt_rule_gpu_torch_toolkit;

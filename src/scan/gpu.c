@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kpack.h"
 #include "ptpack/elf/fatbin.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/scan/scan.h"
@@ -12,6 +13,7 @@
 #include "torch.h"
 
 struct reading {
+    const struct pt_env *env;
     struct pt_arena *arena;
     PT_VEC(struct pt_file *) files;
     struct pt_gpu_code *code; /* of each file */
@@ -56,7 +58,11 @@ static bool read_code(void *context, size_t index, struct pt_error *err)
     if (fd < 0)
         return pt_fail_errno(err, "reading %s", file->source);
     struct pt_gpu_code code = { 0 };
-    pt_fatbin_read(reading->arena, fd, &code);
+    struct pt_kpack_reference kpack = { 0 };
+    if (!pt_fatbin_read(reading->arena, fd, &code, &kpack, err))
+        return pt_wrap(err, "%s", file->source);
+    if (kpack.is_split)
+        pt_scan_kpack(reading->env, file, &kpack, &code);
     /* The runtime is what tests the driver; the images can only add its minor version. */
     const char *runtime = runtime_of(reading->arena, file, "libcudart");
     if (runtime && (!code.cuda || strtol(runtime, NULL, 10) != strtol(code.cuda, NULL, 10)))
@@ -145,8 +151,10 @@ static bool is_idle_plug_in(const struct pt_env *env, const struct pt_file *file
 
 bool pt_scan_gpu(struct pt_env *env, struct pt_gpu_stack *stack, struct pt_error *err)
 {
-    *stack = (struct pt_gpu_stack){ .torch = pt_scan_torch(env) };
-    struct reading reading = { .arena = env->arena };
+    *stack = (struct pt_gpu_stack){ 0 };
+    if (!pt_scan_torch(env, &stack->torch, err))
+        return false;
+    struct reading reading = { .env = env, .arena = env->arena };
     pt_each(file, &env->files)
         if ((*file)->elf_as_shipped && (*file)->source && pt_scan_is_loadable(env, *file) &&
             !pt_is_driver_library(pt_path_name((*file)->entry.path)))

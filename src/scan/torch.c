@@ -1,6 +1,8 @@
 #include "torch.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "ptpack/elf/read.h"
 #include "ptpack/util/file.h"
@@ -57,30 +59,39 @@ static const char *read_abi(const struct pt_env *env, const char *folder)
     return abi;
 }
 
+static bool is_regular(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno != ENOENT;
+}
+
 /* Not a copy that another package has vendored. */
 static bool is_torch_version(const struct pt_file *file)
 {
     const char *path = file->entry.path;
-    if (!file->source || !pt_ends_with(path, "/torch/version.py"))
+    if (!file->source || !pt_ends_with(path, "/torch/version.py") || !is_regular(file->source))
         return false;
     return pt_ends_with(path, "-packages/torch/version.py") ||
            (file->root && file->root->kind == PT_ROOT_EDITABLE);
 }
 
-struct pt_torch pt_scan_torch(const struct pt_env *env)
+bool pt_scan_torch(const struct pt_env *env, struct pt_torch *torch, struct pt_error *err)
 {
     /* The last wins: the env's own files sort after those of its base Python. */
-    struct pt_torch torch = { 0 };
+    *torch = (struct pt_torch){ 0 };
     pt_each(file, &env->files) {
-        const char *text =
-            is_torch_version(*file) ? pt_read_text(env->arena, AT_FDCWD, (*file)->source) : NULL;
-        struct pt_torch found = text ? pt_torch_parse(env->arena, text) : (struct pt_torch){ 0 };
+        if (!is_torch_version(*file))
+            continue;
+        pt_auto(buffer) struct pt_buffer text = { 0 };
+        if (!pt_read_file(AT_FDCWD, (*file)->source, SIZE_MAX, &text, err))
+            return false;
+        const struct pt_torch found = pt_torch_parse(env->arena, text.size ? text.bytes : "");
         if (!found.version)
             continue;
-        torch = found;
-        torch.file = (*file)->entry.path;
-        torch.package = (*file)->package;
-        torch.cxx_abi = read_abi(env, pt_path_parent(env->arena, torch.file));
+        *torch = found;
+        torch->file = (*file)->entry.path;
+        torch->package = (*file)->package;
+        torch->cxx_abi = read_abi(env, pt_path_parent(env->arena, torch->file));
     }
-    return torch;
+    return true;
 }

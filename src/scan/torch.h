@@ -6,4 +6,4 @@
 /* The versions in the text of torch/version.py. */
 struct pt_torch pt_torch_parse(struct pt_arena *arena, const char *text);
 /* All zeros if the env has none. */
-struct pt_torch pt_scan_torch(const struct pt_env *env);
+bool pt_scan_torch(const struct pt_env *env, struct pt_torch *torch, struct pt_error *err);

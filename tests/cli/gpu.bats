@@ -31,6 +31,66 @@ gpu_node() {
     [[ $(findings env --target-gpu h100) == gpu-no-image:error ]]
 }
 
+@test "code with no kernel neither refuses a GPU nor vouches for one" {
+    fatbin cuda stub empty:sm_52:12.9,compute_52:8.8 | gpu_library env/lib/libhost.so .nv_fatbin
+    ptpack check env --strict --target-gpu a100 --target-driver 535.104.05
+    fatbin cuda empty:sm_80 sm_90 | gpu_library env/lib/libk.so .nv_fatbin
+    run -1 ptpack check env --target-gpu a100
+    [[ $output == *"lib/libk.so has no GPU code that runs on a100 (sm_80): it is built for sm_90"* ]]
+}
+
+@test "what is usual in packaged GPU libraries is left to --json" {
+    fatbin cuda stub | gpu_library env/lib/libfft.so .nv_fatbin
+    fatbin cuda sm_80 sm_90 | gpu_library env/lib/libblas.so .nv_fatbin
+    conda_record env math 1.0 lib/libfft.so lib/libblas.so
+    run -0 ptpack check env --target el8 --target-gpu a100
+    [[ $output == *"can run"*"2 routine notes"* && $output != *libfft* && $output != *libblas* ]]
+    [[ $(findings env --target-gpu a100) == "gpu-partial:note gpu-unknown:note" ]]
+}
+
+@test "an old driver is told once, and waived package by package" {
+    for name in one two three; do
+        fatbin cuda sm_70,compute_70:8.4 | gpu_library "env/lib/lib$name.so" .nv_fatbin
+        conda_record env "$name" 1.0 "lib/lib$name.so"
+    done
+    run -1 ptpack check env --target-gpu a100 --target-driver 470.82.01
+    [[ $(grep -c 470.82.01 <<<"${output#*$'\n'}") == 1 && $output == *"Likewise 2 more files: three, two."* ]]
+    run -1 ptpack check env --target-driver 470.82.01 --allow one --allow two
+    ptpack check env --target-driver 470.82.01 --allow one --allow 't*'
+}
+
+@test "PTX that must be compiled sets the driver floor" {
+    floor() { ptpack check --json env "$@" | jq -r .floor.driver; }
+    fatbin cuda sm_80,compute_80:8.7 | gpu_library env/lib/libk.so .nv_fatbin
+    [[ $(floor) == 525.60.13 && $(floor --target-gpu a100) == 525.60.13 ]]
+    [[ $(floor --target-gpu h100) == 570.26 ]]
+    fatbin cuda compute_80:8.7 | gpu_library env/lib/libk.so .nv_fatbin
+    [[ $(floor) == 570.26 ]]
+}
+
+@test "a split ROCm library has the architectures of its own kpack archives" {
+    fatbin kpack ../.kpack/blas_lib_@GFXARCH@.kpack | gpu_library env/lib/libblas.so .rocm_kpack_ref
+    [[ $(findings env --target-gpu mi300x) == gpu-unknown:warning ]]
+    mkdir env/.kpack
+    touch env/.kpack/{blas_lib_gfx942,fft_lib_gfx90a}.kpack
+    [[ $(findings env --target-gpu mi300x) == none ]]
+    [[ $(findings env --target-gpu mi250x) == gpu-no-image:error ]]
+    fatbin kpack ../.kpack/blas_lib.kpm | gpu_library env/lib/libblas.so .rocm_kpack_ref
+    [[ $(findings env --target-gpu mi250x) == none ]]
+    touch env/.kpack/blas_lib_gfx110X.kpack
+    [[ $(findings env --target-gpu gfx1100) == gpu-unknown:warning ]]
+}
+
+@test "a failed read of GPU code is no verdict" {
+    need strace
+    fatbin cuda sm_80 | gpu_library env/lib/libk.so .nv_fatbin
+    local trace=(strace -f -qq -o trace -P "$PWD/env/lib/libk.so" -e trace=pread64) last
+    ASAN_OPTIONS=detect_leaks=0 "${trace[@]}" ptpack check -j 1 env
+    last=$(grep -c pread64 trace)
+    ASAN_OPTIONS=detect_leaks=0 run -4 "${trace[@]}" -e "inject=pread64:error=EIO:when=$last" ptpack check -j 1 env
+    [[ $output == *libk.so*"Input/output error"* ]]
+}
+
 @test "PTX runs on later GPUs if the driver can compile it" {
     fatbin cuda sm_80,compute_80:8.4 | gpu_library env/lib/libk.so .nv_fatbin
     [[ $(findings env --target-gpu a100 --target-driver 535.54.03) == none ]]

@@ -16,7 +16,17 @@ errors() {
     [[ $(errors) == 'onednn lib/libdnnl.so.3.13 GLIBC_2.27' ]]
     [[ $(jq -c '.findings[] | select(.severity == "error") | .symbols' <<<"$output") == '["expf","logf","powf"]' ]]
     [[ $(jq -r .floor.glibc <<<"$output") == 2.27 ]]
-    run -0 ptpack check --target el8 "$env"
+    run -0 ptpack check --strict --target el8 "$env"
+    [[ $output == *"can run on el8"* && $output != *libmkl* ]]
+}
+
+@test "a plain Python draws no warning, from a preset or on a bare node" {
+    need_node
+    on_node 2.17 -- ptunpack probe >node.json
+    for target in centos7 node.json; do
+        run -0 ptpack check --strict --target "$target" "$(python_env)"
+        [[ $output == *"can run"* ]]
+    done
 }
 
 @test "a compiler's sysroot is a warning, and its files are not judged" {

@@ -221,6 +221,72 @@ on_this_host() {
         'warning bin/mpicc is a script for bash, which the target lacks'
 }
 
+@test "a helper script of a package that is there for its library hides no other script" {
+    printf '#!/usr/bin/env perl\n' | tee bin/a_helper >bin/tool
+    chmod +x bin/a_helper
+    library lib/libssl.so
+    extension lib/libssl.so rpath="$LIB_FROM_SITE"
+    conda_record . ssl 1.0 lib/libssl.so bin/a_helper
+    on_this_host 0
+    finds 'note shebang'
+    chmod +x bin/tool
+    on_this_host 0
+    says '"\(.severity) \(.file)"' $'warning bin/tool\nnote bin/a_helper'
+    conda_record . tool 1.0 bin/tool
+    on_this_host 0
+    finds $'warning shebang\nnote shebang'
+}
+
+@test "a display library is a note until more than the standard library needs it" {
+    local tkinter=lib/python3.12/lib-dynload/_tkinter.so
+    library ../link/libX11.so.6
+    library lib/libtk.so ../link/libX11.so.6 rpath="$(realpath ../link)"
+    EXTENSION=$tkinter extension lib/libtk.so rpath="$LIB_FROM_SITE"
+    program bin/wish lib/libtk.so rpath="$LIB_FROM_BIN"
+    conda_record . tk 8.6 lib/libtk.so bin/wish
+    conda_record . stdlib 3.12 "$tkinter"
+    check 0 --target centos7 --strict
+    finds 'note system-library'
+    extension lib/libtk.so rpath="$LIB_FROM_SITE"
+    conda_record . gui 1.0 "$EXTENSION"
+    check 1 --target centos7 --strict
+}
+
+@test "any other library of a standard module is a warning" {
+    library ../link/libz.so.1
+    EXTENSION=lib/python3.12/lib-dynload/zlib.so extension ../link/libz.so.1
+    conda_record . stdlib 3.12 lib/python3.12/lib-dynload/zlib.so
+    check 0 --target centos7
+    finds 'warning system-library'
+}
+
+@test "a packaged plug-in for GPUs is a note, but not a module or a file of your own" {
+    library ../cuda/libcudart.so.12
+    export LD_LIBRARY_PATH=../cuda
+    library lib/ucx/libuct_cuda.so ../cuda/libcudart.so.12
+    check 1 --target centos7
+    conda_record . ucx 1.0 lib/ucx/libuct_cuda.so
+    check 0 --target centos7 --strict
+    finds 'note system-library'
+    library "$SITE/boost/libboost.so" ../cuda/libcudart.so.12
+    conda_record . boost 1.0 "$SITE/boost/libboost.so"
+    check 1 --target centos7
+}
+
+@test "unpacking gives only the warnings that packing did not" {
+    library ../link/libz.so.1
+    extension ../link/libz.so.1
+    run -0 ptpack pack -q --target centos7 . -o ../env.tar.zst
+    [[ $output == *libz.so.1* ]]
+    cd ../..
+    run -0 on_node 2.17 -- ptunpack -q env.tar.zst quiet
+    [[ -z $output ]]
+    run -0 on_node 2.17 --setenv PYTHONPATH /opt -- ptunpack -q env.tar.zst warned
+    [[ $output == *PYTHONPATH* && $output != *libz.so.1* ]]
+    run -0 on_node 2.17 -- ptunpack check env.tar.zst
+    [[ $output == *libz.so.1* ]]
+}
+
 @test "an aarch64 env is judged by its versions and pages, and once for its architecture" {
     extension uses=getrandom
     library lib/liba.so uses=expf "$GLIBC_2_28/libm.so.6" -z max-page-size=65536
@@ -332,4 +398,14 @@ floor_is() {
 @test "a symbol that moved into libc sets the floor" {
     extension uses=pthread_create
     floor_is 2.34 2.33
+}
+
+@test "a library with no version tables sets the floor once the oldest loaders are ruled out" {
+    library lib/libv.so defines=f@V2
+    extension uses=f lib/libv.so rpath="$LIB_FROM_SITE"
+    library lib/libv.so defines=f
+    check 0 --target centos7
+    [[ $(jq -r .floor.glibc <<<"$output") != 2.41 ]]
+    library lib/liba.so uses=getrandom "$GLIBC_2_28/libc.so.6"
+    floor_is 2.41 2.40
 }

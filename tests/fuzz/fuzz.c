@@ -99,7 +99,8 @@ static void fuzz_elf(struct pt_arena *arena, const char *bytes, size_t size)
     size_t total = 0;
     pt_elf_read(arena, fd);
     pt_elf_each_export(fd, ignore_export, &total);
-    pt_fatbin_read(arena, fd, &(struct pt_gpu_code){ 0 });
+    pt_fatbin_read(arena, fd, &(struct pt_gpu_code){ 0 }, &(struct pt_kpack_reference){ 0 },
+                   &(struct pt_error){ 0 });
     pt_loader_cache_parse(arena, bytes, size, "x86_64");
 }
 
@@ -108,6 +109,7 @@ static void fuzz_gpu(struct pt_arena *arena, const char *bytes, size_t size)
     const struct pt_span section = { .bytes = bytes, .size = size };
     pt_fatbin_parse_cuda(arena, &section, &(struct pt_gpu_code){ 0 });
     pt_fatbin_parse_hip(arena, &section, &(struct pt_gpu_code){ 0 });
+    pt_fatbin_parse_kpack_reference(arena, &section);
 }
 
 static const struct {

@@ -28,6 +28,21 @@ static void gpus_are_known_by_many_names(void **state)
         { "NVIDIA GeForce RTX 4090 D", "sm_89" },
         { "rtx2080ti", "sm_75" },
         { "NVIDIA H100 80GB HBM3", "sm_90" },
+        { "NVIDIA PG506-232", "sm_80" },
+        { "NVIDIA PG509-210", "sm_80" },
+        { "Tesla PG500-216", "sm_70" },
+        { "Tesla PG503-216", "sm_70" },
+        { "Quadro GV100", "sm_70" },
+        { "NVIDIA RTX A5500", "sm_86" },
+        { "NVIDIA RTX A1000", "sm_86" },
+        { "NVIDIA A10M", "sm_86" },
+        { "NVIDIA L2", "sm_89" },
+        { "NVIDIA T4G", "sm_75" },
+        { "NVIDIA T1000 8GB", "sm_75" },
+        { "RTX 8000", "sm_75" },
+        { "Quadro P5000", "sm_61" },
+        { "Quadro P6000", "sm_61" },
+        { "RTX 6000 Ada", "sm_89" },
         { "MI250X", "gfx90a" },
         { "SM_90a", "sm_90" },
         { "sm120", "sm_120" },
@@ -63,6 +78,16 @@ static void images_run_where_the_vendors_say(void **state)
         { "compute_90a:8.4", "sm_100", PT_FIT_NONE },
         { "compute_100f:9.0", "sm_103", PT_FIT_PTX },
         { "compute_100f:9.0", "sm_120", PT_FIT_NONE },
+        { "sm_80", "sm_87", PT_FIT_NONE },
+        { "sm_86", "sm_87", PT_FIT_NONE },
+        { "sm_87", "sm_87", PT_FIT_NATIVE },
+        { "sm_87", "sm_89", PT_FIT_NONE },
+        { "sm_70", "sm_72", PT_FIT_NONE },
+        { "compute_80:8.4", "sm_87", PT_FIT_PTX },
+        { "sm_101", "sm_110", PT_FIT_NATIVE },
+        { "sm_110a", "sm_101", PT_FIT_NATIVE },
+        { "sm_100", "sm_101", PT_FIT_NONE },
+        { "sm_101", "sm_103", PT_FIT_NONE },
         { "sm_90", "gfx90a", PT_FIT_NONE },
         { "gfx90a:xnack-", "gfx90a", PT_FIT_NATIVE },
         { "gfx90a", "gfx90a:xnack+", PT_FIT_NATIVE },
@@ -73,7 +98,7 @@ static void images_run_where_the_vendors_say(void **state)
         { "amdgcnspirv", "gfx942", PT_FIT_UNKNOWN },
     };
     for (size_t i = 0; i < PT_COUNT(cases); i++)
-        if (pt_gpu_image_fit(cases[i].image, cases[i].gpu) != cases[i].fit)
+        if (pt_gpu_image_fit(cases[i].image, "12.9", cases[i].gpu) != cases[i].fit)
             fail_msg("%s on %s", cases[i].image, cases[i].gpu);
 }
 
@@ -170,6 +195,41 @@ static void the_link_stub_proves_nothing(void **state)
     assert_null(code.unread);
     assert_string_equal(architectures(*state, &code), "sm_86 sm_100 compute_90");
     assert_string_equal(code.cuda, "12.4");
+}
+
+/* One container of one image, of kind 1 for PTX or 2 for a cubin. With a plain size it is LZ4. */
+static struct pt_gpu_code parse_image(struct pt_arena *arena, uint64_t kind, const char *payload,
+                                      uint64_t size, uint64_t plain_size)
+{
+    const uint64_t headers[10] = {
+        [0] = 0x00100001ba55ed50,
+        [1] = 64 + size,
+        [2] = kind | 0x0101u << 16 | (uint64_t)64 << 32,
+        [3] = size,
+        [5] = 4 | 8 << 16 | (uint64_t)90 << 32,
+        [7] = plain_size ? 0x2000 : 0,
+        [9] = plain_size,
+    };
+    pt_auto(buffer) struct pt_buffer section = { 0 };
+    pt_buffer_append(&section, headers, sizeof headers);
+    pt_buffer_append(&section, payload, size);
+    return parse(arena, pt_fatbin_parse_cuda, section.bytes, section.size);
+}
+
+static void an_image_is_empty_only_if_all_of_it_shows_no_kernel(void **state)
+{
+    static const char ptx[] = ".target sm_90 .entry k", cubin[] = "\177ELF .symtab .text.k";
+    assert_string_equal(parse_image(*state, 1, ptx, 14, 0).unread, PT_GPU_NO_KERNELS);
+    assert_int_equal(parse_image(*state, 1, ptx, sizeof ptx, 0).units.count, 1);
+    assert_string_equal(parse_image(*state, 2, cubin, 13, 0).unread, PT_GPU_NO_KERNELS);
+    assert_int_equal(parse_image(*state, 2, cubin, sizeof cubin, 0).units.count, 1);
+
+    /* ".target .ent ", a copy of ".ent", and "ry". */
+    static const char packed[] = "\xd0.target .ent \x05\x00\x20ry";
+    assert_int_equal(parse_image(*state, 1, packed, sizeof packed - 1, 19).units.count, 1);
+    assert_string_equal(parse_image(*state, 1, packed, 16, 17).unread, PT_GPU_NO_KERNELS);
+    for (size_t size = 0; size < sizeof packed - 1; size++)
+        assert_int_equal(parse_image(*state, 1, packed, size, 19).units.count, 1);
 }
 
 static void append_bundle(struct pt_buffer *section)
@@ -275,7 +335,17 @@ static void each_rule_has_its_severity(void **state)
         { "sm_80 compute_80:8.4", "12.4", NULL, "a100", "535", "" },
         { "sm_80 compute_80:8.4", "12.4", NULL, "h100", "535", "gpu-ptx:error" },
         { "sm_80 compute_80:8.4", "12.4", NULL, "h100", "550.54.14", "gpu-ptx:note" },
-        { "compute_80:8.8", "12.9", NULL, "h100", "570.26", "gpu-ptx:warning" },
+        { "compute_80:8.8", "12.9", NULL, "h100", "570.26", "gpu-ptx:error" },
+        { "compute_80:8.6", "12", NULL, "h100", "560.35.03", "gpu-ptx:error" },
+        { "compute_80:8.6", "12", NULL, "h100", "565.57.01", "gpu-ptx:note" },
+        { "compute_80:9.1", "13.1", NULL, "h100", "580.65.06", "gpu-ptx:error" },
+        { "compute_70:6.5", NULL, NULL, "v100", "418.39", "gpu-unknown:warning gpu-ptx:error" },
+        { "compute_80:9.9", "13", NULL, "h100", "700", "gpu-ptx:warning" },
+        { "compute_80:9.9", "13", NULL, "h100", NULL, "gpu-ptx:warning" },
+        { "sm_80", "99", NULL, "a100", "700", "gpu-unknown:warning" },
+        { "sm_80", "13.1", NULL, "orin", NULL, "gpu-no-image:error" },
+        { "sm_80", "13.2", NULL, "orin", NULL, "" },
+        { "sm_80", "13", NULL, "orin", NULL, "gpu-unknown:warning" },
         { "compute_80:8.8", "12.9", NULL, "h100", "560", "gpu-ptx:error" },
         { "sm_80", "11.8", "12.1", NULL, NULL, "gpu-mismatch:error" },
         { "gfx906", NULL, "12.1", "v100", NULL, "" },
@@ -311,6 +381,7 @@ int main(void)
         arena_test(the_driver_is_read_from_either_banner),
         arena_test(torch_versions_are_read_with_or_without_annotations),
         arena_test(the_link_stub_proves_nothing),
+        arena_test(an_image_is_empty_only_if_all_of_it_shows_no_kernel),
         arena_test(a_cut_or_scrambled_fat_binary_is_never_a_silent_pass),
         arena_test(each_rule_has_its_severity),
         arena_test(built_in_graphics_beside_a_suitable_gpu_refuse_nothing),

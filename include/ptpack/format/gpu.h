@@ -20,6 +20,10 @@ struct pt_gpu_code {
     const char *rocm;   /* likewise */
 };
 
+/* The `unread` of a file whose images are all empty. Bundles hold these words, so they stay. */
+#define PT_GPU_NO_KERNELS                                                                          \
+    "its fat binary holds at most a link stub, and any real code lies elsewhere"
+
 enum pt_gpu_role {
     PT_GPU_LIBRARY,
     PT_GPU_PYTHON_EXTENSION,

@@ -13,8 +13,8 @@ enum pt_gpu_fit {
     PT_FIT_NATIVE,
 };
 
-/* `arch` is a GPU's: "sm_70", "gfx90a", "gfx90a:xnack-". */
-enum pt_gpu_fit pt_gpu_image_fit(const char *image, const char *arch);
+/* `arch` is a GPU's: "sm_70", "gfx90a", "gfx90a:xnack-". `cuda` built the image, or is NULL. */
+enum pt_gpu_fit pt_gpu_image_fit(const char *image, const char *cuda, const char *arch);
 /* Of an image or an architecture. */
 bool pt_gpu_is_nvidia(const char *name);
 /* 90 for "sm_90a" or "compute_90:8.4". */
