@@ -12,7 +12,7 @@ AC_PROG_AWK
 AM_PROG_AR
 AC_PROG_RANLIB
 
-PKG_CHECK_MODULES([DEPS], [libarchive libzstd libelf libcrypto >= 3 jansson zlib])
+PKG_CHECK_MODULES([DEPS], [libarchive libzstd libelf libcrypto >= 3 jansson yaml-0.1 zlib])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
 
 # ptunpack uses libarchive's tar reader alone; pkg-config --static would ask for all its codecs.

@@ -1,133 +1,136 @@
 #include "ptpack/env/locate.h"
 
-#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "condarc.h"
 #include "detect.h"
+#include "expand.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/process.h"
 
 struct search {
     struct pt_arena *arena;
-    const char *home;
+    /* Both in order of precedence: */
     pt_strings bases;   /* installations: each is an env, and has envs/ */
-    pt_strings folders; /* that hold envs, in order of precedence */
+    pt_strings folders; /* that hold envs */
 };
 
-static const char *variable(const char *name)
+static void add_base(struct search *search, const char *path)
 {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
-static const char *in_home(const struct search *search, const char *path)
-{
-    return pt_path_join(search->arena, search->home, path);
+    const char *base = path ? pt_expand_path(search->arena, path) : NULL;
+    if (base && pt_is_folder(base))
+        pt_strings_add(search->arena, &search->bases, base);
 }
 
 /* The installation that a program in its bin/ or condabin/ belongs to. */
 static void add_base_of(struct search *search, const char *program)
 {
-    const char *real = program ? pt_real_path(search->arena, program) : NULL;
-    const char *base =
-        real ? pt_path_parent(search->arena, pt_path_parent(search->arena, real)) : NULL;
-    if (base && pt_is_conda_env(search->arena, base))
-        pt_strings_add(search->arena, &search->bases, base);
+    struct pt_arena *arena = search->arena;
+    const char *real = program ? pt_real_path(arena, program) : NULL;
+    const char *base = real ? pt_path_parent(arena, pt_path_parent(arena, real)) : NULL;
+    if (base && (pt_is_conda_env(arena, base) || (pt_is_folder(pt_path_join(arena, base, "envs")) &&
+                                                  pt_is_folder(pt_path_join(arena, base, "pkgs")))))
+        pt_strings_add(arena, &search->bases, base);
 }
 
-static void find_bases(struct search *search)
+/* The installations that the shell and the user's settings point to. */
+static void find_bases_in_use(struct search *search, const struct pt_condarc *settings)
 {
-    static const char *const variables[] = { "MAMBA_ROOT_PREFIX", "CONDA_ROOT_PREFIX",
-                                             "CONDA_ROOT" };
-    static const char *const usual[] = { "micromamba", "miniforge3", "mambaforge", "miniconda3",
-                                         "anaconda3" };
+    static const char *const tools[] = { "conda", "mamba", "micromamba" };
+    add_base(search, pt_variable_value("CONDA_ROOT_PREFIX"));
+    add_base(search, pt_variable_value("CONDA_ROOT_DIR"));
+    if (!pt_variable_value("MAMBA_ROOT_PREFIX"))
+        pt_each(prefix, &settings->root_prefixes)
+            add_base(search, *prefix);
+    add_base_of(search, pt_variable_value("CONDA_EXE"));
+    add_base(search, pt_variable_value("MAMBA_ROOT_PREFIX"));
+    pt_each(prefix, &settings->root_prefixes)
+        add_base(search, *prefix);
+    add_base(search, pt_variable_value("CONDA_ROOT"));
+    add_base(search, pt_variable_value("_CONDA_ROOT"));
+    add_base(search, pt_variable_value("MAMBA_DEFAULT_ROOT_PREFIX"));
+    add_base_of(search, pt_variable_value("CONDA_PYTHON_EXE"));
+    add_base_of(search, pt_variable_value("MAMBA_EXE"));
+    for (size_t i = 0; i < PT_COUNT(tools); i++)
+        add_base_of(search, pt_find_tool(search->arena, tools[i]));
+}
+
+/* micromamba's defaults, the installation around the active env, and those of the installers. */
+static void guess_bases(struct search *search)
+{
+    static const char *const usual[] = {
+        "~/miniforge3", "~/mambaforge", "~/miniconda3",    "~/anaconda3",     "~/miniconda",
+        "~/anaconda",   "/opt/conda",   "/opt/miniforge3", "/opt/miniconda3", "/opt/anaconda3",
+    };
     struct pt_arena *arena = search->arena;
-    add_base_of(search, variable("CONDA_EXE"));
-    for (size_t i = 0; i < PT_COUNT(variables); i++)
-        if (variable(variables[i]))
-            pt_strings_add(arena, &search->bases, variable(variables[i]));
-    add_base_of(search, variable("MAMBA_EXE"));
-    add_base_of(search, pt_find_tool(arena, "conda"));
-    add_base_of(search, pt_find_tool(arena, "mamba"));
-    const char *data = variable("XDG_DATA_HOME");
-    pt_strings_add(arena, &search->bases,
-                   pt_path_join(arena, data ? data : in_home(search, ".local/share"), "mamba"));
+    add_base(search, "~/micromamba");
+    add_base(search, "$XDG_DATA_HOME/mamba");
+    add_base(search, "~/.local/share/mamba");
+    const char *active = pt_variable_value("CONDA_PREFIX");
+    if (active) {
+        const char *envs = pt_path_parent(arena, pt_path_fold(arena, active));
+        if (pt_equal(pt_path_name(envs), "envs") && !pt_ends_with(envs, "/.conda/envs") &&
+            !pt_ends_with(envs, "/.pixi/envs"))
+            add_base(search, pt_path_parent(arena, envs));
+        else if (pt_equal(pt_variable_value("CONDA_DEFAULT_ENV"), "base"))
+            add_base(search, active);
+    }
     for (size_t i = 0; i < PT_COUNT(usual); i++)
-        pt_strings_add(arena, &search->bases, in_home(search, usual[i]));
+        add_base(search, usual[i]);
 }
 
-/* An item of a YAML list, in which conda expands ~ and variables. */
-static void add_configured(struct search *search, const char *item)
+static void add_folder(struct search *search, const char *folder)
 {
-    struct pt_arena *arena = search->arena;
-    const char *path = pt_trim(arena, item);
-    if (*path == '"' || *path == '\'')
-        path = pt_split(arena, path + 1, *path).items[0];
-    pt_strings names = pt_split(arena, path, '/');
-    pt_each(name, &names) {
-        if (pt_equal(*name, "~")) {
-            *name = search->home;
-        } else if (**name == '$') {
-            const char *bare = *name + strspn(*name, "${");
-            const char *value = variable(pt_memdup(arena, bare, strcspn(bare, "}")));
-            if (value)
-                *name = value;
-        }
-    }
-    if (*path)
-        pt_strings_add(arena, &search->folders, pt_join(arena, &names, "/"));
+    if (*folder)
+        pt_strings_add(search->arena, &search->folders, folder);
 }
 
-/* `envs_dirs` is a list of plain strings, in block or in flow style. */
-static void read_condarc(struct search *search, const char *path)
+static void add_listed_folders(struct search *search)
 {
-    struct pt_arena *arena = search->arena;
-    const char *text = path ? pt_read_text(arena, AT_FDCWD, path) : NULL;
-    pt_strings lines = pt_split(arena, text ? text : "", '\n');
-    bool in_list = false;
-    pt_each(each, &lines) {
-        char *line = pt_trim(arena, *each), *comment = strstr(line, " #");
-        if (comment)
-            *comment = '\0';
-        if (*line == '-' && in_list)
-            add_configured(search, line + 1);
-        else if (*line && *line != '#')
-            in_list = pt_starts_with(line, "envs_dirs:") || pt_starts_with(line, "envs_path:");
-        const char *flow = in_list && *line == 'e' ? strchr(line, '[') : NULL;
-        if (!flow)
-            continue;
-        pt_strings items = pt_split(arena, pt_memdup(arena, flow + 1, strcspn(flow + 1, "]")), ',');
+    static const char *const lists[] = { "CONDA_ENVS_DIRS", "CONDA_ENVS_PATH", "MAMBA_ENVS_DIRS" };
+    for (size_t i = 0; i < PT_COUNT(lists); i++) {
+        pt_strings items = pt_split(search->arena, pt_variable_value(lists[i]) ?: "", ':');
         pt_each(item, &items)
-            add_configured(search, *item);
+            add_folder(search, pt_expand_path(search->arena, pt_trim(search->arena, *item)));
     }
+}
+
+/* Adds what the settings name and has not been added yet. */
+static void add_configured(struct search *search, const struct pt_condarc *settings)
+{
+    pt_each(folder, &settings->envs_dirs)
+        add_folder(search, *folder);
+    pt_each(prefix, &settings->root_prefixes)
+        add_base(search, *prefix);
 }
 
 static void find_folders(struct search *search)
 {
-    static const char *const lists[] = { "CONDA_ENVS_PATH", "CONDA_ENVS_DIRS", "MAMBA_ENVS_DIRS" };
-    static const char *const settings[] = { ".mambarc",
-                                            ".condarc",
-                                            ".conda/.condarc",
-                                            ".conda/condarc",
-                                            ".config/conda/.condarc",
-                                            ".config/conda/condarc" };
     struct pt_arena *arena = search->arena;
-    for (size_t i = 0; i < PT_COUNT(lists); i++) {
-        pt_strings items = pt_split(arena, variable(lists[i]) ? variable(lists[i]) : "", ':');
-        pt_each(item, &items)
-            add_configured(search, *item);
+    struct pt_condarc settings = { 0 };
+    add_listed_folders(search);
+    pt_condarc_read_user(arena, &settings);
+    find_bases_in_use(search, &settings);
+    pt_each(base, &search->bases)
+        pt_condarc_read_base(arena, *base, &settings);
+    pt_condarc_read_system(arena, &settings);
+    add_configured(search, &settings);
+
+    /* conda prefers ~/.conda/envs to the envs/ of an installation that is not the user's. */
+    pt_each(base, &search->bases)
+        if (access(*base, W_OK) == 0)
+            add_folder(search, pt_path_join(arena, *base, "envs"));
+    add_folder(search, pt_expand_path(arena, "~/.conda/envs"));
+
+    guess_bases(search);
+    for (size_t i = 0; i < search->bases.count; i++) {
+        const char *base = search->bases.items[i];
+        pt_condarc_read_base(arena, base, &settings);
+        add_configured(search, &settings);
+        add_folder(search, pt_path_join(arena, base, "envs"));
     }
-    read_condarc(search, variable("MAMBARC"));
-    read_condarc(search, variable("CONDARC"));
-    for (size_t i = 0; i < PT_COUNT(settings); i++)
-        read_condarc(search, in_home(search, settings[i]));
-    pt_each(base, &search->bases) {
-        read_condarc(search, pt_path_join(arena, *base, ".condarc"));
-        pt_strings_add(arena, &search->folders, pt_path_join(arena, *base, "envs"));
-    }
-    read_condarc(search, "/etc/conda/.condarc");
-    pt_strings_add(arena, &search->folders, in_home(search, ".conda/envs"));
 }
 
 /* Where an env of that name may be; the last resort is conda's register of the envs it has made. */
@@ -139,7 +142,8 @@ static pt_strings candidates(const struct search *search, const char *name)
     pt_strings paths = { 0 };
     pt_each(folder, &search->folders)
         pt_push(arena, &paths, pt_path_join(arena, *folder, name));
-    const char *known = pt_read_text(arena, AT_FDCWD, in_home(search, ".conda/environments.txt"));
+    const char *known =
+        pt_read_text(arena, AT_FDCWD, pt_expand_path(arena, "~/.conda/environments.txt"));
     pt_strings lines = pt_split(arena, known ? known : "", '\n');
     pt_each(line, &lines)
         if (pt_ends_with(pt_trim(arena, *line), pt_format(arena, "/envs/%s", name)))
@@ -169,8 +173,7 @@ const char *pt_locate_named_env(struct pt_arena *arena, const char *name, struct
         pt_error_set(err, PT_USAGE, "'%s' is not an env's name; give a path with -p", name);
         return NULL;
     }
-    struct search search = { .arena = arena, .home = variable("HOME") ? variable("HOME") : "/" };
-    find_bases(&search);
+    struct search search = { .arena = arena };
     find_folders(&search);
     pt_strings paths = candidates(&search, name);
     pt_each(path, &paths)
@@ -184,7 +187,7 @@ const char *pt_locate_named_env(struct pt_arena *arena, const char *name, struct
 /* With both kinds active, the one activated last has put itself first in PATH. */
 static const char *first_in_path(struct pt_arena *arena, const char *venv, const char *conda)
 {
-    pt_strings folders = pt_split(arena, variable("PATH") ? variable("PATH") : "", ':');
+    pt_strings folders = pt_split(arena, pt_variable_value("PATH") ?: "", ':');
     pt_each(folder, &folders) {
         if (pt_equal(*folder, pt_path_join(arena, venv, "bin")))
             break;
@@ -196,7 +199,7 @@ static const char *first_in_path(struct pt_arena *arena, const char *venv, const
 
 const char *pt_locate_active_env(struct pt_arena *arena, struct pt_error *err)
 {
-    const char *venv = variable("VIRTUAL_ENV"), *conda = variable("CONDA_PREFIX");
+    const char *venv = pt_variable_value("VIRTUAL_ENV"), *conda = pt_variable_value("CONDA_PREFIX");
     if (venv && conda)
         return first_in_path(arena, venv, conda);
     if (!venv && !conda) {

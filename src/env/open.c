@@ -15,6 +15,7 @@
 #include "ptpack/env/locate.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
+#include "r_library.h"
 #include "repack.h"
 #include "secrets.h"
 #include "user_site.h"
@@ -134,6 +135,7 @@ static bool take_roots(struct pt_env *env, const struct pt_env_options *options,
     pt_warn_of_large_editables(env);
     pt_warn_of_secrets(env, &included_trees);
     pt_observe_user_site(env, &dists);
+    pt_observe_r_libraries(env);
     pt_filters_warn_of_unused(filters);
     return true;
 }

@@ -23,6 +23,9 @@ static const struct meaning meanings[] = {
       .advice = "Move the modules into a folder of their own, and name that there" },
     { "secret-file", NULL, PT_SEVERITY_WARNING, .advice = "To keep it at home, pack with --exclude",
       .names_subject = true },
+    { "user-site-package", "r", PT_SEVERITY_WARNING,
+      .advice = "Copy it into the env, with that active: cp -Rt \"$(R RHOME)/library\"",
+      .names_subject = true },
     { "user-site-package", NULL, PT_SEVERITY_WARNING, .ways_out = PT_WAY_INSTALL },
 };
 

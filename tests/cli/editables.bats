@@ -161,3 +161,77 @@ install({}, {}, None, $rebuild, True, [], [])"
     [[ $(new/bin/hello) == "$HERE/new" ]]
     [[ $(jq -r '.roots[].kind' new/.ptpack/manifest.json | sort | xargs) == "added editable env" ]]
 }
+
+@test "scikit-build-core's hooks for in-place builds and .start files are understood" {
+    for rebuild in True False; do
+        put "home/env/$SITE/_editable_skbc_start$rebuild.py" "class ScikitBuildRedirectingFinder: pass
+def install(rebuild=True): pass
+def entrypoint() -> None:
+    install({}, {}, {}, ['a, True', 'b, False'], None, $rebuild, True, [], [], None)"
+        put "home/env/$SITE/_editable_skbc_inplace$rebuild.py" "class ScikitBuildInplaceFinder: pass
+install_inplace(['pkg'], [], None, $rebuild, True, [])"
+    done
+    [[ $(findings home/env editable-builds-on-import | sort | xargs) == \
+        "warning $SITE/_editable_skbc_inplaceTrue.py warning $SITE/_editable_skbc_startTrue.py" ]]
+}
+
+@test "the signing key stays at home under any name, in any root" {
+    need openssl
+    project home/proj pkg
+    put "home/env/$SITE/proj.pth" "$HERE/home/proj"
+    openssl genpkey -algorithm ed25519 -out key.pem
+    openssl genpkey -algorithm ed25519 -out home/proj/other.pem
+    openssl pkey -in key.pem -outform DER -out home/proj/key.der
+    ln key.pem home/proj/linked
+    ln -s "$HERE/key.pem" "home/env/$SITE/followed"
+    sed 's/$/\r/' key.pem >home/env/share/crlf.txt
+    cp key.pem home/env/share/installed
+    conda_record home/env packaged 1 share/installed
+    mkdir home/extra
+    cp key.pem home/extra/copy
+    run -0 pack home/env --sign <(cat key.pem) --add home/extra --include linked
+    [[ $(grep -c 'leaving out .*: it holds the key' <<<"$output") == 6 ]]
+    arrive
+    [[ $(grep -rlI PRIVATE new) == "$ROOTS/proj/other.pem" && ! -e $ROOTS/proj/key.der ]]
+}
+
+@test "earlier output of any format and name, its ptunpack, and stages stay at home" {
+    need mksquashfs
+    project home/proj pkg
+    put "home/env/$SITE/proj.pth" "$HERE/home/proj"
+    mkdir home/proj/out
+    cp "$STATIC_UNPACKER" home/proj/ptunpack
+    tar -czf home/proj/data.tar.gz -C home/env .
+    mksquashfs home/env home/proj/data.sqsh -quiet -no-progress
+    (
+        tiny_unpacker
+        for format in tar.zst run; do
+            ptpack --quiet home/env --format $format -o "home/proj/out/$format.old"
+        done
+        for format in tar tar.gz tar.bz2 tar.xz zip squashfs; do
+            ptpack --quiet home/env --format $format --arcroot top --dest-prefix /there \
+                --exclude 'data.*' -o "home/proj/out/$format.old"
+        done
+    )
+    rm home/proj/out/ptunpack
+    put home/proj/.next.tar.zst.ptpack-stage.host.1.abcdef/output
+    run -0 pack home/env --include out/zip.old
+    [[ $(grep -c 'leaving out' <<<"$output") == 9 ]]
+    arrive
+    [[ $(files_in $ROOTS/proj) == "data.sqsh data.tar.gz out/zip.old pkg/__init__.py setup.py" ]]
+}
+
+@test "the files that take the command's own output stay at home" {
+    project home/proj pkg
+    put "home/env/$SITE/proj.pth" "$HERE/home/proj"
+    put home/proj/tee.log
+    mkfifo ready
+    {
+        echo opened >&2
+        read -r <ready
+        ptpack home/env -o - >home/proj/out
+    } 2>&1 | tee home/proj/tee.log | { read -r && echo >ready && cat; } >home/proj/last.log
+    grep -q "leaving out $HERE/home/proj/tee.log" home/proj/tee.log
+    ptunpack --quiet home/proj/out new
+    [[ $(files_in $ROOTS/proj) == "pkg/__init__.py setup.py" ]]
+}

@@ -130,3 +130,61 @@ load ../helpers/envs
     run -0 ptpack check bundle.tar.zst
     [[ $output == *"app requires lonely-lib"* ]]
 }
+
+# named NAME: the path of the env that -n finds.
+named() {
+    ptpack --quiet --force -n "$1" -o named.tar.zst &&
+        ptpack info --json named.tar.zst | jq -r '.roots[0].source'
+}
+
+@test "-n reads every settings file of conda and mamba, as YAML and in their order" {
+    tiny_unpacker
+    unset "${!CONDA_@}" "${!MAMBA_@}" CONDARC MAMBARC XDG_DATA_HOME
+    export HOME=$HERE/home XDG_CONFIG_HOME=$HERE/xdg DISK=big
+    put xdg/conda/condarc.d/10-site.yaml $'envs_dirs: [\n  "~/a, b",  # odd\n  ~/last\n]'
+    put home/.config/mamba/mambarc 'envs_dirs: [${HOME}/on-${DISK}-disk]'
+    put home/.conda/condarc '{"envs_path": ["$HOME/first"]}'
+    put home/.condarc $'dirs: &dirs\n- ~/aliased\n"envs_dirs" : *dirs\nroot_prefix: ~/root\nother:\n  envs_dirs: [~/nested]'
+    put home/root/condarc.d/more.yml $'envs_dirs:\n  -\n    ~/of-base'
+    put home/.mambarc 'envs_dirs: [unclosed'
+    for place in "a, b/one" on-big-disk/two first/three aliased/four of-base/five root/envs/six; do
+        mkdir -p "home/$place/conda-meta" "home/last/three/conda-meta"
+        [[ $(named "${place##*/}") == "$HOME/$place" ]]
+    done
+    mkdir -p home/{root,nested/seven}/conda-meta
+    [[ $(named base) == "$HOME/root" ]]
+    run -4 ptpack -n seven
+    [[ $output == *"ignoring $HOME/.mambarc: line"*"no conda env is named seven"* ]]
+}
+
+@test "--add leaves .git and other envs at home, and warns of secrets" {
+    put home/tools/run.py
+    put home/tools/.env TOKEN=1
+    put home/tools/.git/config
+    put home/tools/.venv/pyvenv.cfg
+    [[ $(findings home/env secret-file --add home/tools) == "warning opt/tools/.env" ]]
+    run -0 pack home/env --add home/tools
+    [[ $output == *"leaving out $HERE/home/tools/.git"*"leaving out $HERE/home/tools/.venv"* ]]
+    arrive
+    [[ $(files_in new/opt/tools) == ".env run.py" ]]
+}
+
+@test "an R package that only a personal library has is a warning, until it is copied" {
+    unset "${!R_@}"
+    export HOME=$HERE/home
+    library=home/env/lib/R/library personal=home/R/x86_64-conda-linux-gnu-library/4.4
+    put $library/utils/DESCRIPTION "Built: R 4.4.1; x86_64-conda-linux-gnu; 2024-06-15; unix"
+    put $library/top/DESCRIPTION $'Depends: R (>= 3.5), both\nImports: utils,\n    lonely(>= 1.0)\nSuggests: optional'
+    put $library/both/DESCRIPTION
+    put $personal/lonely/DESCRIPTION "Imports: further"
+    put $personal/both/DESCRIPTION
+    put $personal/optional/DESCRIPTION
+    put home/more/4.4.1/further/DESCRIPTION
+    put home/.Renviron 'R_LIBS_SITE = "${HOME}/more/%V"'
+    [[ $(findings home/env user-site-package | wc -l) == 2 ]]
+    run -0 ptpack check home/env
+    [[ $output == *"top requires lonely"* && $output == *"lonely requires further"* ]]
+    R() { echo "$HERE/home/env/lib/R"; }
+    eval "$(ptpack check --json home/env | jq -r '.. | strings' | grep -o 'cp -R.*')"
+    [[ -z $(findings home/env user-site-package) ]]
+}

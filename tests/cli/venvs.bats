@@ -88,3 +88,56 @@ standalone_python() {
     [[ $output == *"has no python3.9"* ]]
     [[ ! -e bundle.tar.zst ]]
 }
+
+# bare_base PREFIX: what tells a Python 3.12, and a venv of it at ./home/venv.
+bare_base() {
+    put "$1/bin/python3.12"
+    put "$1/lib/python3.12/os.py"
+    mkdir -p home/venv/bin "home/venv/$SITE"
+    ln -s "$HERE/$1/bin/python3.12" home/venv/bin/python
+    printf 'home = %s\ninclude-system-site-packages = false\n' "$HERE/$1/bin" >home/venv/pyvenv.cfg
+}
+
+@test "a standalone base's packages and their scripts travel only if the venv sees them" {
+    bare_base home/python
+    dist "home/python/$SITE" heavy
+    printf '%s,,\n' ../../../bin/heavy3.12 ../../../share/heavy.dat \
+        >>"home/python/$SITE/heavy-1.0.dist-info/RECORD"
+    put "home/python/$SITE/old.egg-info/entry_points.txt" $'[console_scripts]\nold = old:main'
+    for file in bin/{heavy3.12,old,pydoc3} share/heavy.dat lib/python3.9/site-packages/other.py; do
+        put "home/python/$file"
+    done
+    ln -s heavy3.12 home/python/bin/heavy
+    pack home/venv
+    ptunpack --quiet bundle.tar.zst unseen
+    [[ $(files_in unseen/$BASE) == "bin/pydoc3 bin/python3.12 lib/python3.12/os.py" ]]
+
+    printf 'prompt = x\r Include-System-Site-Packages\t=  True \r\n' >>home/venv/pyvenv.cfg
+    pack home/venv
+    arrive
+    [[ -f new/$BASE/bin/heavy && -d new/$BASE/$SITE/heavy-1.0.dist-info ]]
+    [[ ! -e new/$BASE/lib/python3.9/site-packages ]]
+}
+
+@test "a conda base brings the libraries that travelling files load from it, and no others" {
+    need cc
+    bare_base home/conda
+    library() { cc -shared -xc /dev/null -xnone -Lhome/conda/lib -Wl,--no-as-needed -o "$@"; }
+    for name in deep unused by_hand; do
+        library "home/conda/lib/lib$name.so"
+    done
+    library home/conda/lib/libgui.so.1.0 -ldeep
+    ln -s libgui.so.1.0 home/conda/lib/libgui.so
+    library home/conda/lib/python3.12/_gui.so -lgui
+    library "home/venv/$SITE/libunused.so"
+    library "home/venv/$SITE/wheel.so" -lby_hand -lunused -Wl,--disable-new-dtags,-rpath,'$ORIGIN'
+    put home/conda/share/gui.dat
+    conda_record home/conda python 3.12 bin/python3.12 lib/python3.12/{os.py,_gui.so}
+    conda_record home/conda gui 1 lib/libgui.so{,.1.0} share/gui.dat
+    conda_record home/conda deep 1 lib/libdeep.so
+    conda_record home/conda unused 1 lib/libunused.so
+    pack home/venv --allow '*'
+    arrive
+    [[ $(cd new/$BASE && echo lib/lib* share/*) == \
+        "lib/libby_hand.so lib/libdeep.so lib/libgui.so lib/libgui.so.1.0 share/gui.dat" ]]
+}

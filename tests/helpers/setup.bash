@@ -1,7 +1,7 @@
 # Installing and building, for the scripts that set a machine up. They run in the source's top folder.
 
 BUILD_PACKAGES=(build-essential autoconf automake pkg-config libarchive-dev libacl1-dev libzstd-dev
-    libelf-dev zlib1g-dev libssl-dev libjansson-dev patchelf squashfs-tools)
+    libelf-dev zlib1g-dev libssl-dev libjansson-dev libyaml-dev patchelf squashfs-tools)
 
 # shellcheck disable=SC2034 # for the scripts that read this file
 TEST_PACKAGES=(libcmocka-dev bats jq zstd bubblewrap busybox-static strace acl openssl man-db
