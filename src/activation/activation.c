@@ -7,6 +7,7 @@
 #include "ptpack/util/path.h"
 #include "scripts.h"
 #include "variables_script.h"
+#include "venv_script.h"
 
 /* At most once in a script; for shells in double quotes, so that --dest-prefix's `$` expands. */
 static const char prefix_mark[] = "@PREFIX@";
@@ -63,6 +64,11 @@ bool pt_add_activation(struct pt_env *env, const pt_strings *variables, struct p
     pt_env_put_content(env, PT_VARIABLES_PATH, pt_memdup(env->arena, text.bytes, text.size),
                        text.size, 0644);
 
+    struct pt_env_text venv;
+    if (!pt_venv_script_read(env, &venv, err) || !pt_warn_of_other_venv_scripts(env, err))
+        return false;
+    if (venv.file)
+        pt_env_put_content(env, PT_VENV_SCRIPT_PATH, venv.text, strlen(venv.text), 0644);
     for (size_t i = 0; i < PT_COUNT(scripts); i++)
         put_script(env, &scripts[i]);
     const char *module =

@@ -2,6 +2,9 @@
 
 #include "ptpack/util/text.h"
 
+/* In a value, it stands for the env's path. */
+#define PT_PREFIX_MARK "{prefix}"
+
 /* Whether a shell takes it for one. */
 bool pt_is_variable_name(const char *name);
 /* The KEY of KEY=VALUE. */

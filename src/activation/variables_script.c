@@ -3,16 +3,11 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "ptpack/env/content.h"
-#include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
-#include "ptpack/util/path.h"
+#include "shell_reader.h"
+#include "stored_variables.h"
 #include "variables.h"
-
-static const char package_variables[] = "etc/conda/env_vars.d";
-static const char prefix_mark[] = "{prefix}";
-/* What `conda env config vars unset` leaves in place of the value. */
-static const char conda_unset[] = "***unset***";
+#include "venv_script.h"
 
 const char *pt_double_quoted(struct pt_arena *arena, const char *text)
 {
@@ -23,69 +18,34 @@ const char *pt_double_quoted(struct pt_arena *arena, const char *text)
     return pt_memdup(arena, quoted.bytes, quoted.size);
 }
 
-/* Adds the variables of a JSON file of the env, at its top or under `key`, to `variables`. */
-static bool read_conda_file(const struct pt_env *env, const char *path, const char *key,
-                            json_t *variables, struct pt_error *err)
+/* Has deactivation restore what a venv's own script assigns. */
+static void write_venv_variables(const struct pt_env *env, const struct pt_env_text *venv,
+                                 struct pt_buffer *script)
 {
-    const struct pt_file *file = pt_env_resolve(env, env->arena, path, NULL);
-    if (!file || !pt_entry_has_content(&file->entry))
-        return true;
-    pt_auto(fd) int fd = pt_file_open(file, err);
-    if (fd < 0)
-        return false;
-    size_t size = (size_t)PT_MIN(file->entry.size, PT_MIB);
-    char *text = pt_alloc(env->arena, size + 1);
-    if (!pt_read_at(fd, text, size, 0, err))
-        return pt_wrap(err, "%s", path);
-
-    struct pt_error problem;
-    pt_auto(json) json_t *json = pt_json_parse(text, size, PT_FAILED, &problem);
-    if (json)
-        json_object_update(variables, key ? json_object_get(json, key) : json);
-    else if (size)
-        pt_warn("%s: %s; activation will not set its variables", path, problem.message);
-    return true;
-}
-
-static bool read_conda_variables(const struct pt_env *env, json_t *variables, struct pt_error *err)
-{
-    pt_strings paths = { 0 };
-    pt_each(file, &env->files) {
-        const char *name = pt_path_below((*file)->entry.path, package_variables);
-        if (name && *name)
-            pt_push(env->arena, &paths, (*file)->entry.path);
-    }
-    pt_strings_sort(&paths);
-    pt_each(path, &paths)
-        if (!read_conda_file(env, *path, NULL, variables, err))
-            return false;
-    return read_conda_file(env, "conda-meta/state", "env_vars", variables, err);
-}
-
-static void write_conda_variables(struct pt_arena *arena, json_t *variables,
-                                  struct pt_buffer *script)
-{
-    const char *name;
-    json_t *json;
-    json_object_foreach(variables, name, json) {
-        pt_auto(heap) char *spelled = json_dumps(json, JSON_ENCODE_ANY);
-        const char *value = json_is_string(json) ? json_string_value(json) : spelled;
-        if (pt_equal(value, conda_unset))
-            continue;
-        /* conda refuses PATH too. */
-        if (pt_is_variable_name(name) && !pt_equal(name, "PATH"))
-            pt_buffer_printf(script, "    _ptpack_set %s \"%s\"\n", name,
-                             pt_double_quoted(arena, value));
-        else
-            pt_warn("activation cannot set the env's variable %s", name);
-    }
+    struct pt_shell shell = { .arena = env->arena };
+    pt_shell_read(&shell, venv->file, PT_VENV_SCRIPT_PATH, venv->text);
+    const char *start = strstr(venv->text, PT_VENV_DEACTIVATE) ?: "", *end = strstr(start, "\n}");
+    const char *deactivate = end ? pt_memdup(env->arena, start, (size_t)(end - start)) : "";
+    pt_strings names = { 0 };
+    pt_each(step, &shell.steps)
+        if (step->is_assignment && !pt_equal(step->name, "PATH") && !pt_equal(step->name, "PS1") &&
+            *step->name != '_')
+            pt_strings_add(env->arena, &names, step->name);
+    pt_buffer_printf(script, "\n_ptpack_venv_variables() {\n");
+    /* The script's own deactivation has the last word, except in fish and csh, which lack it. */
+    pt_each(name, &names)
+        pt_buffer_printf(script, "    %s_ptpack_save %s\n",
+                         strstr(deactivate, *name) ? "[ -z \"${_ptpack_native-}\" ] || " : "",
+                         *name);
+    pt_buffer_printf(script, "    :\n}\n");
 }
 
 static void write_own_value(struct pt_arena *arena, const char *variable, struct pt_buffer *script)
 {
     const char *rest = pt_double_quoted(arena, strchr(variable, '=') + 1);
     pt_buffer_printf(script, " \"");
-    for (const char *mark; (mark = strstr(rest, prefix_mark)); rest = mark + strlen(prefix_mark))
+    for (const char *mark; (mark = strstr(rest, PT_PREFIX_MARK));
+         rest = mark + strlen(PT_PREFIX_MARK))
         pt_buffer_printf(script, "%.*s${PTPACK_ACTIVE}", (int)(mark - rest), rest);
     pt_buffer_printf(script, "%s\"\n", rest);
 }
@@ -132,15 +92,22 @@ bool pt_variables_write(const struct pt_env *env, const pt_strings *variables,
         [PT_ENV_VENV] = "    _ptpack_set VIRTUAL_ENV \"$PTPACK_ACTIVE\"\n"
                         "    _ptpack_set VIRTUAL_ENV_PROMPT \"$PTPACK_NAME\"\n",
     };
-    pt_auto(json) json_t *conda_variables = json_object();
-    if (!read_conda_variables(env, conda_variables, err))
+    struct pt_stored_variables stored;
+    struct pt_env_text venv;
+    if (!pt_stored_variables_read(env, &stored, err) || !pt_venv_script_read(env, &venv, err))
         return false;
+    pt_each(warning, &stored.warnings)
+        pt_warn("%s", *warning);
     pt_buffer_printf(script,
                      "# What activation sets for this env.\n\n"
                      "_ptpack_env_variables() {\n    _ptpack_set PTPACK_NAME \"%s\"\n%s",
                      prompt_name(env->arena, env->name), of_kind[env->kind]);
-    write_conda_variables(env->arena, conda_variables, script);
+    pt_each(variable, &stored.list)
+        pt_buffer_printf(script, "    _ptpack_set %s \"%s\"\n", variable->name,
+                         pt_double_quoted(env->arena, variable->value));
     pt_buffer_printf(script, "}\n");
     write_own_variables(env->arena, variables, script);
+    if (venv.file)
+        write_venv_variables(env, &venv, script);
     return true;
 }

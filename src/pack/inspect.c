@@ -22,7 +22,7 @@ static bool scan(struct pt_inspection *inspection, const struct pt_inspect_optio
         return false;
     const struct pt_system *laptop = pt_system_open(env->arena, "/");
     inspection->relink = pt_relink_plan(env, laptop, &relink, err);
-    return inspection->relink &&
+    return inspection->relink && pt_observe_activation(env, &manifest->variables, err) &&
            pt_scan_needs(env, laptop, &manifest->policy, &manifest->needs, err);
 }
 

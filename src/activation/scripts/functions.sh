@@ -109,9 +109,44 @@ _ptpack_run_hooks() {
     case $2 in *u*) set -u ;; esac
 }
 
+# Sources the venv's own script, which was kept for the lines that its user added.
+_ptpack_activate_venv() {
+    [ -f "$PTPACK_ACTIVE/bin/activate.venv" ] || return 0
+    _ptpack_venv_variables
+    # The script puts bin/ on PATH itself, in its place among the user's folders.
+    _ptpack_restore_path
+    set -- "$-" ":${PATH-}:" "${PS1-}" "${PS1+set}"
+    set +eu
+    _ptpack_source_hook "$PTPACK_ACTIVE/bin/activate.venv"
+    set +eu
+    # The prompt is ours to set, and PATH ours to restore.
+    if [ -n "$4" ]; then PS1=$3; else unset PS1; fi
+    unset _ptpack_hook _OLD_VIRTUAL_PATH _OLD_VIRTUAL_PS1
+    case :$PATH: in *":$PTPACK_ACTIVE/bin:"*) ;; *) PATH=$PTPACK_ACTIVE/bin:$PATH ;; esac
+    export _PTPACK_PATH="$PTPACK_ACTIVE/bin"
+    set -- "$1" "$2$PTPACK_ACTIVE/bin:" "$PATH:"
+    while [ -n "$3" ]; do
+        case $2 in *":${3%%:*}:"*) ;; *) _PTPACK_PATH=$_PTPACK_PATH:${3%%:*} ;; esac
+        set -- "$1" "$2" "${3#*:}"
+    done
+    case $1 in *e*) set -e ;; esac
+    case $1 in *u*) set -u ;; esac
+}
+
+_ptpack_deactivate_venv() {
+    command -v _ptpack_venv_deactivate >/dev/null || return 0
+    set -- "$-"
+    set +eu
+    _OLD_VIRTUAL_PATH=$PATH
+    _ptpack_venv_deactivate
+    case $1 in *e*) set -e ;; esac
+    case $1 in *u*) set -u ;; esac
+}
+
 _ptpack_deactivate() {
     [ -n "${PTPACK_ACTIVE-}" ] || return 0
     [ -z "${_PTPACK_HOOKS-}" ] || _ptpack_run_hooks "$PTPACK_ACTIVE/etc/conda/deactivate.d"
+    _ptpack_deactivate_venv
     _ptpack_restore_variables
     _ptpack_restore_path
     if [ -n "${_ptpack_prompt-}" ] && [ -n "${PS1-}" ]; then
@@ -156,6 +191,7 @@ _ptpack_activate() {
     _ptpack_own_variables
     if [ "${_ptpack_hooks-}" != no-hooks ]; then
         export _PTPACK_HOOKS=1
+        _ptpack_activate_venv
         _ptpack_run_hooks "$PTPACK_ACTIVE/etc/conda/activate.d"
         _ptpack_own_variables
     fi
