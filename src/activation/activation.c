@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "home_paths.h"
+#include "ptpack/env/content.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/format/module.h"
 #include "ptpack/util/path.h"
@@ -54,6 +56,32 @@ static void put_script(struct pt_env *env, const struct script *script)
     file->planned = true;
 }
 
+static bool keep_venv_script(struct pt_env *env, struct pt_error *err)
+{
+    struct pt_env_text script;
+    if (!pt_venv_script_read(env, &script, err))
+        return false;
+    const char *text = pt_respell_home_paths(env, script.text);
+    if (script.file)
+        pt_env_put_content(env, PT_VENV_SCRIPT_PATH, text, strlen(text), 0644);
+    return pt_warn_of_other_venv_scripts(env, err);
+}
+
+static bool respell_hooks(struct pt_env *env, struct pt_error *err)
+{
+    pt_strings paths = pt_env_list(env, "etc/conda/activate.d");
+    pt_each(path, &paths) {
+        struct pt_env_text hook;
+        if (!pt_env_read_text(env, *path, &hook, err))
+            return false;
+        const char *text = pt_respell_home_paths(env, hook.text);
+        if (text != hook.text && hook.file->entry.type == PT_ENTRY_FILE &&
+            pt_ends_with(*path, ".sh"))
+            pt_file_set_text(hook.file, text);
+    }
+    return true;
+}
+
 bool pt_add_activation(struct pt_env *env, const pt_strings *variables, struct pt_error *err)
 {
     pt_auto(buffer) struct pt_buffer text = { 0 };
@@ -64,11 +92,8 @@ bool pt_add_activation(struct pt_env *env, const pt_strings *variables, struct p
     pt_env_put_content(env, PT_VARIABLES_PATH, pt_memdup(env->arena, text.bytes, text.size),
                        text.size, 0644);
 
-    struct pt_env_text venv;
-    if (!pt_venv_script_read(env, &venv, err) || !pt_warn_of_other_venv_scripts(env, err))
+    if (!keep_venv_script(env, err) || !respell_hooks(env, err))
         return false;
-    if (venv.file)
-        pt_env_put_content(env, PT_VENV_SCRIPT_PATH, venv.text, strlen(venv.text), 0644);
     for (size_t i = 0; i < PT_COUNT(scripts); i++)
         put_script(env, &scripts[i]);
     const char *module =

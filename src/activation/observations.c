@@ -115,10 +115,7 @@ static void observe_outside(struct pt_env *env, const struct pt_step *step, pt_s
             step->is_assignment
                 ? pt_format(arena, "puts %s in %s, and it does not travel", *path, step->name)
                 : pt_format(arena, "uses %s, which does not travel", *path);
-        struct pt_finding *finding = pt_env_observe(env, "activation-outside-path",
-                                                    PT_SEVERITY_WARNING, step->origin, message);
-        finding->remedy =
-            pt_format(arena, "Bring it along: add --add %s", pt_shown_word(arena, *path));
+        pt_env_observe(env, "activation-outside-path", step->origin, message)->subject = *path;
     }
 }
 
@@ -139,11 +136,10 @@ bool pt_observe_activation(struct pt_env *env, const pt_strings *variables, stru
             !hides_library_path(env->arena, step))
             continue;
         pt_push(env->arena, &unread, step->origin->entry.path);
-        struct pt_finding *finding = pt_env_observe(
-            env, "activation-not-understood", PT_SEVERITY_WARNING, step->origin,
+        pt_env_observe(
+            env, "activation-not-understood", step->origin,
             "sets LD_LIBRARY_PATH in a way that only running it would show, so the verdict may "
             "have the wrong libraries");
-        finding->remedy = "Assign it plainly there, or add --env LD_LIBRARY_PATH=FOLDERS";
     }
     return true;
 }

@@ -10,6 +10,10 @@ struct meaning {
 };
 
 static const struct meaning meanings[] = {
+    { "activation-not-understood", NULL, PT_SEVERITY_WARNING,
+      .advice = "Assign it plainly there, or pack with --env LD_LIBRARY_PATH=FOLDERS" },
+    { "activation-outside-path", NULL, PT_SEVERITY_WARNING,
+      .advice = "To bring it along, pack with --add", .names_subject = true },
     { "editable-builds-on-import", NULL, PT_SEVERITY_WARNING,
       .advice = "Install the package without -e, and pack again" },
     { "outside-link", "dangling", .severity = PT_SEVERITY_NOTE },

@@ -32,7 +32,6 @@ venv_from() {
 }
 
 @test "a venv's script that nobody edited is not kept, and draws no warning" {
-    tiny_unpacker
     for maker in venv new-venv virtualenv uv uv-relocatable; do
         venv_from "$maker"
         run -0 pack -q home/venv
@@ -95,6 +94,7 @@ venv_from() {
     pack home/env --add home/proj
     arrive
     [[ $(ptunpack run new -- printenv PYTHONPATH) == "$HERE/new/opt/proj" ]]
+    [[ $(ptunpack run new -- printenv CFLAGS) == "-O2 -I$HERE/new/opt/proj" ]]
 }
 
 @test "the system's paths, the cluster's, and those of a package's own hook are not warned of" {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/helpers/unit.h"
+#include "../helpers/unit.h"
 
 static void put(struct pt_env *env, const char *path, const char *text)
 {
