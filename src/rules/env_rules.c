@@ -159,17 +159,3 @@ void pt_rule_shebangs(struct pt_rule_context *context)
     pt_each(shebang, &context->needs->shebangs)
         judge_shebang(context, shebang);
 }
-
-void pt_rule_python_variables(struct pt_rule_context *context)
-{
-    pt_each(name, &context->target->python_variables) {
-        struct pt_finding finding = {
-            .severity = PT_SEVERITY_WARNING,
-            .message =
-                pt_format(context->arena,
-                          "%s is set, so Python will import modules from outside the env", *name),
-            .remedy = pt_format(context->arena, "Before you use the env: unset %s", *name),
-        };
-        pt_add_finding(context, &finding);
-    }
-}

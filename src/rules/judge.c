@@ -30,6 +30,7 @@ static const RULE_ROW(pt_link_rule) link_rules[] = {
     { "missing-library", pt_rule_missing_library },
     { "off-path-library", pt_rule_off_path_library },
     { "provided-library", pt_rule_provided_library },
+    { "provided-library", pt_rule_absent_provided_library },
     { "missing-version", pt_rule_missing_version },
     { "unknown-version", pt_rule_unknown_version },
     { "unversioned-library", pt_rule_unversioned_library },
@@ -65,6 +66,10 @@ static const RULE_ROW(pt_env_rule) env_rules[] = {
     { "unversioned-library", pt_rule_unversioned_library_floor },
     { "shebang", pt_rule_shebangs },
     { "python-variables", pt_rule_python_variables },
+    { "r-variables", pt_rule_r_variables },
+    { "host-library", pt_rule_host_libraries },
+    { "preload", pt_rule_preloads },
+    { "changed-files", pt_rule_changed_files },
 };
 
 /* PyTorch, and each file with GPU code. */

@@ -173,11 +173,11 @@ void pt_rule_off_path_library(struct pt_rule_context *context, const struct pt_o
 void pt_rule_provided_library(struct pt_rule_context *context, const struct pt_object *object,
                               const struct pt_link *link)
 {
-    if (status_of(context, object, link) != PROVIDED || target_has(context, object, link) == PT_YES)
+    /* On the host itself, its absence is more than a note. */
+    if (context->target->is_this_host || status_of(context, object, link) != PROVIDED ||
+        target_has(context, object, link) == PT_YES)
         return;
     struct pt_finding finding =
         finding_for(context, object, link, PT_SEVERITY_NOTE, ", which the cluster is to provide");
-    if (context->target->is_this_host)
-        finding.remedy = "Load the module that has it, or name its folder here with --map OLD=NEW.";
     pt_add_finding(context, &finding);
 }

@@ -19,7 +19,7 @@ typedef void pt_gpu_image_rule(struct pt_rule_context *context, const struct pt_
 
 /* env_rules.c */
 pt_env_rule pt_rule_env_architecture, pt_rule_env_libc, pt_rule_carried_kernel, pt_rule_sysroot,
-    pt_rule_shebangs, pt_rule_python_variables;
+    pt_rule_shebangs;
 /* file_rules.c */
 pt_file_rule pt_rule_broken_elf, pt_rule_architecture, pt_rule_libc, pt_rule_interpreter,
     pt_rule_elf_abi, pt_rule_relr, pt_rule_cpu_level, pt_rule_kernel, pt_rule_alignment,
@@ -39,6 +39,10 @@ pt_file_rule pt_rule_undefined_symbol;
 /* order_rules.c */
 pt_link_rule pt_rule_library_path, pt_rule_search_order;
 pt_env_rule pt_rule_import_order;
+/* host_rules.c */
+pt_link_rule pt_rule_absent_provided_library;
+pt_env_rule pt_rule_changed_files, pt_rule_host_libraries, pt_rule_preloads,
+    pt_rule_python_variables, pt_rule_r_variables;
 /* gpu_rules.c */
 pt_gpu_file_rule pt_rule_gpu_driver, pt_rule_gpu_driver_shadowed, pt_rule_gpu_mismatch;
 pt_env_rule pt_rule_gpu_unknown_toolkit, pt_rule_gpu_cpu_only;

@@ -101,18 +101,12 @@ static void probe_circumstances(const struct pt_system *system,
     pt_each(program, &questions->programs)
         look_for(system, host, *program, path ? path : usual_path);
     pt_probe_library_path(system, &questions->libraries, host);
-    static const char *const variables[] = { "PYTHONPATH", "PYTHONHOME" };
-    for (size_t i = 0; i < PT_COUNT(variables); i++) {
-        const char *value = getenv(variables[i]);
-        if (value && *value)
-            pt_push(system->arena, &host->python_variables, variables[i]);
-    }
 }
 
-struct pt_target *pt_probe_host(struct pt_arena *arena, const struct pt_needs *needs)
+static struct pt_target *probe(const struct pt_system *system, const struct pt_needs *needs)
 {
+    struct pt_arena *arena = system->arena;
     struct pt_target *host = pt_new(arena, struct pt_target);
-    const struct pt_system *system = pt_system_open(arena, "/");
     *host = (struct pt_target){
         .label = "this host",
         .arch = system->arch,
@@ -140,9 +134,15 @@ struct pt_target *pt_probe_host(struct pt_arena *arena, const struct pt_needs *n
     return host;
 }
 
-void pt_probe_ignore_tree(struct pt_arena *arena, struct pt_target *host, const char *tree)
+struct pt_target *pt_probe_host(struct pt_arena *arena, const struct pt_needs *needs)
 {
-    const char *top = pt_real_path(arena, tree);
+    return probe(pt_system_open(arena, "/"), needs);
+}
+
+/* The env's own libraries are no namesakes, if LD_LIBRARY_PATH finds them. */
+static void ignore_tree(struct pt_arena *arena, struct pt_target *host)
+{
+    const char *top = pt_real_path(arena, host->tree);
     pt_target_libraries outside = { 0 };
     pt_each(library, &host->library_path) {
         const char *path = pt_real_path(arena, library->path);
@@ -150,4 +150,18 @@ void pt_probe_ignore_tree(struct pt_arena *arena, struct pt_target *host, const 
             pt_push(arena, &outside, *library);
     }
     host->library_path = outside;
+}
+
+struct pt_target *pt_probe_host_for(struct pt_arena *arena, const struct pt_manifest *manifest,
+                                    const struct pt_placement *placement, const char *tree)
+{
+    const struct pt_system *system = pt_system_open(arena, "/");
+    struct pt_target *host = probe(system, &manifest->needs);
+    host->placement = *placement;
+    host->tree = tree;
+    if (tree)
+        ignore_tree(arena, host);
+    pt_probe_private_copies(system, &manifest->needs, host);
+    pt_probe_variables(arena, manifest, host);
+    return host;
 }

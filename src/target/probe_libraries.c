@@ -6,7 +6,6 @@
 #include "ptpack/elf/read.h"
 #include "ptpack/platform/releases.h"
 #include "ptpack/system/system.h"
-#include "ptpack/target/probe.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "questions.h"
@@ -136,16 +135,16 @@ void pt_probe_library_path(const struct pt_system *system, const pt_strings *nam
     find_queued(&search, &host->library_path);
 }
 
-void pt_probe_private_copies(struct pt_arena *arena, const struct pt_needs *needs,
-                             const struct pt_placement *placement, struct pt_target *host)
+void pt_probe_private_copies(const struct pt_system *system, const struct pt_needs *needs,
+                             struct pt_target *host)
 {
+    struct pt_arena *arena = system->arena;
     struct pt_questions questions = pt_needs_questions(arena, needs);
-    if (questions.copies.count == 0)
-        return;
-    const struct search search = { .arena = arena, .system = pt_system_open(arena, "/") };
+    const struct search search = { .arena = arena, .system = system };
     pt_each(path, &questions.copies) {
         struct pt_target_library library;
-        if (read_library(&search, *path, pt_placement_map_path(arena, placement, *path), &library))
+        const char *here = pt_placement_map_path(arena, &host->placement, *path);
+        if (read_library(&search, *path, here, &library))
             pt_push(arena, &host->private_copies, library);
     }
 }

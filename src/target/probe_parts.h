@@ -1,7 +1,7 @@
 /* The parts of a probe. What they find lives in the system's arena. */
 #pragma once
 
-#include "ptpack/format/target.h"
+#include "ptpack/format/manifest.h"
 #include "ptpack/system/system.h"
 
 /* Those that the loader finds by itself; NULL names means all. */
@@ -10,6 +10,11 @@ void pt_probe_libraries(const struct pt_system *system, const pt_strings *names,
 /* Those that this process's LD_LIBRARY_PATH finds. */
 void pt_probe_library_path(const struct pt_system *system, const pt_strings *names,
                            struct pt_target *host);
+/* Those in the outside folders that the needs name, wherever the host's maps have put those. */
+void pt_probe_private_copies(const struct pt_system *system, const struct pt_needs *needs,
+                             struct pt_target *host);
+void pt_probe_variables(struct pt_arena *arena, const struct pt_manifest *manifest,
+                        struct pt_target *host);
 void pt_probe_gpus(struct pt_arena *arena, struct pt_target *host);
 
 /* The x86-64 level that the text of /proc/cpuinfo shows; 0 if it lists no flags. */

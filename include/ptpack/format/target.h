@@ -1,7 +1,8 @@
 /* What is known of a machine: from a preset, a profile, flags, or a probe. */
 #pragma once
 
-#include "ptpack/util/json.h"
+#include "ptpack/format/host.h"
+#include "ptpack/format/placement.h"
 
 enum pt_answer {
     PT_UNKNOWN,
@@ -64,7 +65,13 @@ struct pt_target {
     /* Those in the folders that the env's files name, each under the laptop's path as its soname.
      */
     pt_target_libraries private_copies;
-    pt_strings python_variables; /* those set, of PYTHONPATH and PYTHONHOME */
+    pt_strings
+        python_variables;   /* those set, of PYTHONPATH and PYTHONHOME, if the env has Python */
+    pt_strings r_variables; /* likewise, of R_LIBS and its kin */
+    PT_VEC(struct pt_host_fault) faults;
+    struct pt_placement placement;
+    const char *tree; /* the folder that is judged; NULL for a bundle */
+    struct pt_code_changes changes;
 };
 
 /* NULL if it is not listed. */
