@@ -80,8 +80,12 @@ bool pt_trailer_decode(const uint8_t bytes[PT_TRAILER_SIZE], const struct pt_key
         .manifest_sha256 = wire.manifest_sha256,
         .signature = wire.signature,
     };
-    if (!pt_format_is_known(le32toh(wire.version), err))
-        return false;
+    if (le32toh(wire.version) != PT_FORMAT_VERSION) {
+        pt_error_set(err, PT_DAMAGED,
+                     "its trailer is of format %u, and this program reads format %d",
+                     le32toh(wire.version), PT_FORMAT_VERSION);
+        return pt_hint(err, "Use the newer ptpack that wrote it, or that one's ptunpack.");
+    }
     return !trusted || pt_signature_verify(trusted, &wire, SIGNED_SIZE, &wire.signature, err);
 }
 

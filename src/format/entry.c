@@ -44,6 +44,15 @@ uint64_t pt_entries_size(const pt_entries *entries)
     return size;
 }
 
+uint64_t pt_entries_format(const pt_entries *entries)
+{
+    pt_each(entry, entries)
+        pt_each(record, &(*entry)->records)
+            if (record->kind == PT_RECORD_JSON || record->kind == PT_RECORD_SERIES)
+                return 2;
+    return 1;
+}
+
 static int compare_path(const void *path, const void *entry)
 {
     return strcmp(path, (*(struct pt_entry *const *)entry)->path);

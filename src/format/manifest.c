@@ -13,10 +13,10 @@ const char *pt_env_kind_name(enum pt_env_kind kind)
 
 static json_t *header_to_json(const struct pt_header *header)
 {
-    json_t *json =
-        json_pack("{si so sI sI so}", "format", PT_FORMAT_VERSION, "name",
-                  pt_json_text(header->name), "entries", (json_int_t)header->entry_count, "bytes",
-                  (json_int_t)header->size, "files_sha256", pt_json_digest(&header->list_sha256));
+    json_t *json = json_pack(
+        "{sI so sI sI so}", "format", (json_int_t)PT_MAX(header->format, PT_FORMAT_VERSION), "name",
+        pt_json_text(header->name), "entries", (json_int_t)header->entry_count, "bytes",
+        (json_int_t)header->size, "files_sha256", pt_json_digest(&header->list_sha256));
     if (header->is_delta)
         json_object_set_new(json, "base",
                             json_pack("{so so}", "name", pt_json_text(header->base_name),
@@ -26,12 +26,13 @@ static json_t *header_to_json(const struct pt_header *header)
     return json;
 }
 
-bool pt_format_is_known(uint64_t version, struct pt_error *err)
+static bool format_is_known(uint64_t version, struct pt_error *err)
 {
-    if (version == PT_FORMAT_VERSION)
+    if (version >= PT_FORMAT_VERSION && version <= PT_NEWEST_FORMAT)
         return true;
-    pt_error_set(err, PT_DAMAGED, "it is of format %" PRIu64 ", and this program reads format %d",
-                 version, PT_FORMAT_VERSION);
+    pt_error_set(err, PT_DAMAGED,
+                 "it is of format %" PRIu64 ", and this program reads format %d at most", version,
+                 PT_NEWEST_FORMAT);
     return pt_hint(err, "Use the newer ptpack that wrote it, or that one's ptunpack.");
 }
 
@@ -46,10 +47,11 @@ static bool header_from_json(struct pt_arena *arena, const json_t *json, struct 
     uint64_t version;
     if (!pt_json_get_size(json, "format", &version))
         return malformed("format", err);
-    if (!pt_format_is_known(version, err))
+    if (!format_is_known(version, err))
         return false;
     /* The name becomes the default destination. */
-    *header = (struct pt_header){ .name = pt_json_get_text(arena, json, "name") };
+    *header =
+        (struct pt_header){ .format = version, .name = pt_json_get_text(arena, json, "name") };
     if (!header->name || !pt_path_is_plain(header->name) || strchr(header->name, '/'))
         return malformed("name", err);
     if (!pt_json_get_size(json, "entries", &header->entry_count) ||

@@ -1,11 +1,15 @@
 #include "ptpack/format/record.h"
 
+#include <openssl/evp.h>
 #include <string.h>
+
+#include "ptpack/format/series.h"
 
 static const char *const kind_names[] = {
     [PT_RECORD_TEXT] = "text",       [PT_RECORD_SHEBANG] = "shebang",
     [PT_RECORD_PADDED] = "padded",   [PT_RECORD_SEARCH_PATH] = "search-path",
-    [PT_RECORD_OUTSIDE] = "outside",
+    [PT_RECORD_OUTSIDE] = "outside", [PT_RECORD_JSON] = "json",
+    [PT_RECORD_SERIES] = "series",
 };
 
 bool pt_record_is_padded(const struct pt_record *record)
@@ -15,6 +19,12 @@ bool pt_record_is_padded(const struct pt_record *record)
 
 uint64_t pt_record_end(const struct pt_record *record)
 {
+    if (record->series) {
+        uint64_t end = record->offset + record->series->gap_size;
+        pt_each(form, &record->series->forms)
+            end += form->count * strlen(form->record.packed);
+        return end;
+    }
     return record->offset +
            (pt_record_is_padded(record) ? record->max_length + 1 : strlen(record->packed));
 }
@@ -45,12 +55,26 @@ bool pt_records_overlap(const pt_records *records, uint64_t start, uint64_t end)
 
 static bool differ_only_in_offset(const struct pt_record *a, const struct pt_record *b)
 {
-    if (a->kind != b->kind || a->max_length != b->max_length || a->parts.count != b->parts.count)
+    if (a->series || a->kind != b->kind || a->max_length != b->max_length ||
+        a->parts.count != b->parts.count)
         return false;
     for (size_t i = 0; i < a->parts.count; i++)
         if (!pt_equal(a->parts.items[i], b->parts.items[i]))
             return false;
     return pt_equal(a->packed, b->packed);
+}
+
+static void write_series(const struct pt_series *series, json_t *run)
+{
+    json_t *forms = json_array();
+    pt_each(form, &series->forms)
+        json_array_append_new(forms, json_pack("{ss so so}", "kind", kind_names[form->record.kind],
+                                               "packed", pt_json_text(form->record.packed), "parts",
+                                               pt_json_texts(&form->record.parts)));
+    json_object_set_new(run, "forms", forms);
+    pt_auto(heap) char *base64 = pt_malloc((series->steps_size + 2) / 3 * 4 + 1);
+    EVP_EncodeBlock((uint8_t *)base64, (const uint8_t *)series->steps, (int)series->steps_size);
+    pt_json_set_text(run, "steps", base64);
 }
 
 /* Appends the object for a run of like records, and returns its empty list of offsets. */
@@ -61,6 +85,8 @@ static json_t *begin_run(json_t *runs, const struct pt_record *record)
     json_object_set_new(run, "offsets", offsets);
     if (pt_record_is_padded(record))
         json_object_set_new(run, "room", json_integer((json_int_t)record->max_length));
+    if (record->series)
+        write_series(record->series, run);
     pt_json_set_text(run, "packed", record->packed);
     pt_json_set_texts(run, "parts", &record->parts);
     json_array_append_new(runs, run);
@@ -103,17 +129,61 @@ static bool is_well_formed(const struct pt_record *record)
     return *record->packed;
 }
 
+/* All but the offset. */
+static bool read_form(struct pt_arena *arena, const json_t *json, struct pt_record *record)
+{
+    record->packed = pt_json_get_text(arena, json, "packed");
+    record->parts = pt_json_get_texts(arena, json, "parts");
+    return (!pt_record_is_padded(record) || pt_json_get_size(json, "room", &record->max_length)) &&
+           record->parts.count == json_array_size(json_object_get(json, "parts")) &&
+           is_well_formed(record);
+}
+
+static bool read_steps(struct pt_arena *arena, const char *base64, struct pt_series *series)
+{
+    size_t length = base64 ? strlen(base64) : 0;
+    if (!length || length % 4)
+        return false;
+    uint8_t *steps = pt_alloc(arena, length / 4 * 3);
+    int size = EVP_DecodeBlock(steps, (const uint8_t *)base64, (int)length);
+    if (size <= 0)
+        return false;
+    /* OpenSSL counts the padding too. */
+    series->steps_size = (size_t)size - (base64[length - 1] == '=') - (base64[length - 2] == '=');
+    series->steps = (const char *)steps;
+    return true;
+}
+
+static bool read_series(struct pt_arena *arena, const json_t *run, uint64_t file_size,
+                        struct pt_record *record)
+{
+    struct pt_series *series = pt_new(arena, struct pt_series);
+    record->series = series;
+    const json_t *forms = json_object_get(run, "forms"), *json;
+    size_t i;
+    json_array_foreach(forms, i, json) {
+        struct pt_record *form = &pt_append(arena, &series->forms)->record;
+        struct pt_error ignored;
+        if (!read_kind(json, &form->kind, &ignored) ||
+            (form->kind != PT_RECORD_TEXT && form->kind != PT_RECORD_JSON) ||
+            !read_form(arena, json, form))
+            return false;
+    }
+    return json_array_size(json_object_get(run, "offsets")) == 1 &&
+           read_steps(arena, json_string_value(json_object_get(run, "steps")), series) &&
+           pt_series_measure(series, file_size);
+}
+
 static bool read_run(struct pt_arena *arena, const json_t *run, uint64_t file_size,
                      pt_records *records, struct pt_error *err)
 {
-    struct pt_record record = { .packed = pt_json_get_text(arena, run, "packed"),
-                                .parts = pt_json_get_texts(arena, run, "parts") };
+    struct pt_record record = { 0 };
     const json_t *offsets = json_object_get(run, "offsets"), *offset;
     if (!read_kind(run, &record.kind, err))
         return false;
-    if ((pt_record_is_padded(&record) && !pt_json_get_size(run, "room", &record.max_length)) ||
-        record.parts.count != json_array_size(json_object_get(run, "parts")) ||
-        !json_array_size(offsets) || !is_well_formed(&record))
+    bool is_sound = record.kind == PT_RECORD_SERIES ? read_series(arena, run, file_size, &record)
+                                                    : read_form(arena, run, &record);
+    if (!is_sound || !json_array_size(offsets))
         return pt_fail(err, PT_DAMAGED, "malformed relocation record");
     size_t i;
     json_array_foreach(offsets, i, offset) {

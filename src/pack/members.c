@@ -117,6 +117,7 @@ static bool write_header_and_list(const struct pt_members *members, struct pt_si
     if (list.size > PT_LIST_LIMIT)
         return pt_fail(err, PT_FAILED, "the file list would be over the limit of %zu MiB",
                        PT_LIST_LIMIT / PT_MIB);
+    header->format = pt_entries_format(&members->entries);
     header->list_sha256 = pt_sha256(list.bytes, list.size);
     pt_header_write(header, &text);
     return pt_sink_put_metadata(sink, PT_HEADER_PATH, &text, mtime, err) &&

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "conda_claims.h"
+#include "ptpack/format/series.h"
 #include "ptpack/relocate/bytecode.h"
+#include "ptpack/relocate/leftover.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/pool.h"
 #include "records_file.h"
@@ -12,6 +14,7 @@
 
 /* Smaller files keep their order, which is close to that on the disk. */
 #define LARGE_FILE PT_MIB
+#define EXPANDED_RECORD_LIMIT 100000
 
 struct job {
     struct pt_file *file;
@@ -123,17 +126,37 @@ static pt_strings paths_with(struct pt_arena *work, const struct planner *planne
     return paths;
 }
 
+/* Readers of format 1 know no series, so a bundle has them only where they save much memory. */
+static void expand_short_series(const struct pt_env *env)
+{
+    uint64_t count = 0;
+    pt_each(file, &env->files)
+        count += pt_records_in_series(&(*file)->entry.records);
+    /* Claim fields cannot lie within a series. */
+    pt_each(file, &env->files)
+        if (count <= EXPANDED_RECORD_LIMIT || (*file)->entry.claim_fields.count)
+            pt_records_expand(env->arena, &(*file)->entry.records);
+}
+
 static void report(struct pt_arena *work, const struct planner *planner)
 {
-    pt_strings binaries = paths_with(work, planner, PT_REMARK_LEFTOVER_PREFIX);
-    pt_strings texts = paths_with(work, planner, PT_REMARK_TOO_MANY_PATHS);
-    if (binaries.count)
-        pt_warn("the old path stays in %zu binary file%s, where it cannot be rewritten safely; "
-                "that matters only to code that opens it: %s",
-                binaries.count, pt_plural(binaries.count), pt_name_some(work, &binaries));
-    if (texts.count)
-        pt_warn("the old path stays in %zu text file%s, where it occurs over %d times: %s",
-                texts.count, pt_plural(texts.count), PT_HIT_LIMIT, pt_name_some(work, &texts));
+    static const struct {
+        enum pt_file_remark remark;
+        const char *start, *kind, *reason;
+    } warnings[] = {
+        { PT_REMARK_LEFT_IN_BINARY, "stays", "binary",
+          "where it cannot be rewritten safely; that matters only to code that opens it" },
+        { PT_REMARK_LEFT_IN_TEXT, "stays", "text",
+          "where it is escaped, part of a longer path, or from before an earlier pack" },
+        { PT_REMARK_NOT_SEARCHED, "may stay", "compressed", "which cannot be searched" },
+    };
+    for (size_t i = 0; i < PT_COUNT(warnings); i++) {
+        pt_strings paths = paths_with(work, planner, warnings[i].remark);
+        pt_warn_of_leftovers(pt_format(work, "the old path %s in %zu %s file%s, %s",
+                                       warnings[i].start, paths.count, warnings[i].kind,
+                                       pt_plural(paths.count), warnings[i].reason),
+                             &paths);
+    }
 }
 
 bool pt_hash_and_plan_records(struct pt_env *env, struct pt_error *err)
@@ -142,11 +165,12 @@ bool pt_hash_and_plan_records(struct pt_env *env, struct pt_error *err)
     struct planner planner = { .setup.env = env };
     pt_env_sort_files(env);
     pt_matcher_add_roots(env->arena, &planner.setup.matcher, &env->roots);
-    if (!pt_repack_read_records(env, &planner.setup.repack, &planner.setup.matcher, err) ||
+    if (!pt_repack_read_records(env, &planner.setup.repacks, &planner.setup.matcher, err) ||
         !read_files(work, env, &planner, err) ||
         !update_conda_records(env, &planner, &(struct pt_placement){ 0 }, err))
         return false;
     drop_bytecode(env, &planner);
+    expand_short_series(env);
     make_hard_links(work, env);
     report(work, &planner);
     return true;

@@ -83,20 +83,26 @@ static bool plan_prefixes(struct visit *visit, bool had_placeholder, struct pt_e
     const struct pt_file_search *search = &visit->search;
     const char *installed_at = had_placeholder && file->root ? file->root->place : NULL;
     pt_records *records = &file->entry.records;
-    if (search->is_text && search->too_many) {
-        visit->remark = PT_REMARK_TOO_MANY_PATHS;
-        return true;
-    }
-    if (search->is_text) {
+    /* Where there is no NUL, conda replaced the placeholder as in text, whatever the file holds. */
+    if (search->is_text || (installed_at && !search->has_nul)) {
         if (!pt_plan_text(arena, search, installed_at, records, err))
             return false;
         bool conda_wrote_it = installed_at || (file->root && is_entry_point(file));
         return !conda_wrote_it || bind_script(visit, err);
     }
-    if (installed_at && !pt_plan_padded(arena, search, installed_at, records, err))
+    return !installed_at || pt_plan_padded(arena, search, installed_at, records, err);
+}
+
+static bool note_leftover(struct visit *visit, struct pt_error *err)
+{
+    const struct pt_entry *entry = &visit->file->entry;
+    enum pt_leftover leftover;
+    if (!pt_find_leftover(&visit->search, entry->path, &entry->records, &leftover, err))
         return false;
-    if (pt_has_leftover_prefix(search, records))
-        visit->remark = PT_REMARK_LEFTOVER_PREFIX;
+    if (leftover == PT_LEFTOVER_UNKNOWN)
+        visit->remark = PT_REMARK_NOT_SEARCHED;
+    else if (leftover == PT_LEFTOVER_FOUND)
+        visit->remark = visit->search.is_text ? PT_REMARK_LEFT_IN_TEXT : PT_REMARK_LEFT_IN_BINARY;
     return true;
 }
 
@@ -119,17 +125,16 @@ static bool find_prefixes(struct visit *visit, struct pt_error *err)
         if (pt_file_vouched(file))
             return true;
     }
-    bool kept_records;
-    if (!hash_and_search(visit, &setup->matcher, err) ||
-        !pt_repack_reuse_records(setup->env->arena, &setup->repack, file, &visit->search,
-                                 &kept_records, err))
+    if (!hash_and_search(visit, &setup->matcher, err))
         return false;
-    if (kept_records)
-        return true;
     const struct pt_claim *claim = pt_file_vouched(file);
     if (claim && !claim->had_placeholder)
         return true;
-    return plan_prefixes(visit, claim != NULL, err);
+    bool kept_records;
+    if (!pt_repack_reuse_records(setup->env->arena, &setup->repacks, file, &visit->search,
+                                 &kept_records, err))
+        return false;
+    return (kept_records || plan_prefixes(visit, claim != NULL, err)) && note_leftover(visit, err);
 }
 
 static bool examine(struct visit *visit, struct pt_error *err)

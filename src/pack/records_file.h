@@ -6,14 +6,15 @@
 struct pt_records_setup {
     const struct pt_env *env;
     struct pt_matcher matcher;
-    struct pt_repack repack;
+    pt_repacks repacks;
 };
 
 enum pt_file_remark {
     PT_REMARK_NONE,
     PT_REMARK_STALE_BYTECODE,
-    PT_REMARK_LEFTOVER_PREFIX,
-    PT_REMARK_TOO_MANY_PATHS,
+    PT_REMARK_LEFT_IN_BINARY,
+    PT_REMARK_LEFT_IN_TEXT,
+    PT_REMARK_NOT_SEARCHED,
 };
 
 /* Hashes the file and completes its records. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ptpack/format/series.h"
 #include "ptpack/relocate/plan.h"
 #include "ptpack/util/path.h"
 
@@ -86,6 +87,7 @@ bool pt_plan_outside_paths(struct pt_arena *arena, const struct pt_file_search *
         plan_line(arena, *line, offset, &found);
         offset += strlen(*line) + 1;
     }
+    pt_records_expand(arena, records);
     pt_plan_merge(arena, records, &found);
     return true;
 }

@@ -3,31 +3,60 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "ptpack/util/path.h"
-
-static int longest_first(const void *a, const void *b)
+static struct pt_matcher_node *find_or_add(struct pt_arena *arena, struct pt_matcher *matcher,
+                                           const char *text)
 {
-    const struct pt_old_prefix *left = a, *right = b;
-    if (left->size != right->size)
-        return left->size > right->size ? -1 : 1;
-    return strcmp(left->text, right->text);
+    struct pt_matcher_node *node = &matcher->top;
+    for (const char *at = text; *at; at++) {
+        struct pt_matcher_node **link = &node->child;
+        while (*link && (*link)->byte != *at)
+            link = &(*link)->sibling;
+        if (!*link) {
+            *link = pt_new(arena, struct pt_matcher_node);
+            (*link)->byte = *at;
+        }
+        node = *link;
+    }
+    return node;
+}
+
+/* The prefix with this text, which is new unless there was one; NULL for a shared folder. */
+static struct pt_old_prefix *add(struct pt_arena *arena, struct pt_matcher *matcher,
+                                 const char *text, const char *place, enum pt_prefix_use use)
+{
+    if (*text != '/' || pt_equal(text, "/") || pt_equal(text, "/usr"))
+        return NULL;
+    struct pt_matcher_node *node = find_or_add(arena, matcher, text);
+    if (node->prefix)
+        return node->prefix;
+    struct pt_old_prefix *prefix = pt_new(arena, struct pt_old_prefix);
+    prefix->text = text;
+    prefix->size = strlen(text);
+    prefix->is_top_level = !strchr(text + 1, '/');
+    prefix->use = use;
+    pt_push(arena, &prefix->parts, "");
+    pt_push(arena, &prefix->parts, *place ? pt_format(arena, "/%s", place) : "");
+    matcher->longest = PT_MAX(matcher->longest, prefix->size);
+    node->prefix = prefix;
+    return prefix;
 }
 
 void pt_matcher_add(struct pt_arena *arena, struct pt_matcher *matcher, const char *text,
                     const char *place)
 {
-    if (*text != '/' || pt_equal(text, "/") || pt_equal(text, "/usr"))
-        return;
-    pt_each(other, &matcher->prefixes)
-        if (pt_equal(other->text, text))
-            return;
-    struct pt_old_prefix *prefix = pt_append(arena, &matcher->prefixes);
-    prefix->text = text;
-    prefix->size = strlen(text);
-    prefix->is_top_level = !strchr(text + 1, '/');
-    pt_push(arena, &prefix->parts, "");
-    pt_push(arena, &prefix->parts, *place ? pt_format(arena, "/%s", place) : "");
-    pt_sort(&matcher->prefixes, longest_first);
+    add(arena, matcher, text, place, PT_PREFIX_REWRITTEN);
+}
+
+void pt_matcher_add_former(struct pt_arena *arena, struct pt_matcher *matcher, const char *text)
+{
+    add(arena, matcher, text, "", PT_PREFIX_NAMED);
+}
+
+void pt_matcher_add_new(struct pt_arena *arena, struct pt_matcher *matcher, const char *text)
+{
+    struct pt_old_prefix *prefix = add(arena, matcher, text, "", PT_PREFIX_IGNORED);
+    if (prefix && !*prefix->parts.items[1])
+        prefix->use = PT_PREFIX_IGNORED;
 }
 
 void pt_matcher_add_roots(struct pt_arena *arena, struct pt_matcher *matcher, const pt_roots *roots)
@@ -54,24 +83,26 @@ void pt_matcher_add_state(struct pt_arena *arena, struct pt_matcher *matcher,
 const struct pt_old_prefix *pt_matcher_at(const struct pt_matcher *matcher, const char *at,
                                           const char *end)
 {
-    const struct pt_old_prefix *longest = NULL;
-    pt_each(prefix, &matcher->prefixes) {
-        if (prefix->size > (size_t)(end - at) || memcmp(at, prefix->text, prefix->size) != 0)
+    const struct pt_old_prefix *longest = NULL, *whole = NULL;
+    const struct pt_matcher_node *node = &matcher->top;
+    while (at < end && (node = pt_matcher_step(node, *at++))) {
+        if (!node->prefix)
             continue;
-        if (pt_ends_name(at + prefix->size, end))
-            return prefix;
-        if (!longest)
-            longest = prefix;
+        longest = node->prefix;
+        if (pt_ends_name(at, end))
+            whole = node->prefix;
     }
-    return longest;
+    return whole ? whole : longest;
 }
 
 const struct pt_old_prefix *pt_matcher_above(const struct pt_matcher *matcher, const char *path)
 {
-    pt_each(prefix, &matcher->prefixes)
-        if (pt_path_below(path, prefix->text))
-            return prefix;
-    return NULL;
+    const struct pt_old_prefix *longest = NULL;
+    const struct pt_matcher_node *node = &matcher->top;
+    while (*path && (node = pt_matcher_step(node, *path++)))
+        if (node->prefix && node->prefix->use != PT_PREFIX_NAMED && (!*path || *path == '/'))
+            longest = node->prefix;
+    return longest;
 }
 
 static bool is_one_of(char byte, const char *set)
@@ -109,6 +140,23 @@ bool pt_ends_name(const char *at, const char *end)
     return at == end || !is_name_byte(*at) || is_wide_punctuation(at, end);
 }
 
+bool pt_continues_to_slash(const char *at, const char *end)
+{
+    const char *name = at;
+    while (at < end && at - name < PT_MATCH_CONTEXT - 1 && is_name_byte(*at))
+        at++;
+    return at > name && at < end && *at == '/';
+}
+
+/* The "32m" that ends a terminal's colour code, which a word may follow. */
+static const char *skip_colour(char lead, const char *word, const char *end)
+{
+    const char *at = word;
+    while (at < end && isdigit((unsigned char)*at))
+        at++;
+    return is_one_of(lead, "[;") && at < end && is_one_of(*at, "mK") ? at + 1 : word;
+}
+
 /* -I, -isystem, and the dash of ${NAME:-default} */
 static bool is_option(const char *word, const char *end)
 {
@@ -126,9 +174,13 @@ static bool may_precede_path(char lead, const char *word, const char *end, bool 
     /* In a string literal, \n, \t and \r are white space. */
     if (lead == '\\' && is_one_of(*word, "ntr"))
         word++;
+    word = skip_colour(lead, word, end);
     if (word == end)
         return true;
     if (is_option(word, end) || (end - word == 1 && *word == '@'))
+        return true;
+    /* In GBK and Shift-JIS, a character's second byte may look like a letter. */
+    if (!is_top_level && end - word > 1 && is_high(end[-2]) && end[-1] >= '@')
         return true;
     /* Chinese prose has no spaces, and a file may start with a byte order mark. */
     return is_high(end[-1]) &&

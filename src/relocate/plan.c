@@ -2,18 +2,24 @@
 
 #include <string.h>
 
+#include "ptpack/format/series.h"
 #include "ptpack/relocate/render.h"
 #include "ptpack/relocate/shebang.h"
 
 enum {
     PLACEHOLDER_SIZE = 255,
     USUAL_STRING_SIZE = 4096,
+    RECORDS_BEFORE_SERIES = 32,
 };
 
 /* Whether the hit is a path to rewrite, and no piece of something else. */
 static bool should_rewrite(const struct pt_hit *hit, const char *installed_at)
 {
     bool is_whole = hit->starts_path && hit->ends_name;
+    if (hit->spelling == PT_SPELLING_JSON)
+        return is_whole && hit->prefix->use == PT_PREFIX_REWRITTEN;
+    if (!pt_hit_is_plain(hit))
+        return false;
     if (!installed_at)
         return is_whole;
     const char *place = hit->prefix->parts.items[1];
@@ -50,25 +56,56 @@ static bool plan_shebang(struct pt_arena *arena, const struct pt_file_search *se
     return head != NULL;
 }
 
+struct text_plan {
+    struct pt_arena *arena;
+    const char *installed_at;
+    pt_records found;
+    uint64_t end; /* of the last record */
+    struct pt_series_writer *series;
+};
+
+static void pt_text_plan_drop(struct text_plan *plan)
+{
+    pt_series_writer_drop(&plan->series);
+}
+
+static bool plan_hit(void *context, const struct pt_hit *hit)
+{
+    struct text_plan *plan = context;
+    if (hit->offset < plan->end || !should_rewrite(hit, plan->installed_at))
+        return true;
+    struct pt_record record = {
+        .kind = hit->spelling == PT_SPELLING_JSON ? PT_RECORD_JSON : PT_RECORD_TEXT,
+        .offset = hit->offset,
+        .packed = hit->text,
+        .parts = hit->prefix->parts,
+    };
+    plan->end = pt_record_end(&record);
+    if (plan->found.count < RECORDS_BEFORE_SERIES) {
+        if (record.kind == PT_RECORD_JSON)
+            record.packed = pt_strdup(plan->arena, hit->text);
+        pt_push(plan->arena, &plan->found, record);
+        return true;
+    }
+    if (!plan->series)
+        plan->series = pt_series_writer_new(plan->arena);
+    pt_series_add(plan->series, &record);
+    return true;
+}
+
 bool pt_plan_text(struct pt_arena *arena, const struct pt_file_search *search,
                   const char *installed_at, pt_records *records, struct pt_error *err)
 {
-    pt_records found = { 0 };
+    pt_auto(text_plan) struct text_plan plan = { .arena = arena, .installed_at = installed_at };
     /* A package's own trampoline stays, as it would in a fresh install. */
-    if (!plan_shebang(arena, search, installed_at != NULL, &found, err))
+    if (!plan_shebang(arena, search, installed_at != NULL, &plan.found, err))
         return false;
-    uint64_t end = found.count ? pt_record_end(found.items) : 0;
-    pt_each(hit, &search->hits) {
-        if (hit->offset < end || !should_rewrite(hit, installed_at))
-            continue;
-        pt_push(arena, &found,
-                (struct pt_record){ .kind = PT_RECORD_TEXT,
-                                    .offset = hit->offset,
-                                    .packed = hit->prefix->text,
-                                    .parts = hit->prefix->parts });
-        end = hit->offset + hit->prefix->size;
-    }
-    pt_plan_merge(arena, records, &found);
+    plan.end = plan.found.count ? pt_record_end(plan.found.items) : 0;
+    if (!pt_search_each_hit(search, plan_hit, &plan, err))
+        return false;
+    if (plan.series)
+        pt_push(arena, &plan.found, pt_series_finish(plan.series));
+    pt_plan_merge(arena, records, &plan.found);
     return true;
 }
 
@@ -101,7 +138,7 @@ static struct pt_record describe_string(struct pt_arena *arena, const struct pt_
     const char *place = "";
     for (const struct pt_hit *hit = first; hit <= last && hit->offset < end; hit++) {
         size_t at = hit->offset - first->offset;
-        if (at < uncut || !should_rewrite(hit, installed_at))
+        if (at < uncut || !pt_hit_is_plain(hit) || !should_rewrite(hit, installed_at))
             continue;
         pt_push(arena, &record.parts,
                 pt_format(arena, "%s%.*s", place, (int)(at - uncut), string + uncut));
@@ -119,7 +156,7 @@ bool pt_plan_padded(struct pt_arena *arena, const struct pt_file_search *search,
     pt_records found = { 0 };
     uint64_t end = 0;
     pt_each(hit, &search->hits) {
-        if (hit->offset < end || !should_rewrite(hit, installed_at))
+        if (hit->offset < end || !pt_hit_is_plain(hit) || !should_rewrite(hit, installed_at))
             continue;
         const char *string = read_string(arena, search, hit->offset, err);
         if (!string)

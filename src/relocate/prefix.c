@@ -142,6 +142,30 @@ static void warn_of_scripts(const char *prefix, const pt_entries *entries)
             pt_name_some(arena, &scripts));
 }
 
+/* A path that was written without escapes gets none, and JSON cannot take every byte like that. */
+static void warn_of_json(const char *prefix, const pt_entries *entries)
+{
+    pt_auto(json) json_t *as_utf8 = json_string(prefix);
+    bool is_fit = as_utf8 != NULL;
+    for (const char *at = prefix; *at; at++)
+        is_fit = is_fit && (unsigned char)*at >= ' ';
+    if (is_fit)
+        return;
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    pt_strings files = { 0 };
+    pt_each(entry, entries) {
+        bool has_plain_path = false;
+        pt_each(record, &(*entry)->records)
+            has_plain_path |= record->kind == PT_RECORD_TEXT;
+        if (has_plain_path && pt_ends_with((*entry)->path, ".json"))
+            pt_push(arena, &files, (*entry)->path);
+    }
+    if (files.count)
+        pt_warn("the prefix holds a control character or is not UTF-8, which spoils %zu JSON "
+                "file%s: %s",
+                files.count, pt_plural(files.count), pt_name_some(arena, &files));
+}
+
 static void warn_of_characters(const char *prefix)
 {
     if (strchr(prefix, '$'))
@@ -175,6 +199,7 @@ bool pt_placement_check(const struct pt_placement *placement, bool is_dest_prefi
     if (placement->prefix) {
         warn_of_characters(placement->prefix);
         warn_of_scripts(placement->prefix, entries);
+        warn_of_json(placement->prefix, entries);
     }
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "ptpack/relocate/shebang.h"
 #include "ptpack/util/file.h"
+#include "spelling.h"
 
 const struct pt_placement pt_as_packed = { 0 };
 
@@ -65,6 +66,14 @@ static void append_joined(const struct pt_record *record, const struct pt_placem
     }
 }
 
+static void append_escaped(const struct pt_record *record, const struct pt_placement *placement,
+                           struct pt_buffer *string)
+{
+    pt_auto(buffer) struct pt_buffer plain = { 0 };
+    append_joined(record, placement, &plain);
+    pt_append_json_escaped(string, plain.bytes, *record->packed == '\\');
+}
+
 void pt_render_string(const struct pt_record *record, const struct pt_placement *placement,
                       struct pt_buffer *string)
 {
@@ -73,6 +82,8 @@ void pt_render_string(const struct pt_record *record, const struct pt_placement 
         append_text(string, record->packed);
     else if (record->kind == PT_RECORD_SHEBANG)
         pt_shebang_render(record, placement->prefix, string);
+    else if (record->kind == PT_RECORD_JSON)
+        append_escaped(record, placement, string);
     else
         append_joined(record, placement, string);
 }

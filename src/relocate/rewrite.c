@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "ptpack/format/series.h"
 #include "ptpack/relocate/render.h"
 #include "ptpack/util/file.h"
 
@@ -183,7 +184,8 @@ static bool rewrite(struct stream *stream, const struct pt_entry *entry,
     stream->chunk = pt_malloc(PT_MIN(stream->in_size, CHUNK_SIZE));
     stream->hasher = pt_hasher_new();
     uint64_t offset = 0;
-    pt_each(record, &entry->records) {
+    pt_auto(record_cursor) struct pt_record_cursor cursor = { .records = &entry->records };
+    for (const struct pt_record *record; (record = pt_record_next(&cursor));) {
         if (!pass_between(stream, fields, offset, record->offset, err) ||
             !exchange(stream, record, from, to, err))
             return false;
@@ -250,30 +252,51 @@ bool pt_rewrite_in_place(const struct pt_entry *entry, int fd, const struct pt_p
     return true;
 }
 
+static bool record_differs(const struct pt_record *record, const struct pt_placement *from,
+                           const struct pt_placement *to)
+{
+    if (record->series) {
+        pt_each(form, &record->series->forms)
+            if (record_differs(&form->record, from, to))
+                return true;
+        return false;
+    }
+    pt_auto(buffer) struct pt_buffer before = { 0 };
+    pt_auto(buffer) struct pt_buffer after = { 0 };
+    pt_render_string(record, from, &before);
+    pt_render_string(record, to, &after);
+    return !pt_equal(before.bytes, after.bytes);
+}
+
 bool pt_relocation_differs(const struct pt_entry *entry, const struct pt_placement *from,
                            const struct pt_placement *to)
 {
-    pt_auto(buffer) struct pt_buffer before = { 0 };
-    pt_auto(buffer) struct pt_buffer after = { 0 };
-    pt_each(record, &entry->records) {
-        pt_render_string(record, from, &before);
-        pt_render_string(record, to, &after);
-        if (!pt_equal(before.bytes, after.bytes))
+    pt_each(record, &entry->records)
+        if (record_differs(record, from, to))
             return true;
-    }
     return false;
+}
+
+/* By how much the record grows. If it shrinks, the number wraps around, and still adds up. */
+static uint64_t growth(const struct pt_record *record, const struct pt_placement *placement)
+{
+    if (record->series) {
+        uint64_t sum = 0;
+        pt_each(form, &record->series->forms)
+            sum += form->count * growth(&form->record, placement);
+        return sum;
+    }
+    pt_auto(buffer) struct pt_buffer string = { 0 };
+    pt_render_string(record, placement, &string);
+    return (uint64_t)string.size - strlen(record->packed);
 }
 
 uint64_t pt_relocated_size(const struct pt_entry *entry, const struct pt_placement *placement)
 {
-    pt_auto(buffer) struct pt_buffer string = { 0 };
     uint64_t size = entry->size;
-    pt_each(record, &entry->records) {
-        if (pt_record_is_padded(record))
-            continue;
-        pt_render_string(record, placement, &string);
-        size = size - strlen(record->packed) + string.size;
-    }
+    pt_each(record, &entry->records)
+        if (!pt_record_is_padded(record))
+            size += growth(record, placement);
     return size;
 }
 
@@ -283,7 +306,8 @@ const char *pt_relocated_link(struct pt_arena *arena, const struct pt_entry *ent
     pt_auto(buffer) struct pt_buffer target = { 0 };
     pt_auto(buffer) struct pt_buffer string = { 0 };
     uint64_t offset = 0;
-    pt_each(record, &entry->records) {
+    pt_auto(record_cursor) struct pt_record_cursor cursor = { .records = &entry->records };
+    for (const struct pt_record *record; (record = pt_record_next(&cursor));) {
         pt_render_string(record, placement, &string);
         pt_buffer_append(&target, entry->link + offset, record->offset - offset);
         pt_buffer_append(&target, string.bytes, string.size);

@@ -48,7 +48,7 @@ static void plan_string(struct pt_arena *arena, const struct pt_file_search *sea
         if (hit->offset < record.offset || hit->offset + hit->prefix->size > pt_record_end(&record))
             continue;
         char *folder = text + (hit->offset - record.offset);
-        if (hit->ends_name && (folder == text || folder[-1] == ':') &&
+        if (pt_hit_is_plain(hit) && hit->ends_name && (folder == text || folder[-1] == ':') &&
             !rename_folder(arena, folder, hit->prefix, path, prefix))
             return;
     }

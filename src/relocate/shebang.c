@@ -173,7 +173,8 @@ static pt_strings cut_at_prefixes(struct pt_arena *arena, const struct pt_matche
     const char *end = text + strlen(text), *uncut = text, *place = "";
     for (const char *at = text; (at = strchr(at, '/'));) {
         const struct pt_old_prefix *prefix = pt_matcher_at(matcher, at, end);
-        if (!prefix || !pt_ends_name(at + prefix->size, end) ||
+        if (!prefix || prefix->use != PT_PREFIX_REWRITTEN ||
+            !pt_ends_name(at + prefix->size, end) ||
             !pt_starts_path(text, at, prefix->is_top_level)) {
             at++;
             continue;

@@ -68,16 +68,6 @@ static bool plan_link(const struct planning *planning, const struct pt_disk_entr
     return true;
 }
 
-/* The matcher knows the new prefix only so as not to take it for a path under an old one. */
-static void forget_new_prefix(struct pt_file_search *search, const char *prefix)
-{
-    size_t kept = 0;
-    pt_each(hit, &search->hits)
-        if (!pt_equal(hit->prefix->text, prefix) || *hit->prefix->parts.items[1])
-            search->hits.items[kept++] = *hit;
-    search->hits.count = kept;
-}
-
 /* No record describes such a file, so only whole paths in it are rewritten. */
 static bool plan_edited_or_added(const struct planning *planning, const struct pt_disk_entry *found,
                                  struct pt_file_search *search, struct step *step,
@@ -85,17 +75,21 @@ static bool plan_edited_or_added(const struct planning *planning, const struct p
 {
     struct pt_arena *arena = planning->tree->arena;
     step->is_edited_or_added = true;
-    forget_new_prefix(search, planning->to->prefix);
-    step->keeps_old_prefix = search->hits.count && search->too_many;
-    if (!search->hits.count || step->keeps_old_prefix)
-        return true;
-    struct pt_entry *entry = new_entry_as_found(planning, found, step);
-    entry->size = search->size;
-    entry->sha256 = search->sha256;
-    if (search->is_text)
-        return pt_plan_text(arena, search, NULL, &entry->records, err);
-    pt_plan_search_paths(arena, search, found->path, planning->to->prefix, &entry->records);
-    step->keeps_old_prefix = pt_has_leftover_prefix(search, &entry->records);
+    pt_records records = { 0 };
+    if (search->is_text && !pt_plan_text(arena, search, NULL, &records, err))
+        return false;
+    if (search->has_nul && search->hits.count)
+        pt_plan_search_paths(arena, search, found->path, planning->to->prefix, &records);
+    if (records.count) {
+        struct pt_entry *entry = new_entry_as_found(planning, found, step);
+        entry->size = search->size;
+        entry->sha256 = search->sha256;
+        entry->records = records;
+    }
+    enum pt_leftover leftover;
+    if (!pt_find_leftover(search, found->path, &records, &leftover, err))
+        return false;
+    step->keeps_old_prefix = leftover != PT_LEFTOVER_NONE;
     return true;
 }
 
@@ -187,7 +181,7 @@ bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
         .steps = pt_alloc(tree->arena, plan->listing.count * sizeof *planning.steps),
     };
     pt_matcher_add_state(tree->arena, &planning.matcher, state, &tree->manifest.roots);
-    pt_matcher_add(tree->arena, &planning.matcher, to->prefix, "");
+    pt_matcher_add_new(tree->arena, &planning.matcher, to->prefix);
     pt_matcher_add(tree->arena, &planning.matcher, tree->path, "");
     if (!pt_parallel(plan->listing.count, plan_step, &planning, err) ||
         !pt_claimed_files_predict(tree->arena, tree->fd, &tree->entries, state, to,
@@ -215,10 +209,12 @@ void pt_report_move(const struct pt_move_plan *plan)
                 count_and_name(arena, &plan->edited));
     if (plan->added.count)
         pt_note("added since unpacking, and moved too: %s", count_and_name(arena, &plan->added));
-    if (plan->not_rewritable.count)
-        pt_warn("edited or added since unpacking, with an old path that cannot be rewritten "
-                "safely: %s",
-                count_and_name(arena, &plan->not_rewritable));
+    size_t left = plan->not_rewritable.count;
+    pt_warn_of_leftovers(pt_format(arena,
+                                   "edited or added since unpacking, with an old path that cannot "
+                                   "be rewritten safely: %zu file%s",
+                                   left, pt_plural(left)),
+                         &plan->not_rewritable);
     if (plan->missing.count)
         pt_warn("missing, so not relocated: %s", count_and_name(arena, &plan->missing));
 }

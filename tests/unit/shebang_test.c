@@ -67,12 +67,14 @@ static void env_is_bound_again_only_where_the_real_line_did_not_fit(void **state
 {
     struct pt_matcher near = { 0 }, far = { 0 };
     pt_matcher_add(*state, &near, "/e/a", "");
-    pt_matcher_add(*state, &far, prefix_of_size(*state, 120), "");
+    const char *far_path = prefix_of_size(*state, 120);
+    pt_matcher_add(*state, &far, far_path, "");
     const char *head = "#!/usr/bin/env python3.12 -E\nx\n";
     struct pt_record record;
-    assert_null(pt_shebang_plan_unbound(*state, near.prefixes.items, head, &record));
-    assert_string_equal(pt_shebang_plan_unbound(*state, far.prefixes.items, head, &record),
-                        "python3.12");
+    assert_null(pt_shebang_plan_unbound(*state, pt_matcher_above(&near, "/e/a"), head, &record));
+    assert_string_equal(
+        pt_shebang_plan_unbound(*state, pt_matcher_above(&far, far_path), head, &record),
+        "python3.12");
     pt_auto(buffer) struct pt_buffer text = { 0 };
     pt_shebang_render(&record, "/new", &text);
     assert_string_equal(text.bytes, "#!/new/bin/python3.12 -E\n");

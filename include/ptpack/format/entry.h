@@ -36,6 +36,8 @@ bool pt_entry_is_relocated(const struct pt_entry *entry);
 bool pt_entry_is_bytecode(const struct pt_entry *entry);
 /* The bytes of all files, each counted once. */
 uint64_t pt_entries_size(const pt_entries *entries);
+/* The oldest format that has all their kinds of record. */
+uint64_t pt_entries_format(const pt_entries *entries);
 struct pt_entry *pt_entries_find(const pt_entries *entries, const char *path);
 
 void pt_entries_write(const pt_entries *entries, struct pt_buffer *lines);

@@ -4,6 +4,8 @@
 #include "ptpack/util/memory.h"
 
 #define PT_FORMAT_VERSION 1
+/* It only adds kinds of record, and only a bundle that has those says so, in its header. */
+#define PT_NEWEST_FORMAT 2
 
 #define PT_META_FOLDER ".ptpack"
 #define PT_HEADER_PATH ".ptpack/header.json"

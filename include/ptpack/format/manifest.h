@@ -16,6 +16,7 @@ enum pt_env_kind {
 
 /* What a reader of a pipe learns first. The manifest repeats it. */
 struct pt_header {
+    uint64_t format;
     const char *name;
     uint64_t entry_count;
     uint64_t size; /* of all files */
@@ -50,9 +51,6 @@ struct pt_manifest {
 
 /* "conda" or "venv" */
 const char *pt_env_kind_name(enum pt_env_kind kind);
-
-/* PT_DAMAGED for a format that this program cannot read. */
-bool pt_format_is_known(uint64_t version, struct pt_error *err);
 
 void pt_header_write(const struct pt_header *header, struct pt_buffer *text);
 bool pt_header_read(struct pt_arena *arena, const char *text, size_t size, struct pt_header *header,

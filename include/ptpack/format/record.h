@@ -9,6 +9,8 @@ enum pt_record_kind {
     PT_RECORD_PADDED,      /* a string in a binary, padded with NULs to `max_length` */
     PT_RECORD_SEARCH_PATH, /* the same, and a list of folders to which --map applies */
     PT_RECORD_OUTSIDE,     /* a path in text or a symlink, to which only --map applies */
+    PT_RECORD_JSON,        /* a path in text, written with JSON's escapes */
+    PT_RECORD_SERIES,      /* many text and JSON records; it has no `packed` or `parts` itself */
 };
 
 /* The bytes `packed` at `offset` become `parts`, joined by the prefix. */
@@ -18,10 +20,25 @@ struct pt_record {
     uint64_t max_length; /* in binaries: the longest string that fits, without its NUL */
     const char *packed;
     pt_strings parts;
+    const struct pt_series *series;
 };
 
 /* In order of offset, and not overlapping. */
 typedef PT_VEC(struct pt_record) pt_records;
+
+/* Records of a series that differ only in their offsets. */
+struct pt_form {
+    struct pt_record record;
+    uint64_t count;
+};
+
+/* A data file may hold the prefix millions of times, so the offsets stay compressed in memory. */
+struct pt_series {
+    PT_VEC(struct pt_form) forms;
+    uint64_t gap_size; /* of all the bytes before and between its records */
+    const char *steps; /* see series.h */
+    size_t steps_size;
+};
 
 #define PT_PADDED_LENGTH_LIMIT (16 * PT_MIB)
 
@@ -30,7 +47,7 @@ bool pt_record_is_padded(const struct pt_record *record);
 /* The offset that follows the record in the file as packed. */
 uint64_t pt_record_end(const struct pt_record *record);
 void pt_records_sort(pt_records *records);
-/* Whether any record has a byte from `start` up to `end`. */
+/* Whether any record has a byte from `start` up to `end`. A series has its gaps too. */
 bool pt_records_overlap(const pt_records *records, uint64_t start, uint64_t end);
 
 json_t *pt_records_to_json(const pt_records *records);

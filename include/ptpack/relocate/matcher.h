@@ -7,22 +7,51 @@
 /* Telling where a path starts and ends takes at most this many bytes on either side. */
 #define PT_MATCH_CONTEXT 64
 
+enum pt_prefix_use {
+    PT_PREFIX_REWRITTEN,
+    PT_PREFIX_NAMED,
+    PT_PREFIX_IGNORED,
+};
+
 struct pt_old_prefix {
     const char *text;
     size_t size;
     /* What replaces it, when joined by the new prefix: "" and then "" or "/PLACE". */
     pt_strings parts;
     bool is_top_level; /* as /env is, which occurs inside other paths by chance */
+    enum pt_prefix_use use;
 };
 
-/* Longest first; all zeros is empty. */
-struct pt_matcher {
-    PT_VEC(struct pt_old_prefix) prefixes;
+struct pt_matcher_node {
+    char byte;
+    struct pt_old_prefix *prefix; /* the one that ends here, or NULL */
+    struct pt_matcher_node *child;
+    struct pt_matcher_node *sibling;
 };
+
+/* A trie, as an env may have thousands of roots. All zeros is empty. */
+struct pt_matcher {
+    struct pt_matcher_node top;
+    size_t longest; /* the size of the longest prefix */
+};
+
+/* NULL if no prefix goes on with this byte. */
+static inline const struct pt_matcher_node *pt_matcher_step(const struct pt_matcher_node *node,
+                                                            char byte)
+{
+    node = node->child;
+    while (node && node->byte != byte)
+        node = node->sibling;
+    return node;
+}
 
 /* `text` now lies at `place` in the tree. Shared folders, such as /usr, are ignored. */
 void pt_matcher_add(struct pt_arena *arena, struct pt_matcher *matcher, const char *text,
                     const char *place);
+/* Where a root lay before an earlier pack. Another env may be there now, so it is only named. */
+void pt_matcher_add_former(struct pt_arena *arena, struct pt_matcher *matcher, const char *text);
+/* The prefix that a tree moves to. It is known only so as not to be taken for an old one. */
+void pt_matcher_add_new(struct pt_arena *arena, struct pt_matcher *matcher, const char *text);
 void pt_matcher_add_roots(struct pt_arena *arena, struct pt_matcher *matcher,
                           const pt_roots *roots);
 /* All the names under which files may know an unpacked tree, whose manifest has these roots. */
@@ -38,3 +67,5 @@ const struct pt_old_prefix *pt_matcher_above(const struct pt_matcher *matcher, c
 bool pt_starts_path(const char *start, const char *at, bool is_top_level);
 /* Whether a file's name ends before `at`, in text that stops at `end`. */
 bool pt_ends_name(const char *at, const char *end);
+/* Whether the name goes on at `at` and up to a slash, as that of another folder would. */
+bool pt_continues_to_slash(const char *at, const char *end);

@@ -8,6 +8,7 @@
 #include "ptpack/format/record.h"
 #include "ptpack/relocate/search.h"
 
+/* All but the first few become one series. */
 bool pt_plan_text(struct pt_arena *arena, const struct pt_file_search *search,
                   const char *installed_at, pt_records *records, struct pt_error *err);
 /* The strings of a binary that have conda's padding. */

@@ -6,7 +6,7 @@
 
 extern const struct pt_placement pt_as_packed;
 
-/* Replaces the buffer's content with the record's string, which may exceed its max_length. */
+/* Replaces the buffer's content with the string, which may exceed max_length. Not for a series. */
 void pt_render_string(const struct pt_record *record, const struct pt_placement *placement,
                       struct pt_buffer *string);
 /* The same, with NULs up to max_length. */
