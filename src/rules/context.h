@@ -25,7 +25,8 @@ struct pt_rule_context {
     bool has_dynamic_program;
     const struct pt_object *python;    /* may be NULL */
     struct pt_table program_libraries; /* the SONAMEs that any program takes from the target */
-    struct pt_table optional_files;    /* by path: those that only optional parts lead to */
+    struct pt_table standard_files;    /* by path: those that only a standard library leads to */
+    struct pt_table plug_in_files;     /* likewise for packages' plug-ins */
     struct pt_table linked_packages;   /* by name: those whose libraries other packages link to */
 
     const char *rule; /* the name of the rule being applied */

@@ -8,7 +8,8 @@
 static bool is_standard_module(const struct pt_object *object)
 {
     return !object->is_built_here &&
-           (strstr(object->path, "/lib-dynload/") || strstr(object->path, "/R/library/tcltk/"));
+           (strstr(object->path, "/lib-dynload/") || strstr(object->path, "/R/library/tcltk/") ||
+            strstr(object->path, "/R/modules/"));
 }
 
 /* Its host tries each file of a folder such as lib/ucx, and goes on without those that fail. */
@@ -45,52 +46,72 @@ static bool came_with_standard_module(const struct pt_object *object,
 }
 
 /* By path: the files, and all that they link to. */
-static struct pt_table reached_from(struct pt_arena *arena, pt_objects *files)
+static struct pt_table reached_from(struct pt_arena *arena, const pt_objects *starts)
 {
     struct pt_table reached = { 0 };
-    while (files->count) {
-        const struct pt_object *object = files->items[--files->count];
+    PT_VEC(const struct pt_object *) pending = { 0 };
+    pt_each(start, starts)
+        pt_push(arena, &pending, *start);
+    while (pending.count) {
+        const struct pt_object *object = pending.items[--pending.count];
         if (pt_table_get(&reached, object->path))
             continue;
         pt_table_put(arena, &reached, object->path, object);
         pt_each(link, &object->links)
             if (link->provider)
-                pt_push(arena, files, (struct pt_object *)link->provider);
+                pt_push(arena, &pending, link->provider);
     }
     return reached;
 }
 
-void pt_find_optional_parts(struct pt_rule_context *context)
+/* By path: the files that the parts lead to, and that nothing else does. */
+static struct pt_table serving_only(const struct pt_rule_context *context, const pt_objects *parts)
 {
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
+    struct pt_table is_part = { 0 }, files = { 0 };
+    pt_each(part, parts)
+        pt_table_put(work, &is_part, (*part)->path, *part);
+    pt_objects others = { 0 };
+    pt_each(each, &context->needs->objects) {
+        struct pt_object *object = *each;
+        bool starts_load = object->role != PT_ROLE_LIBRARY || !object->parent;
+        if ((starts_load || object->is_built_here) && !pt_table_get(&is_part, object->path))
+            pt_push(work, &others, object);
+    }
+    const struct pt_table for_parts = reached_from(work, parts);
+    const struct pt_table for_others = reached_from(work, &others);
+    pt_each(object, &context->needs->objects) {
+        const char *path = (*object)->path;
+        if (pt_table_get(&for_parts, path) && !pt_table_get(&for_others, path))
+            pt_table_put(context->arena, &files, path, *object);
+    }
+    return files;
+}
+
+void pt_find_optional_parts(struct pt_rule_context *context)
+{
+    struct pt_arena *arena = context->arena;
     const pt_objects *objects = &context->needs->objects;
     struct pt_table standard_packages = { 0 };
     pt_each(object, objects) {
         pt_each(link, &(*object)->links) {
             if (!link->provider || link->provider->package == (*object)->package)
                 continue;
-            add_package(context->arena, &context->linked_packages, link->provider->package);
+            add_package(arena, &context->linked_packages, link->provider->package);
             if (is_standard_module(*object))
-                add_package(work, &standard_packages, link->provider->package);
+                add_package(arena, &standard_packages, link->provider->package);
         }
     }
 
-    pt_objects unasked = { 0 }, wanted = { 0 };
-    pt_each(each, objects) {
-        struct pt_object *object = *each;
-        if (is_standard_module(object) || is_plug_in(object) ||
-            came_with_standard_module(object, &standard_packages))
-            pt_push(work, &unasked, object);
-        else if (object->role != PT_ROLE_LIBRARY || !object->parent || object->is_built_here)
-            pt_push(work, &wanted, object);
-    }
-    const struct pt_table for_unasked = reached_from(work, &unasked);
-    const struct pt_table for_wanted = reached_from(work, &wanted);
+    pt_objects standard = { 0 }, plug_ins = { 0 };
     pt_each(object, objects) {
-        const char *path = (*object)->path;
-        if (pt_table_get(&for_unasked, path) && !pt_table_get(&for_wanted, path))
-            pt_table_put(context->arena, &context->optional_files, path, *object);
+        if (is_standard_module(*object) || came_with_standard_module(*object, &standard_packages))
+            pt_push(arena, &standard, *object);
+        else if (is_plug_in(*object))
+            pt_push(arena, &plug_ins, *object);
     }
+    context->standard_files = serving_only(context, &standard);
+    context->plug_in_files = serving_only(context, &plug_ins);
 }
 
 /* Newer systems leave these out of glibc, and Python has dropped their modules, crypt and nis. */
@@ -102,11 +123,11 @@ static bool is_retired_from_glibc(const char *soname)
 bool pt_link_is_optional(const struct pt_rule_context *context, const struct pt_object *object,
                          const struct pt_link *link)
 {
-    if (!pt_table_get(&context->optional_files, object->path))
-        return false;
     /* The kind of library matters too: nobody would do without `ssl` for want of libssl. */
-    return pt_is_display_library(link->name) || pt_is_gpu_library(link->name) ||
-           (is_standard_module(object) && is_retired_from_glibc(link->name));
+    if (pt_table_get(&context->standard_files, object->path))
+        return pt_is_display_library(link->name) ||
+               (is_standard_module(object) && is_retired_from_glibc(link->name));
+    return pt_table_get(&context->plug_in_files, object->path) && pt_is_gpu_library(link->name);
 }
 
 bool pt_shebang_is_optional(const struct pt_rule_context *context, const struct pt_shebang *shebang)

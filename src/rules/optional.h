@@ -3,7 +3,7 @@
 
 #include "context.h"
 
-/* Fills in the context's `optional_files` and `linked_packages`. */
+/* Fills in the context's `standard_files`, `plug_in_files` and `linked_packages`. */
 void pt_find_optional_parts(struct pt_rule_context *context);
 /* Whether the library serves only such a part: Python's Tk, or an MPI's plug-in for GPUs. */
 bool pt_link_is_optional(const struct pt_rule_context *context, const struct pt_object *object,

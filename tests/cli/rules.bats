@@ -260,6 +260,14 @@ on_this_host() {
     finds 'warning system-library'
 }
 
+@test "a GUI package's plug-in for the display is not optional" {
+    library ../link/libX11.so.6
+    library lib/qt/libqxcb.so ../link/libX11.so.6
+    conda_record . qt 1.0 lib/qt/libqxcb.so
+    LD_LIBRARY_PATH=../link check 1 --target centos7 --strict
+    says .library libX11.so.6
+}
+
 @test "a packaged plug-in for GPUs is a note, but not a module or a file of your own" {
     library ../cuda/libcudart.so.12
     export LD_LIBRARY_PATH=../cuda
