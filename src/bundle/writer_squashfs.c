@@ -71,7 +71,12 @@ static bool finish_image(struct pt_sink *sink, const struct pt_digest *manifest_
                          struct pt_error *err)
 {
     (void)manifest_sha256;
-    return wait_for_tool(sink, err);
+    if (!wait_for_tool(sink, err))
+        return false;
+    struct stat status;
+    if (stat(sink->output->staged_path, &status) < 0 || status.st_size == 0)
+        return pt_fail(err, PT_FAILED, "%s wrote no image", sink->options.format->tool);
+    return true;
 }
 
 static void drop_tool(struct pt_sink *sink)

@@ -3,10 +3,12 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "help.h"
 #include "parse.h"
 #include "ptpack/format/layout.h"
+#include "ptpack/util/inherited.h"
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/pool.h"
@@ -38,7 +40,7 @@ static bool run_command(struct pt_invocation *invocation, struct pt_error *err)
         return pt_fail(err, PT_USAGE, "-j takes at least 1, or -1 for all CPUs");
     pt_set_threads((size_t)PT_MAX(threads, 0));
     catch_signal(SIGXFSZ);
-    if (invocation->command->id & (PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE))
+    if (invocation->command->id & (PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE | PT_CMD_RUN))
         catch_signal(SIGPIPE);
 
     pt_auto(key) struct pt_key *trusted = NULL;
@@ -69,6 +71,9 @@ static bool parse_and_run(const struct pt_program *program, int argc, char **arg
         printf("%s %s (bundle format %d)\n", program->name, PACKAGE_VERSION, PT_FORMAT_VERSION);
     else if (!run_command(invocation, err))
         return false;
+    /* These print only a summary, which whoever closed standard output does not want. */
+    if (pt_was_closed(STDOUT_FILENO) && invocation->command->id & (PT_CMD_PACK | PT_CMD_UNPACK))
+        return true;
     if (fflush(stdout) != 0 || ferror(stdout))
         return pt_fail_errno(err, "writing to standard output");
     return true;
@@ -76,6 +81,7 @@ static bool parse_and_run(const struct pt_program *program, int argc, char **arg
 
 int pt_program_main(const struct pt_program *program, int argc, char **argv)
 {
+    pt_inherited_reset();
     json_set_alloc_funcs(pt_malloc, free);
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     struct pt_invocation invocation = { .args.arena = arena };

@@ -8,6 +8,7 @@
 #include "ptpack/format/module.h"
 #include "ptpack/unpack/cache.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/inherited.h"
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/path.h"
 
@@ -92,6 +93,7 @@ static bool launch(const struct pt_args *args, const char *prefix, struct pt_err
     for (char **word = args->command; *word; word++)
         pt_push(arena, &words, *word);
     pt_push(arena, &words, NULL);
+    pt_inherited_pass_on();
     execv(words.items[0], (char *const *)words.items);
     return pt_fail_errno(err, "starting %s", words.items[0]);
 }

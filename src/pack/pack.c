@@ -71,7 +71,9 @@ static bool inspect(struct packing *packing, struct pt_error *err)
     if (output) {
         pt_stage_sweep(output);
         pt_push(arena, &options.env.skipped, output);
-        pt_push(arena, &options.env.skipped, beside(arena, output, "ptunpack"));
+        const char *unpacker = beside(arena, output, "ptunpack");
+        if (packing->options->force || pt_unpacker_may_replace(unpacker))
+            pt_push(arena, &options.env.skipped, unpacker);
     }
     const char *base = packing->options->base ? pt_real_path(arena, packing->options->base) : NULL;
     if (base)
@@ -127,12 +129,21 @@ static bool write_output(struct packing *packing, struct pt_error *err)
 }
 
 /* The cluster's tar cannot open zstd, so the unpacker must travel outside the bundle too. */
-static bool copy_unpacker(const struct packing *packing, const char *path, struct pt_error *err)
+static bool copy_unpacker(const struct packing *packing, struct pt_packed *result,
+                          struct pt_error *err)
 {
+    const char *path = beside(packing->arena, result->output, "ptunpack");
+    result->unpacker = path;
     const struct pt_env *env = packing->members.inspection->env;
     const char *original = pt_real_path(packing->arena, pt_env_find(env, PT_UNPACKER_PATH)->source);
     if (pt_equal(pt_real_path(packing->arena, path), original))
         return true;
+    if (!packing->options->force && !pt_unpacker_may_replace(path)) {
+        pt_warn("%s is not our unpacker, and only -f replaces it; take %s to the cluster instead",
+                path, original);
+        result->unpacker = original;
+        return true;
+    }
     pt_auto(output) struct pt_output *copy = pt_output_new(packing->arena, path, true, err);
     if (!copy || !pt_output_begin(copy, 0777, err))
         return false;
@@ -177,13 +188,11 @@ bool pt_pack(struct pt_arena *arena, const struct pt_pack_options *options,
 
     *result = (struct pt_packed){ .manifest = &packing.members.inspection->manifest };
     struct stat status;
-    if (output->path && fstat(output->fd, &status) == 0) {
+    if (output->path) {
         result->output = name;
-        result->output_size = (uint64_t)status.st_size;
-    }
-    if (output->path && !format->is_self_extracting) {
-        result->unpacker = beside(arena, name, "ptunpack");
-        if (!copy_unpacker(&packing, result->unpacker, err))
+        if (fstat(output->fd, &status) == 0)
+            result->output_size = (uint64_t)status.st_size;
+        if (!format->is_self_extracting && !copy_unpacker(&packing, result, err))
             return false;
     }
     return pt_output_publish(output, err);

@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -54,12 +56,19 @@ static bool may_go_on(ssize_t result, const char *doing, struct pt_error *err)
     return pt_not_interrupted(err);
 }
 
+/* For a pipe that another process has made non-blocking. Gives 0 once it is ready, or -1. */
+static int wait_until_ready(int fd, short event)
+{
+    return poll(&(struct pollfd){ .fd = fd, .events = event }, 1, -1) < 0 ? -1 : 0;
+}
+
 ssize_t pt_read(int fd, void *bytes, size_t size, struct pt_error *err)
 {
     size_t done = 0;
     while (done < size) {
         ssize_t got = read(fd, (char *)bytes + done, size - done);
-        if (!may_go_on(got, "reading", err))
+        bool has_waited = got < 0 && errno == EAGAIN && wait_until_ready(fd, POLLIN) == 0;
+        if (!may_go_on(has_waited ? 0 : got, "reading", err))
             return -1;
         if (got == 0)
             break;
@@ -86,6 +95,8 @@ bool pt_write(int fd, const void *bytes, size_t size, struct pt_error *err)
 {
     for (size_t done = 0; done < size;) {
         ssize_t put = write(fd, (const char *)bytes + done, size - done);
+        if (put < 0 && errno == EAGAIN)
+            put = wait_until_ready(fd, POLLOUT);
         if (!may_go_on(put, "writing", err))
             return false;
         done += (size_t)PT_MAX(put, 0);
@@ -193,23 +204,73 @@ bool pt_make_folders(const char *path, mode_t mode, struct pt_error *err)
     return pt_fail_errno(err, "creating %s", path);
 }
 
+/* Goes on after a failure, and reports the first. */
+static bool empty_folder(int folder, struct pt_error *err)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    pt_strings names = pt_list_folder(arena, folder, ".");
+    bool emptied = true;
+    pt_each(name, &names)
+        if (!pt_remove_tree(folder, *name, emptied ? err : pt_new(arena, struct pt_error)))
+            emptied = false;
+    return emptied;
+}
+
 bool pt_remove_tree(int dir, const char *path, struct pt_error *err)
 {
     if (unlinkat(dir, path, 0) == 0 || errno == ENOENT)
         return true;
-    if (errno != EISDIR)
-        return pt_fail_errno(err, "removing %s", path);
+    /* rmdir gives EBUSY for a mount point of any kind, full or empty, so none is entered. */
+    if (errno == EISDIR && unlinkat(dir, path, AT_REMOVEDIR) == 0)
+        return true;
+    if (errno == EBUSY)
+        return pt_fail(err, PT_FAILED, "leaving %s alone: it is a mount point, or in use", path);
+    if (errno != ENOTEMPTY && errno != EEXIST)
+        return errno == ENOENT || pt_fail_errno(err, "removing %s", path);
     fchmodat(dir, path, 0700, 0);
     pt_auto(fd) int folder = openat(dir, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (folder < 0)
         return errno == ENOENT || pt_fail_errno(err, "removing %s", path);
-    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    pt_strings names = pt_list_folder(arena, folder, ".");
-    pt_each(name, &names)
-        if (!pt_remove_tree(folder, *name, err))
-            return pt_wrap(err, "in %s", path);
+    if (!empty_folder(folder, err))
+        return pt_wrap(err, "in %s", path);
     return unlinkat(dir, path, AT_REMOVEDIR) == 0 || errno == ENOENT ||
            pt_fail_errno(err, "removing %s", path);
+}
+
+bool pt_is_mount_point(int dir, const char *path)
+{
+#ifdef STATX_ATTR_MOUNT_ROOT
+    struct statx extended;
+    if (statx(dir, path, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT, 0, &extended) == 0 &&
+        (extended.stx_attributes_mask & STATX_ATTR_MOUNT_ROOT))
+        return extended.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+#endif
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const char *parent = pt_path_join(arena, pt_path_parent(arena, path), ".");
+    struct stat own, parents;
+    if (fstatat(dir, path, &own, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISDIR(own.st_mode) ||
+        fstatat(dir, parent, &parents, 0) < 0)
+        return false;
+    /*
+     * A bind mount may share its parent's device. Renaming "." always fails, but the kernel
+     * compares the two mounts first, so it fails with EXDEV only if they differ.
+     */
+    return own.st_dev != parents.st_dev ||
+           (renameat(dir, pt_path_join(arena, path, "."), dir, parent) < 0 && errno == EXDEV);
+}
+
+bool pt_lies_in(const char *path, const char *folder)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    pt_auto(fd) int fd = open(folder, O_PATH | O_CLOEXEC);
+    const char *real = NULL;
+    for (const char *part = pt_absolute_path(arena, path); !real;
+         part = pt_path_parent(arena, part))
+        real = pt_real_path(arena, part);
+    for (; !pt_is_same_file(fd, real); real = pt_path_parent(arena, real))
+        if (pt_equal(real, "/"))
+            return false;
+    return true;
 }
 
 bool pt_is_folder(const char *path)

@@ -44,8 +44,9 @@ bool pt_is_quiet(void)
 bool pt_wants_colour(FILE *stream)
 {
     const char *no_colour = getenv("NO_COLOR");
-    return isatty(fileno(stream)) && !pt_equal(getenv("TERM"), "dumb") &&
-           !(no_colour && *no_colour);
+    /* pt_inherited_reset() leaves these two without a descriptor of their own. */
+    int fd = stream == stdout ? STDOUT_FILENO : stream == stderr ? STDERR_FILENO : fileno(stream);
+    return isatty(fd) && !pt_equal(getenv("TERM"), "dumb") && !(no_colour && *no_colour);
 }
 
 double pt_seconds(void)

@@ -48,6 +48,8 @@ static int spawn(pid_t *pid, const char *const *argv, int input, int output)
 bool pt_tool_start(struct pt_tool *tool, const char *const *argv, struct pt_error *err)
 {
     *tool = (struct pt_tool){ .name = pt_path_name(argv[0]), .input = -1 };
+    /* While it is ignored, as a parent may have left it, exit statuses are thrown away. */
+    signal(SIGCHLD, SIG_DFL);
     int ends[2];
     tool->output = memfd_create("output", MFD_CLOEXEC);
     if (tool->output >= 0 && pipe2(ends, O_CLOEXEC) == 0) {
@@ -67,10 +69,14 @@ bool pt_tool_finish(struct pt_tool *tool, struct pt_error *err)
     pt_auto(fd) int output = tool->output;
     pt_fd_drop(&tool->input);
     int status = 0;
+    pid_t ended;
     do {
         if (!pt_not_interrupted(err))
             kill(tool->pid, SIGKILL);
-    } while (waitpid(tool->pid, &status, 0) < 0 && errno == EINTR);
+        ended = waitpid(tool->pid, &status, 0);
+    } while (ended < 0 && errno == EINTR);
+    if (ended < 0)
+        return pt_fail_errno(err, "waiting for %s", tool->name);
     if (WIFSIGNALED(status))
         return pt_fail(err, PT_FAILED, "%s died of signal %d", tool->name, WTERMSIG(status));
     if (WEXITSTATUS(status) == 0)

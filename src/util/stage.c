@@ -63,7 +63,7 @@ static bool is_abandoned(int folder, const char *owner, const char *this_host)
     return pid <= 0 || pid == getpid() || (kill(pid, 0) < 0 && errno == ESRCH);
 }
 
-void pt_stage_sweep(const char *destination)
+void pt_stage_sweep_with(const char *destination, pt_stage_recover_fn *recover, void *context)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     const char *parent = pt_path_parent(arena, pt_absolute_path(arena, destination));
@@ -74,11 +74,19 @@ void pt_stage_sweep(const char *destination)
             continue;
         const char *path = pt_path_join(arena, parent, *name);
         pt_auto(fd) int folder = open_folder(path);
+        if (folder < 0 || !is_abandoned(folder, *name + strlen(start), host))
+            continue;
+        if (recover)
+            recover(context, path);
         struct pt_error err;
-        if (folder >= 0 && is_abandoned(folder, *name + strlen(start), host) &&
-            !pt_remove_tree(AT_FDCWD, path, &err))
+        if (!pt_remove_tree(AT_FDCWD, path, &err))
             pt_warn("cannot clear what an earlier run left: %s", err.message);
     }
+}
+
+void pt_stage_sweep(const char *destination)
+{
+    pt_stage_sweep_with(destination, NULL, NULL);
 }
 
 static bool create_locked(struct pt_stage *stage, const char *destination, struct pt_error *err)

@@ -20,7 +20,7 @@ struct pt_packed {
     const struct pt_manifest *manifest;
     const char *output;   /* NULL for a stream */
     uint64_t output_size; /* of a file */
-    const char *unpacker; /* the ptunpack left beside the output, or NULL */
+    const char *unpacker; /* the ptunpack to take along, or NULL */
 };
 
 /* Prints the verdict to standard error; if it is no, fails with PT_INCOMPATIBLE and no message. */

@@ -44,9 +44,13 @@ bool pt_read_folder(struct pt_arena *arena, int dir, const char *path, pt_string
 pt_strings pt_list_folder(struct pt_arena *arena, int dir, const char *path);
 /* As mkdir -p. */
 bool pt_make_folders(const char *path, mode_t mode, struct pt_error *err);
-/* As rm -rf, read-only folders too. Follows no symlink. */
+/* As rm -rf, read-only folders too. Follows no symlink, and fails rather than enter a mount. */
 bool pt_remove_tree(int dir, const char *path, struct pt_error *err);
 
+/* Bind mounts too. A mounted file is found only from Linux 5.8 on. */
+bool pt_is_mount_point(int dir, const char *path);
+/* Whether `path`, which need not exist yet, is or lies in `folder`, by whatever name. */
+bool pt_lies_in(const char *path, const char *folder);
 bool pt_is_folder(const char *path);
 bool pt_is_file(const char *path);
 /* Whether the path leads to the open file or folder. */

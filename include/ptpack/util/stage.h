@@ -16,3 +16,6 @@ const char *pt_stage_path(const struct pt_stage *stage);
 void pt_stage_drop(struct pt_stage **stage);
 /* Removes the stages that dead runs left for a destination. pt_stage_begin() does so too. */
 void pt_stage_sweep(const char *destination);
+/* The same, showing each to `recover` first. */
+typedef void pt_stage_recover_fn(void *context, const char *stage);
+void pt_stage_sweep_with(const char *destination, pt_stage_recover_fn *recover, void *context);
