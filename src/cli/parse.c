@@ -121,6 +121,44 @@ static void take_operand(struct parser *parser, const char *word)
     pt_push(parser->args->arena, &parser->args->operands, word);
 }
 
+/* The long options that the word starts, or else the one that is spelt most like it. */
+static pt_strings likely_options(const struct parser *parser, const char *word)
+{
+    struct pt_arena *arena = parser->args->arena;
+    word += strspn(word, "-");
+    const char *name = pt_memdup(arena, word, strcspn(word, "="));
+    pt_strings started = { 0 }, nearest = { 0 };
+    size_t least = strlen(name) > 4 ? 3 : 2;
+    for (const struct option *option = parser->long_options.items; option->name; option++) {
+        const char *spelt = pt_format(arena, "--%s", option->name);
+        /* --glibc is --target-glibc. */
+        if (pt_starts_with(option->name, name) ||
+            pt_ends_with(option->name, pt_format(arena, "-%s", name)))
+            pt_push(arena, &started, spelt);
+        size_t distance = pt_edit_distance(name, option->name);
+        if (distance < least) {
+            least = distance;
+            nearest.count = 0;
+            pt_push(arena, &nearest, spelt);
+        }
+    }
+    if (strlen(name) < 3)
+        return (pt_strings){ 0 };
+    return started.count && least > 0 ? started : nearest;
+}
+
+static bool fail_unknown_option(const struct parser *parser, const char *word, struct pt_error *err)
+{
+    struct pt_arena *arena = parser->args->arena;
+    pt_strings likely = likely_options(parser, word);
+    const char *advice = "";
+    if (likely.count)
+        advice = pt_format(arena, "; did you mean %s?", pt_join(arena, &likely, " or "));
+    if (parser->invocation->command->id == PT_CMD_RUN)
+        advice = pt_format(arena, "; put -- before the command to run%s", advice);
+    return pt_fail(err, PT_USAGE, "unknown option %s%s", word, advice);
+}
+
 static bool take_words(struct parser *parser, int argc, char **argv, struct pt_error *err)
 {
     optind = 0;
@@ -132,10 +170,7 @@ static bool take_words(struct parser *parser, int argc, char **argv, struct pt_e
         if (code == ':')
             return pt_fail(err, PT_USAGE, "%s needs a value", word);
         if (code == '?')
-            return pt_fail(err, PT_USAGE, "unknown option %s%s", word,
-                           parser->invocation->command->id == PT_CMD_RUN
-                               ? "; put -- before the command to run"
-                               : "");
+            return fail_unknown_option(parser, word, err);
         if (code == OPERAND)
             take_operand(parser, optarg);
         else if (!take_option(parser, code, err))

@@ -1,8 +1,10 @@
 /* Mapping an ELF file, and finding its segments and tables. */
+#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "mapping.h"
 #include "ptpack/elf/image.h"
 #include "tables.h"
 
@@ -50,11 +52,10 @@ static bool load_strings(struct pt_elf_image *image)
 
 static bool load(struct pt_elf_image *image)
 {
-    /* After this, libelf holds the whole file and has no use for the descriptor. */
-    if (!image->elf || elf_cntl(image->elf, ELF_C_FDREAD) != 0 ||
-        !gelf_getehdr(image->elf, &image->header))
+    /* libelf's own mapping would report a failure as a broken file. It writes nothing here. */
+    image->elf = elf_memory((char *)image->bytes, image->size);
+    if (!image->elf || !gelf_getehdr(image->elf, &image->header))
         return pt_elf_image_fail(image, "its ELF header is truncated or invalid");
-    image->bytes = elf_rawfile(image->elf, &image->size);
     if (image->header.e_type != ET_EXEC && image->header.e_type != ET_DYN)
         return true;
     if (!load_segments(image))
@@ -81,15 +82,49 @@ void pt_libelf_start(void)
 struct pt_elf_image *pt_elf_image_open(int fd)
 {
     char magic[SELFMAG];
-    if (pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
+    ssize_t size = TEMP_FAILURE_RETRY(pread(fd, magic, SELFMAG, 0));
+    int errnum = size < 0 ? errno : 0;
+    if (!errnum && (size != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0))
         return NULL;
+
     pt_libelf_start();
     struct pt_arena *arena = pt_arena_new();
     struct pt_elf_image *image = pt_new(arena, struct pt_elf_image);
     image->arena = arena;
-    image->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    struct pt_byte_range whole = { 0 };
+    image->mapping = errnum ? NULL : pt_mapping_open(arena, fd, &whole);
+    if (!image->mapping) {
+        image->errnum = errnum ? errnum : errno;
+        pt_elf_image_fail(image, "it could not be read");
+        return image;
+    }
+    image->bytes = whole.start;
+    image->size = whole.size;
     load(image);
     return image;
+}
+
+int pt_elf_image_error(const struct pt_elf_image *image)
+{
+    return image->mapping && pt_mapping_has_failed(image->mapping) ? EIO : image->errnum;
+}
+
+void pt_elf_image_keep_only_symbols(struct pt_elf_image *image)
+{
+    if (!image->mapping)
+        return;
+    const struct pt_elf_hash *hash = &image->hash;
+    const Elf_Data *symbols = image->symbols;
+    struct pt_byte_range tables[] = {
+        { image->bytes, sizeof(GElf_Ehdr) },
+        { image->strings, image->strings_size },
+        { symbols ? symbols->d_buf : NULL, symbols ? symbols->d_size : 0 },
+        { (const char *)image->symbol_versions, image->symbol_count * sizeof(uint16_t) },
+        { (const char *)hash->filter, hash->filter_count * sizeof(uint64_t) },
+        { (const char *)hash->buckets, hash->bucket_count * sizeof(uint32_t) },
+        { (const char *)hash->chains, image->symbol_count * sizeof(uint32_t) },
+    };
+    pt_mapping_keep_only(image->mapping, tables, PT_COUNT(tables));
 }
 
 void pt_elf_image_drop(struct pt_elf_image **image)
@@ -98,6 +133,8 @@ void pt_elf_image_drop(struct pt_elf_image **image)
         return;
     struct pt_arena *arena = (*image)->arena;
     elf_end((*image)->elf);
+    if ((*image)->mapping)
+        pt_mapping_close((*image)->mapping);
     pt_arena_drop(&arena);
     *image = NULL;
 }

@@ -127,10 +127,18 @@ static struct pt_elf_facts *read_outline(struct pt_arena *arena, struct pt_elf_i
     return facts;
 }
 
+static struct pt_elf_facts *checked(const struct pt_elf_image *image, struct pt_elf_facts *facts)
+{
+    int errnum = pt_elf_image_error(image);
+    if (errnum)
+        *facts = (struct pt_elf_facts){ .defect = "it could not be read", .errnum = errnum };
+    return facts;
+}
+
 struct pt_elf_facts *pt_elf_read_outline(struct pt_arena *arena, int fd)
 {
     pt_auto(elf_image) struct pt_elf_image *image = pt_elf_image_open(fd);
-    return image ? read_outline(arena, image) : NULL;
+    return image ? checked(image, read_outline(arena, image)) : NULL;
 }
 
 struct pt_elf_facts *pt_elf_read(struct pt_arena *arena, int fd)
@@ -141,7 +149,7 @@ struct pt_elf_facts *pt_elf_read(struct pt_arena *arena, int fd)
     struct pt_elf_facts *facts = read_outline(arena, image);
     if (facts->is_dynamic && !facts->defect)
         read_symbols(arena, image, facts);
-    return facts;
+    return checked(image, facts);
 }
 
 bool pt_elf_each_export(int fd, pt_export_fn *visit, void *context)
@@ -154,5 +162,5 @@ bool pt_elf_each_export(int fd, pt_export_fn *visit, void *context)
         if (pt_elf_symbol(image, i, &symbol) && !symbol.is_import)
             visit(context, symbol.name, symbol.version ? symbol.version->name : NULL,
                   symbol.is_default);
-    return true;
+    return !pt_elf_image_error(image);
 }

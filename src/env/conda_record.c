@@ -115,6 +115,7 @@ static bool read_record(struct pt_arena *arena, const json_t *json, struct pt_co
     };
     if (!record->package.name || !record->package.version)
         return pt_fail(err, PT_FAILED, "the record lacks a name or a version");
+    record->package.depends = pt_json_get_texts(arena, json, "depends");
     record->depends = pt_json_get_texts(arena, json, "depends");
     pt_each(spec, &record->depends)
         *spec = pt_memdup(arena, *spec, strcspn(*spec, " <>=!~["));

@@ -10,6 +10,7 @@
 #include "detect.h"
 #include "editable.h"
 #include "links.h"
+#include "other_system.h"
 #include "own_files.h"
 #include "ptpack/env/content.h"
 #include "ptpack/env/locate.h"
@@ -62,6 +63,7 @@ static struct pt_env *begin(struct pt_arena *arena, const char *path, struct pt_
         return NULL;
     }
     env->top.entry.mtime = mark.st_mtime;
+    env->other_system = pt_find_other_system(arena, prefix);
     const char *spelled = pt_absolute_path(arena, path);
     env->name = pt_path_name(spelled);
     pt_add_own_names(env, env->top.root);
@@ -122,6 +124,9 @@ static bool take_roots(struct pt_env *env, const struct pt_env_options *options,
         !pt_repack_take_roots(env, filters, err))
         return false;
     pt_dists_read(env, env->top.root, &dists);
+    /* It will be refused, and its base and source trees are on that system. */
+    if (env->other_system)
+        return true;
     if (env->kind == PT_ENV_VENV && !take_base(env, filters, &dists, err))
         return false;
     pt_find_aliases(env, env->top.root);

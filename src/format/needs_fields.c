@@ -39,6 +39,7 @@ static const struct pt_field link_fields[] = {
     PLAIN(pt_link, laptop_path, PT_FIELD_TEXT),
     PLAIN(pt_link, laptop_glibc, PT_FIELD_TEXT),
     PLAIN(pt_link, outside_folders, PT_FIELD_TEXTS),
+    PLAIN(pt_link, variant, PT_FIELD_TEXT),
     KEYED("private", pt_link, is_private, PT_FIELD_FLAG),
     KEYED("dlopened", pt_link, is_dlopened, PT_FIELD_FLAG),
     LIST(pt_link, versions, wanted_fields, struct pt_wanted),
@@ -92,6 +93,7 @@ const struct pt_field pt_object_fields[] = {
     KEYED("static", pt_object, is_static, PT_FIELD_FLAG),
     KEYED("built_here", pt_object, is_built_here, PT_FIELD_FLAG),
 
+    KEYED("from_system", pt_object, is_from_system, PT_FIELD_FLAG),
     KEYED("dlopened", pt_object, is_dlopened, PT_FIELD_FLAG),
     PLAIN(pt_object, binds_now, PT_FIELD_FLAG),
     PLAIN(pt_object, skips_default_folders, PT_FIELD_FLAG),
@@ -118,11 +120,25 @@ static const struct pt_field sysroot_fields[] = {
     { 0 },
 };
 
+static const struct pt_field declared_fields[] = {
+    PLAIN(pt_declared, package, PT_FIELD_PACKAGE),
+    PLAIN(pt_declared, file, PT_FIELD_REQUIRED_TEXT),
+    PLAIN(pt_declared, system, PT_FIELD_TEXT),
+    PLAIN(pt_declared, glibc, PT_FIELD_TEXT),
+    PLAIN(pt_declared, cuda, PT_FIELD_TEXT),
+    PLAIN(pt_declared, cpu_level, PT_FIELD_NUMBER),
+    { 0 },
+};
+
 const struct pt_field pt_needs_fields[] = {
+    PLAIN(pt_needs, other_system, PT_FIELD_TEXT),
     PLAIN(pt_needs, arch, PT_FIELD_TEXT),
     PLAIN(pt_needs, laptop_glibc, PT_FIELD_TEXT),
     PLAIN(pt_needs, carried_glibc, PT_FIELD_TEXT),
     PLAIN(pt_needs, glibc_kernel, PT_FIELD_TEXT),
+    PLAIN(pt_needs, laptop_cpu_level, PT_FIELD_NUMBER),
+    PLAIN(pt_needs, library_path, PT_FIELD_TEXTS),
+    LIST(pt_needs, declared, declared_fields, struct pt_declared),
     PLAIN(pt_needs, elf_count, PT_FIELD_NUMBER),
     LIST(pt_needs, shebangs, shebang_fields, struct pt_shebang),
     FIELD(pt_needs, sysroot, PT_FIELD_STRUCT, NULL, sysroot_fields, 0),

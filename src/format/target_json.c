@@ -56,6 +56,7 @@ json_t *pt_target_to_json(const struct pt_target *target)
         pt_json_text(target->libgcc), "kernel", pt_json_text(target->kernel), "cpu_level",
         count_or_null(target->cpu_level), "page_size", count_or_null(target->page_size), "driver",
         pt_json_text(target->driver));
+    pt_json_set_text(json, "updated_glibcxx", target->updated_glibcxx);
     if (target->lenient_loader)
         json_object_set_new(json, "lenient_loader", json_true());
     set_lists(json, target);
@@ -108,6 +109,7 @@ bool pt_target_from_json(struct pt_arena *arena, const json_t *json, struct pt_t
         .glibc = pt_json_get_text(arena, json, "glibc"),
         .lenient_loader = json_is_true(json_object_get(json, "lenient_loader")),
         .glibcxx = pt_json_get_text(arena, json, "glibcxx"),
+        .updated_glibcxx = pt_json_get_text(arena, json, "updated_glibcxx"),
         .cxxabi = pt_json_get_text(arena, json, "cxxabi"),
         .libgcc = pt_json_get_text(arena, json, "libgcc"),
         .kernel = pt_json_get_text(arena, json, "kernel"),

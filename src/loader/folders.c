@@ -3,6 +3,7 @@
 
 #include "model.h"
 #include "ptpack/loader/tokens.h"
+#include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
 const char *pt_loader_follow(const struct pt_loader *loader, const char *location)
@@ -10,43 +11,82 @@ const char *pt_loader_follow(const struct pt_loader *loader, const char *locatio
     return loader->files->follow(loader->files->owner, loader->arena, location);
 }
 
-static void add_if_inside(struct pt_loader *loader, pt_strings *folders, const char *parent,
-                          const char *name)
+static void add_once(struct pt_loader *loader, pt_search_folders *folders, const char *location,
+                     const char *variant)
 {
-    const char *folder = pt_loader_follow(loader, pt_path_join(loader->work, parent, name));
-    if (folder && *folder != '/')
-        pt_strings_add(loader->work, folders, folder);
+    pt_each(folder, folders) {
+        if (pt_equal(folder->location, location)) {
+            /* x86_64 may be a symlink to haswell, or the other way round. */
+            if (!pt_equal(folder->variant, variant))
+                folder->variant = NULL;
+            return;
+        }
+    }
+    pt_push(loader->work, folders, (struct pt_search_folder){ location, variant });
 }
 
-static void add_folder(struct pt_loader *loader, pt_strings *folders, const char *location)
+/* The location of a folder's subfolder, or NULL if there is none. */
+static const char *find_subfolder(struct pt_loader *loader, const char *folder, const char *name)
+{
+    const char *location = pt_loader_follow(loader, pt_path_join(loader->work, folder, name));
+    if (location && *location == '/' && !pt_is_folder(pt_system_path(loader->system, location)))
+        return NULL;
+    return location;
+}
+
+void pt_add_search_folder(struct pt_loader *loader, pt_search_folders *folders,
+                          const char *location, const char *variant)
 {
     const char *folder = pt_loader_follow(loader, location);
     if (!folder)
         return;
-    if (*folder != '/') {
-        /* Loaders up to 2.36 try these first. */
-        add_if_inside(loader, folders, folder,
-                      pt_path_join(loader->work, "tls", loader->files->arch));
-        add_if_inside(loader, folders, folder, "tls");
-        add_if_inside(loader, folders, folder, loader->files->arch);
+
+    /* Loaders from 2.33 on try those of these that the CPU can run. */
+    static const char *const levels[] = { "x86-64-v4", "x86-64-v3", "x86-64-v2" };
+    const char *hwcaps = find_subfolder(loader, folder, "glibc-hwcaps");
+    for (size_t i = 0; hwcaps && i < PT_COUNT(levels); i++) {
+        const char *subfolder = find_subfolder(loader, hwcaps, levels[i]);
+        if (subfolder)
+            add_once(loader, folders, subfolder, levels[i]);
     }
-    pt_strings_add(loader->work, folders, folder);
+
+    /* Loaders up to 2.36 try these. */
+    const char *arch = loader->files->arch;
+    const char *const legacy[] = { pt_path_join(loader->work, "tls", arch), "tls", arch };
+    for (size_t i = 0; *folder != '/' && i < PT_COUNT(legacy); i++) {
+        const char *subfolder = find_subfolder(loader, folder, legacy[i]);
+        if (subfolder && *subfolder != '/')
+            add_once(loader, folders, subfolder, variant);
+    }
+    add_once(loader, folders, folder, variant);
 }
 
-const pt_strings *pt_search_folders(struct pt_loader *loader, const char *text, const char *origin)
+static void add_entry(struct pt_loader *loader, pt_search_folders *folders, const char *entry,
+                      const char *origin)
+{
+    const char *arch = loader->files->arch;
+    pt_strings platforms = pt_platforms_of_path(loader->work, entry, arch);
+    pt_each(platform, &platforms) {
+        pt_strings locations = pt_expand_for_platform(loader->work, entry, origin, arch, *platform);
+        pt_each(location, &locations)
+            pt_add_search_folder(loader, folders, *location,
+                                 platforms.count > 1 ? *platform : NULL);
+    }
+}
+
+const pt_search_folders *pt_folders_of_path(struct pt_loader *loader, const char *text,
+                                            const char *origin)
 {
     pt_auto(buffer) struct pt_buffer key = { 0 };
     pt_buffer_printf(&key, "%zu %s%s", strlen(origin), origin, text);
-    pt_strings *folders = pt_table_get(&loader->search_paths, key.bytes);
+    pt_search_folders *folders = pt_table_get(&loader->search_paths, key.bytes);
     if (folders)
         return folders;
-    folders = pt_new(loader->work, pt_strings);
+
+    folders = pt_new(loader->work, pt_search_folders);
     pt_strings entries = pt_split(loader->work, text, ':');
-    pt_each(entry, &entries) {
-        pt_strings locations = pt_expand_tokens(loader->work, *entry, origin, loader->files->arch);
-        pt_each(location, &locations)
-            add_folder(loader, folders, *location);
-    }
+    pt_each(entry, &entries)
+        add_entry(loader, folders, *entry, origin);
     pt_table_put(loader->work, &loader->search_paths, pt_strdup(loader->work, key.bytes), folders);
     return folders;
 }

@@ -68,6 +68,7 @@ static struct pt_link link_for(const struct pt_loader *loader, const struct pt_l
         .name = edge->name,
         .provider = module && module->file ? module->object : NULL,
         .search = found->search,
+        .variant = module && module->file ? found->variant : NULL,
         .obstacle = found->obstacle,
         .laptop_path = laptop_copy && !laptop_copy->is_stand_in ? laptop_copy->location : NULL,
     };

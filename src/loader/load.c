@@ -44,6 +44,9 @@ static const struct pt_search_result *ask_for(struct pt_loader *loader, struct p
     found = pt_new(load->arena, struct pt_search_result);
     pt_search_library(loader, load, asker, name, found);
     add_node(load, found, name, asker);
+    pt_each(variant, &found->variants)
+        if ((*variant)->module->file)
+            add_node(load, *variant, name, asker);
     if (found->module || pt_is_glibc_library(name) || pt_is_compiler_runtime(name))
         remember(load, name, found);
     return found;
@@ -70,6 +73,9 @@ static void load_from(struct pt_loader *loader, struct pt_load *load, struct pt_
             /* The libraries of the laptop's libraries say nothing about the target. */
             edge.found->node->is_asked_by_env |= node->module->file || i == 0;
             pt_push(load->arena, &node->edges, edge);
+            pt_each(variant, &edge.found->variants)
+                if ((*variant)->node)
+                    pt_push(load->arena, &node->edges, (struct pt_edge){ *name, *variant });
         }
     }
 }
@@ -85,14 +91,22 @@ static struct pt_module *bare_program(struct pt_arena *arena)
     return program;
 }
 
+void pt_load_begin_opener(struct pt_loader *loader, struct pt_load *load)
+{
+    *load = (struct pt_load){ .arena = pt_arena_new() };
+    struct pt_module *program = loader->python ? loader->python : bare_program(load->arena);
+    load_from(loader, load, program, program->location);
+}
+
 void pt_load_begin(struct pt_loader *loader, struct pt_load *load, struct pt_module *module,
                    const char *location)
 {
-    *load = (struct pt_load){ .arena = pt_arena_new(), .role = module->object->role };
-    if (load->role == PT_ROLE_LIBRARY || load->role == PT_ROLE_EXTENSION) {
-        struct pt_module *program = loader->python ? loader->python : bare_program(load->arena);
-        load_from(loader, load, program, program->location);
-    }
+    enum pt_role role = module->object->role;
+    if (role == PT_ROLE_LIBRARY || role == PT_ROLE_EXTENSION)
+        pt_load_begin_opener(loader, load);
+    else
+        *load = (struct pt_load){ .arena = pt_arena_new() };
+    load->role = role;
     load_from(loader, load, module, location);
 }
 

@@ -4,6 +4,7 @@
 
 #include "ptpack/loader/files.h"
 #include "ptpack/platform/libraries.h"
+#include "ptpack/util/path.h"
 
 static bool lies_in_folder_named(const char *path, const char *name)
 {
@@ -31,17 +32,24 @@ static bool is_spare_build(const char *path, const struct pt_elf_facts *facts)
     return is_one_of_many && is_for_another_libc(facts);
 }
 
-/* What is only linked against, and Go's test inputs. */
+/* What is only linked against, and Go's test inputs: by their layout, as any folder may be so
+ * named. */
 static bool is_for_toolchain(const char *path, const struct pt_elf_facts *facts)
 {
-    if (lies_in_folder_named(path, "stubs"))
-        return !facts->is_python_extension;
     if (pt_glob_match("*-linux-*/sysroot/*", path))
         return true;
-    /* A Python package may use any folder name. */
+    if (facts->is_python_extension)
+        return false;
+    if (lies_in_folder_named(path, "stubs") && pt_is_driver_library(pt_path_name(path)))
+        return true;
+    if (lies_in_folder_named(path, "lib/stubs") || lies_in_folder_named(path, "lib64/stubs"))
+        return true;
+    if (lies_in_folder_named(path, "go"))
+        return lies_in_folder_named(path, "testdata");
     if (lies_in_folder_named(path, "site-packages"))
         return false;
-    return lies_in_folder_named(path, "sysroot") || lies_in_folder_named(path, "testdata");
+    return lies_in_folder_named(path, "sysroot/usr") || lies_in_folder_named(path, "sysroot/lib") ||
+           lies_in_folder_named(path, "sysroot/lib64");
 }
 
 bool pt_is_host_code(const char *path, const struct pt_elf_facts *facts)

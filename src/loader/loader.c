@@ -3,6 +3,7 @@
 #include "model.h"
 #include "ptpack/loader/vital.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
 
 #include <string.h>
 
@@ -74,16 +75,33 @@ static void note_loads_of(struct pt_loader *loader, enum pt_role role)
     }
 }
 
+static void mark_reached_from(struct pt_loader *loader, struct pt_module *library)
+{
+    if (!can_start(library, PT_ROLE_LIBRARY) || library->is_reached)
+        return;
+    pt_auto(load) struct pt_load load = { 0 };
+    pt_load_begin(loader, &load, library, library->location);
+}
+
 /* Libraries that no program or extension leads to may still be opened by name. */
 static void note_remaining_libraries(struct pt_loader *loader)
 {
+    struct pt_table is_needed = { 0 };
     pt_each(module, &loader->modules) {
-        if (can_start(*module, PT_ROLE_LIBRARY) && !(*module)->is_reached) {
-            /* Only to learn which of them lead to others. */
-            pt_auto(load) struct pt_load load = { 0 };
-            pt_load_begin(loader, &load, *module, (*module)->location);
+        pt_each(name, &(*module)->facts->needed) {
+            const struct pt_module *named = pt_namesake_of(loader, pt_path_name(*name));
+            if (named)
+                pt_table_put(loader->work, &is_needed, named->location, named);
         }
     }
+    /* Starting at the top of a chain walks it once, and not once for each of its libraries. */
+    pt_each(module, &loader->modules)
+        if (!pt_table_get(&is_needed, (*module)->location))
+            mark_reached_from(loader, *module);
+    pt_each(module, &loader->modules)
+        if (pt_table_get(&is_needed, (*module)->location))
+            mark_reached_from(loader, *module);
+
     pt_each(module, &loader->modules)
         if (can_start(*module, PT_ROLE_LIBRARY) && !(*module)->is_reached)
             note_load(loader, *module, (*module)->location);
@@ -124,6 +142,8 @@ struct pt_loader *pt_loader_run(struct pt_arena *arena, const struct pt_loader_i
     pt_modules_gather(loader);
     if (!loader->files->arch)
         return loader;
+    pt_each(folder, &input->activation_path)
+        pt_add_search_folder(loader, &loader->activation_path, *folder, NULL);
 
     note_loads_of(loader, PT_ROLE_PYTHON);
     note_loads_of(loader, PT_ROLE_EXTENSION);
@@ -135,7 +155,7 @@ struct pt_loader *pt_loader_run(struct pt_arena *arena, const struct pt_loader_i
             *undefined = (*module)->borrowed;
         pt_strings_sort(&undefined->symbols);
     }
-    if (loader->failed)
+    if (!pt_modules_were_read(loader))
         pt_loader_drop(&loader);
     return loader;
 }
@@ -198,4 +218,19 @@ bool pt_loader_open_outside(struct pt_loader *loader, const char *path)
         return false;
     note_load(loader, module, module->location);
     return true;
+}
+
+const char *pt_loader_open_by_name(struct pt_loader *loader, const char *name)
+{
+    struct pt_search_result found = { 0 };
+    if (loader->files->arch) {
+        pt_auto(load) struct pt_load load = { 0 };
+        pt_load_begin_opener(loader, &load);
+        pt_search_library(loader, &load, load.nodes.items[0], name, &found);
+    }
+    if (!found.module || found.module->is_stand_in)
+        return NULL;
+    if (!found.module->file)
+        note_load(loader, found.module, found.module->location);
+    return found.module->location;
 }

@@ -22,6 +22,14 @@ struct pt_module {
     const char *glibc_floor;      /* of a laptop's library, with those that it needs */
 };
 
+/* One that the loader tries. */
+struct pt_search_folder {
+    const char *location;
+    const char *variant; /* as in struct pt_link; NULL if every loader tries it */
+};
+
+typedef PT_VEC(struct pt_search_folder) pt_search_folders;
+
 /* The outcome of a search for a library. */
 struct pt_search_result {
     struct pt_module *module;   /* the provider, else the laptop's copy, else NULL */
@@ -31,6 +39,8 @@ struct pt_search_result {
     enum pt_obstacle obstacle;
     const char *obstacle_location;
     pt_strings outside_folders;
+    const char *variant;
+    PT_VEC(struct pt_search_result *) variants; /* what some hosts would find first */
     struct pt_node *node;
 };
 
@@ -66,6 +76,7 @@ struct pt_loader {
     const struct pt_system *system;
     const struct pt_policy *policy;
     bool tries_own_folder;
+    pt_search_folders activation_path;
     pt_strings library_path; /* the folders of LD_LIBRARY_PATH that lie outside the set */
     struct pt_arena *arena;  /* for the answers */
     struct pt_arena *work;   /* for the rest */
@@ -77,7 +88,7 @@ struct pt_loader {
     struct pt_table by_name;     /* the set's libraries, by SONAME and by file name */
     struct pt_table candidates;
     struct pt_table search_paths;
-    bool failed; /* a file of the set could not be read again; `err` says which */
+    bool failed; /* a file could not be read; `err` says which */
     struct pt_error *err;
 };
 
@@ -88,8 +99,15 @@ struct pt_module *pt_module_outside(struct pt_loader *loader, const char *path);
 /* NULL if it cannot be read. */
 const struct pt_elf_image *pt_module_image(struct pt_loader *loader, struct pt_module *module);
 
+/* Fails, naming a file, unless all that the model has seen of the modules was really read. */
+bool pt_modules_were_read(struct pt_loader *loader);
+
 /* The folders of an RPATH or RUNPATH, as locations, for a file opened in `origin`. */
-const pt_strings *pt_search_folders(struct pt_loader *loader, const char *text, const char *origin);
+const pt_search_folders *pt_folders_of_path(struct pt_loader *loader, const char *text,
+                                            const char *origin);
+/* Adds the folder at a location, after the subfolders that loaders try first. */
+void pt_add_search_folder(struct pt_loader *loader, pt_search_folders *folders,
+                          const char *location, const char *variant);
 /* Where a location really leads; NULL if to nothing in the set. */
 const char *pt_loader_follow(const struct pt_loader *loader, const char *location);
 /* What the loader would open at an outside path; NULL unless it could load that. */
@@ -101,6 +119,8 @@ void pt_search_library(struct pt_loader *loader, const struct pt_load *load,
 /* Starts a program, or dlopens another file as if it lay at `location`. */
 void pt_load_begin(struct pt_loader *loader, struct pt_load *load, struct pt_module *module,
                    const char *location);
+/* Starts the program that would call dlopen: Python, or else one with libc alone. */
+void pt_load_begin_opener(struct pt_loader *loader, struct pt_load *load);
 void pt_load_drop(struct pt_load *load);
 /* The first inside module of the load, or else outside one, that defines a symbol. */
 struct pt_node *pt_load_find(struct pt_loader *loader, const struct pt_load *load,

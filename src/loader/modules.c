@@ -1,4 +1,5 @@
 /* The files that the model knows, and the part that each can play. */
+#include <errno.h>
 #include <string.h>
 
 #include "model.h"
@@ -72,6 +73,7 @@ static struct pt_object *object_for(struct pt_loader *loader, const struct pt_lo
         .minimum_kernel = facts->minimum_kernel,
         .gates = facts->gates,
         .is_built_here = file->is_built_here,
+        .is_from_system = file->is_from_system,
         .binds_now = facts->binds_now,
         .skips_default_folders = facts->skips_default_folders,
         .lacks_version_table = facts->is_dynamic && !facts->has_version_table,
@@ -141,13 +143,23 @@ struct pt_module *pt_namesake_of(const struct pt_loader *loader, const char *nam
     return pt_table_get(&loader->by_name, name);
 }
 
+static void fail_to_read(struct pt_loader *loader, const char *location, int errnum)
+{
+    errno = errnum;
+    if (!loader->failed)
+        pt_error_set_errno(loader->err, "cannot read %s", location);
+    loader->failed = true;
+}
+
 struct pt_module *pt_module_outside(struct pt_loader *loader, const char *path)
 {
     struct pt_module *module = pt_table_get(&loader->by_location, path);
     if (module)
         return module;
     const struct pt_elf_facts *facts = pt_system_read_elf(loader->system, path);
-    if (!facts)
+    if (facts && facts->errnum)
+        fail_to_read(loader, path, facts->errnum);
+    if (!facts || facts->errnum)
         return NULL;
     module = pt_new(loader->work, struct pt_module);
     module->location = pt_strdup(loader->arena, path);
@@ -171,11 +183,29 @@ const struct pt_elf_image *pt_module_image(struct pt_loader *loader, struct pt_m
         loader->failed = fd < 0;
     } else {
         fd = pt_system_open_file(loader->system, module->location);
+        if (fd < 0)
+            fail_to_read(loader, module->location, errno);
     }
     if (fd < 0)
         return NULL;
     module->image = pt_elf_image_open(fd);
-    if (module->image)
-        pt_push(loader->work, &loader->mapped, module);
+    if (!module->image) {
+        loader->failed = true;
+        pt_error_set(loader->err, PT_FAILED, "%s changed while it was being read",
+                     module->location);
+        return NULL;
+    }
+    pt_elf_image_keep_only_symbols(module->image);
+    pt_push(loader->work, &loader->mapped, module);
     return module->image;
+}
+
+bool pt_modules_were_read(struct pt_loader *loader)
+{
+    pt_each(module, &loader->mapped) {
+        int errnum = pt_elf_image_error((*module)->image);
+        if (errnum)
+            fail_to_read(loader, (*module)->location, errnum);
+    }
+    return !loader->failed;
 }

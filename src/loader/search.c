@@ -95,19 +95,44 @@ static bool try_path(const struct search *search, const char *path, enum pt_sear
     return candidate->module->file;
 }
 
-static bool try_search_path(const struct search *search, const struct pt_node *owner,
-                            const char *text, enum pt_search step)
+/* Only some hosts search that folder, so what it holds never ends the search. */
+static void try_variant(const struct search *search, const struct pt_search_folder *folder,
+                        enum pt_search step)
 {
-    if (!text)
-        return false;
-    const pt_strings *folders = pt_search_folders(search->loader, text, owner->origin);
+    const char *path = pt_path_join(search->arena, folder->location, search->name);
+    const struct candidate *candidate = candidate_at(search->loader, path);
+    if (!candidate->module)
+        return;
+    struct pt_search_result *variant = pt_new(search->arena, struct pt_search_result);
+    *variant = (struct pt_search_result){
+        .module = candidate->module,
+        .origin = candidate->origin,
+        .search = step,
+        .variant = folder->variant,
+    };
+    pt_push(search->arena, &search->found->variants, variant);
+}
+
+static bool try_folders(const struct search *search, const pt_search_folders *folders,
+                        enum pt_search step)
+{
     pt_each(folder, folders) {
-        if (**folder == '/')
-            pt_strings_add(search->arena, &search->found->outside_folders, *folder);
-        if (try_path(search, pt_path_join(search->arena, *folder, search->name), step))
+        if (*folder->location == '/')
+            pt_strings_add(search->arena, &search->found->outside_folders, folder->location);
+        if (folder->variant)
+            try_variant(search, folder, step);
+        else if (try_path(search, pt_path_join(search->arena, folder->location, search->name),
+                          step))
             return true;
     }
     return false;
+}
+
+static bool try_search_path(const struct search *search, const struct pt_node *owner,
+                            const char *text, enum pt_search step)
+{
+    return text &&
+           try_folders(search, pt_folders_of_path(search->loader, text, owner->origin), step);
 }
 
 static bool try_rpath_of(const struct search *search, const struct pt_node *owner)
@@ -152,13 +177,16 @@ static void search_by_name(const struct search *search, const struct pt_load *lo
         try_path(search, pt_path_join(search->arena, loader->files->carried_glibc, search->name),
                  PT_SEARCH_PATH))
         return;
-    if (runpath && try_search_path(search, asker, runpath, PT_SEARCH_RUNPATH))
-        return;
     if (!runpath && try_inherited_rpaths(search, load, asker))
         return;
+    if (try_folders(search, &loader->activation_path, PT_SEARCH_VARIABLE))
+        return;
+    bool is_found_before_shell = search->found->module != NULL;
+    if (try_search_path(search, asker, runpath, PT_SEARCH_RUNPATH))
+        return;
 
-    /* Of the outside copies, the variable's comes after an RPATH's, and before a RUNPATH's. */
-    if (runpath || !search->found->module) {
+    /* The calling shell's variable does not travel, but it does come before a RUNPATH. */
+    if (!is_found_before_shell) {
         pt_strings paths = { 0 };
         pt_each(folder, &loader->library_path)
             pt_push(search->arena, &paths, pt_path_join(search->arena, *folder, search->name));
@@ -197,4 +225,14 @@ void pt_search_library(struct pt_loader *loader, const struct pt_load *load,
         found->module = NULL;
     else if (found->module)
         found->obstacle = PT_OBSTACLE_NONE;
+
+    /* With no copy that every host finds, the plainest variant stands for the library. */
+    if (!found->module && found->obstacle != PT_OBSTACLE_NOT_LIBRARY && found->variants.count) {
+        const struct pt_search_result *last = found->variants.items[--found->variants.count];
+        found->module = last->module;
+        found->origin = last->origin;
+        found->search = last->search;
+        found->variant = last->variant;
+        found->obstacle = PT_OBSTACLE_NONE;
+    }
 }

@@ -46,15 +46,40 @@ bool pt_starts_at_origin(const char *path)
     return token_size(path, "ORIGIN") > 0;
 }
 
-pt_strings pt_expand_tokens(struct pt_arena *arena, const char *path, const char *origin,
-                            const char *arch)
+pt_strings pt_platforms_of_path(struct pt_arena *arena, const char *path, const char *arch)
+{
+    pt_strings platforms = { 0 };
+    pt_push(arena, &platforms, arch);
+    bool has_token = false;
+    for (const char *at = path; *at; at++)
+        has_token = has_token || token_size(at, "PLATFORM");
+    if (has_token && pt_equal(arch, "x86_64"))
+        pt_push(arena, &platforms, "haswell");
+    return platforms;
+}
+
+pt_strings pt_expand_for_platform(struct pt_arena *arena, const char *path, const char *origin,
+                                  const char *arch, const char *platform)
 {
     pt_strings paths = { 0 };
     if (*path != '/' && !pt_starts_at_origin(path))
         return paths;
     /* $LIB is the loader's own: Red Hat's and SUSE's first, then Debian's. */
     const char *multiarch = pt_format(arena, "lib/%s-linux-gnu", arch);
-    pt_strings_add(arena, &paths, substitute(arena, path, origin, "lib64", arch));
-    pt_strings_add(arena, &paths, substitute(arena, path, origin, multiarch, arch));
+    pt_strings_add(arena, &paths, substitute(arena, path, origin, "lib64", platform));
+    pt_strings_add(arena, &paths, substitute(arena, path, origin, multiarch, platform));
+    return paths;
+}
+
+pt_strings pt_expand_tokens(struct pt_arena *arena, const char *path, const char *origin,
+                            const char *arch)
+{
+    pt_strings paths = { 0 };
+    pt_strings platforms = pt_platforms_of_path(arena, path, arch);
+    pt_each(platform, &platforms) {
+        pt_strings expanded = pt_expand_for_platform(arena, path, origin, arch, *platform);
+        pt_each(each, &expanded)
+            pt_push(arena, &paths, *each);
+    }
     return paths;
 }

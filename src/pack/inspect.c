@@ -20,6 +20,7 @@ static bool scan(struct pt_inspection *inspection, const struct pt_inspect_optio
     if (!pt_variables_gather(env, &options->variables, &manifest->variables, err) ||
         !pt_scan_read(env, err))
         return false;
+    env->library_path = pt_activation_folders(env, &manifest->variables, "LD_LIBRARY_PATH");
     const struct pt_system *laptop = pt_system_open(env->arena, "/");
     inspection->relink = pt_relink_plan(env, laptop, &relink, err);
     return inspection->relink && pt_observe_activation(env, &manifest->variables, err) &&

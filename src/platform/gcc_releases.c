@@ -22,6 +22,7 @@ static const struct release {
     { "13.1", "3.4.31", "1.3.14", "13.0.0", "5.1.1", "5.2" },
     { "14", "3.4.33", "1.3.15", "14.0.0", "5.1.2", "5.2" },
     { "15.2", "3.4.34", "1.3.15", "14.0.0", "6.0", "5.2" },
+    { "16", "3.4.35", "1.3.17", "14.0.0", "6.0", "5.2" },
     { "16.2", "3.4.36", "1.3.17", "14.0.0", "6.0.1", "5.2" },
 };
 
@@ -112,7 +113,7 @@ static enum pt_answer libgfortran_has(const struct pt_target *target, const char
     return answer == PT_YES && is_blurred ? PT_UNKNOWN : answer;
 }
 
-enum pt_answer pt_gcc_has_version(const struct pt_target *target, const char *soname,
+static enum pt_answer runtime_has(const struct pt_target *target, const char *soname,
                                   const char *version)
 {
     if (pt_equal(soname, "libstdc++.so.6"))
@@ -124,4 +125,16 @@ enum pt_answer pt_gcc_has_version(const struct pt_target *target, const char *so
     if (target->glibcxx && pt_equal(soname, "libgfortran.so.5"))
         return libgfortran_has(target, version);
     return PT_UNKNOWN;
+}
+
+enum pt_answer pt_gcc_has_version(const struct pt_target *target, const char *soname,
+                                  const char *version)
+{
+    enum pt_answer answer = runtime_has(target, soname, version);
+    if (answer != PT_NO || !target->updated_glibcxx)
+        return answer;
+    /* Nobody can tell from here whether the site has installed the updates. */
+    struct pt_target updated = { .arch = target->arch, .glibcxx = target->updated_glibcxx };
+    pt_gcc_complete(&updated);
+    return runtime_has(&updated, soname, version) == PT_NO ? PT_NO : PT_UNKNOWN;
 }

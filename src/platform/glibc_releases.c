@@ -101,3 +101,12 @@ enum pt_answer pt_glibc_has_version(const struct pt_target *target, const char *
         return at_least(target, "2.28") ? PT_UNKNOWN : lacks(target);
     return at_least(target, last_known_release) ? PT_UNKNOWN : lacks(target);
 }
+
+bool pt_glibc_may_have_backport(const struct pt_target *target, const char *soname,
+                                const char *version, const char *symbol)
+{
+    /* From EL 9.7 on. */
+    return !target->probed && target->label && pt_starts_with(target->label, "el9") &&
+           pt_equal(target->glibc, "2.34") && pt_equal(soname, "libc.so.6") &&
+           pt_equal(version, "GLIBC_2.35") && pt_equal(symbol, "_dl_find_object");
+}

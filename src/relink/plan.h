@@ -27,6 +27,7 @@ struct pt_vendored_library {
     const char *laptop_path; /* in that folder */
     const char *real_path;
     const char *needed_by;
+    bool is_opened_by_name;
     /* From pt_put_libraries() on: */
     struct pt_file *file;
     const char *place; /* the folder of the bundle that has it under its name */
@@ -67,6 +68,8 @@ struct pt_vendored_library *pt_vendor_library(struct pt_relink *relink, const ch
                                               struct pt_error *err);
 /* Adds the listed libraries to the env. */
 bool pt_put_libraries(struct pt_relink *relink, struct pt_error *err);
+/* Has a dlopen of the travelling library's bare name find it. */
+void pt_plan_open_by_name(struct pt_relink *relink, const struct pt_vendored_library *library);
 bool pt_plan_glibc(struct pt_relink *relink, const struct pt_loader *loader, struct pt_error *err);
 /* Last: decides the file's search path, its paths of libraries and its interpreter. */
 bool pt_plan_paths(struct pt_relink *relink, struct pt_file *file, struct pt_error *err);

@@ -28,6 +28,7 @@ struct vendoring {
     struct pt_relink *relink;
     struct pt_loader *loader;
     PT_VEC(struct asker) askers;
+    size_t askers_done;
     struct pt_table asked; /* their locations */
     PT_VEC(struct decision) decisions;
 };
@@ -35,7 +36,7 @@ struct vendoring {
 static bool is_named(const struct pt_relink *relink, const char *soname)
 {
     pt_each(glob, &relink->options.vendor_globs) {
-        if (pt_glob_match(*glob, soname))
+        if (pt_glob_match(pt_path_name(*glob), soname))
             return true;
     }
     return false;
@@ -89,22 +90,52 @@ static const char *folder_of_libpython(const struct pt_relink *relink, const cha
     return NULL;
 }
 
-/* Has the library travel, and queues it, so that its own needs are decided in turn. */
+/* Has the library travel, and queues it, so that its own needs are decided too. NULL on failure. */
+static struct pt_vendored_library *enlist(struct vendoring *vendoring, const char *name,
+                                          const char *path, const char *needed_by,
+                                          struct pt_error *err)
+{
+    struct pt_relink *relink = vendoring->relink;
+    struct pt_vendored_library *library = pt_vendor_library(relink, name, path, needed_by, err);
+    if (library && !pt_table_get(&vendoring->asked, path)) {
+        pt_table_put(relink->arena, &vendoring->asked, path, library);
+        pt_push(relink->arena, &vendoring->askers,
+                (struct asker){ .location = path, .library = library });
+    }
+    return library;
+}
+
 static bool vendor(struct vendoring *vendoring, const struct asker *asker,
                    const struct pt_outside_need *need, struct pt_error *err)
 {
-    struct pt_relink *relink = vendoring->relink;
-    struct pt_vendored_library *library =
-        pt_vendor_library(relink, pt_path_name(need->name), need->path, asker->location, err);
+    const struct pt_vendored_library *library =
+        enlist(vendoring, pt_path_name(need->name), need->path, asker->location, err);
     if (!library)
         return false;
-    pt_push(relink->arena, &vendoring->decisions,
+    pt_push(vendoring->relink->arena, &vendoring->decisions,
             (struct decision){ .asker = *asker, .need = *need, .library = library });
-    if (!pt_table_get(&vendoring->asked, need->path)) {
-        pt_table_put(relink->arena, &vendoring->asked, need->path, library);
-        pt_push(relink->arena, &vendoring->askers,
-                (struct asker){ .location = need->path, .library = library });
-    }
+    return true;
+}
+
+/* A pattern without a wildcard names one library, which code may open though nothing links to it.
+ */
+static bool vendor_by_name(struct vendoring *vendoring, const char *typed, struct pt_error *err)
+{
+    struct pt_relink *relink = vendoring->relink;
+    const char *name = pt_path_name(typed);
+    if (strpbrk(typed, "*?[") || !may_travel(relink, name))
+        return true;
+    const char *wanted = name == typed ? name : pt_absolute_path(relink->arena, typed);
+    const char *location = pt_loader_open_by_name(vendoring->loader, wanted);
+    if (!location || *location != '/')
+        return true;
+    /* Where files link to it, their copy is the one that travels. */
+    struct pt_vendored_library *library = pt_table_get(&relink->vendored_by_name, name);
+    if (!library)
+        library = enlist(vendoring, name, location, "--vendor", err);
+    if (!library)
+        return false;
+    library->is_opened_by_name = true;
     return true;
 }
 
@@ -177,12 +208,27 @@ static void warn_of_unused_patterns(const struct pt_relink *relink)
     pt_each(glob, &relink->options.vendor_globs) {
         bool matched = false;
         pt_each(library, &relink->vendored)
-            matched |= pt_glob_match(*glob, (*library)->name);
+            matched |= pt_glob_match(pt_path_name(*glob), (*library)->name);
         if (!matched)
-            pt_warn("--vendor=%s names no outside library that the env links to and that may "
-                    "travel (glibc, a GPU driver and what is --provided never do)",
-                    pt_shell_quote(relink->arena, *glob));
+            pt_warn("--vendor=%s names no outside library that %s and that may travel (glibc, a "
+                    "GPU driver and what is --provided never do)",
+                    pt_shell_quote(relink->arena, *glob),
+                    strpbrk(*glob, "*?[") ? "the env links to" : "the loader finds here");
     }
+}
+
+static bool decide_for_queued(struct vendoring *vendoring, struct pt_error *err)
+{
+    while (vendoring->askers_done < vendoring->askers.count) {
+        const struct asker asker = vendoring->askers.items[vendoring->askers_done++];
+        pt_outside_needs needs = pt_loader_outside_needs(vendoring->loader, asker.location);
+        pt_each(need, &needs)
+            if (!decide(vendoring, &asker, *need, err))
+                return false;
+        if (asker.library && !vendor_parts(vendoring, &asker, err))
+            return false;
+    }
+    return true;
 }
 
 bool pt_plan_outside(struct pt_relink *relink, struct pt_loader *loader, struct pt_error *err)
@@ -193,20 +239,21 @@ bool pt_plan_outside(struct pt_relink *relink, struct pt_loader *loader, struct 
             pt_push(relink->arena, &vendoring.askers,
                     (struct asker){ .location = (*file)->entry.path, .file = *file });
 
-    for (size_t i = 0; i < vendoring.askers.count; i++) {
-        const struct asker asker = vendoring.askers.items[i];
-        pt_outside_needs needs = pt_loader_outside_needs(loader, asker.location);
-        pt_each(need, &needs)
-            if (!decide(&vendoring, &asker, *need, err))
-                return false;
-        if (asker.library && !vendor_parts(&vendoring, &asker, err))
+    if (!decide_for_queued(&vendoring, err))
+        return false;
+    pt_each(name, &relink->options.vendor_globs)
+        if (!vendor_by_name(&vendoring, *name, err))
             return false;
-    }
+    if (!decide_for_queued(&vendoring, err))
+        return false;
     warn_of_unused_patterns(relink);
 
     if (!pt_put_libraries(relink, err) || !pt_scan_read(relink->env, err))
         return false;
     pt_each(decision, &vendoring.decisions)
         record_decision(relink, decision);
+    pt_each(library, &relink->vendored)
+        if ((*library)->is_opened_by_name)
+            pt_plan_open_by_name(relink, *library);
     return true;
 }

@@ -1,5 +1,6 @@
 /* The verdict first, then its causes, and last what to type. */
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "gpu_summary.h"
 #include "listing.h"
@@ -127,6 +128,18 @@ static const char *describe_verdict(struct pt_arena *arena, const struct pt_repo
                  : pt_format(arena, "needs no particular glibc: %s", sum);
 }
 
+/* An env for another architecture passes every preset, so its reader has to see which. */
+static const char *describe_env(struct pt_arena *arena, const struct pt_manifest *manifest)
+{
+    const char *platform = manifest->needs.other_system;
+    struct utsname machine = { 0 };
+    uname(&machine);
+    if (!platform && !pt_equal(manifest->needs.arch, machine.machine))
+        platform = manifest->needs.arch;
+    return platform ? pt_format(arena, "%s (%s)", manifest->header.name, platform)
+                    : manifest->header.name;
+}
+
 static void print_headline(const struct pt_printer *printer, const struct pt_report *report,
                            const struct sorted *sorted)
 {
@@ -139,7 +152,7 @@ static void print_headline(const struct pt_printer *printer, const struct pt_rep
         style = PT_STYLE_GREEN;
     pt_print_line(printer, 0, style,
                   pt_format(printer->arena, "%s: %s %s", pt_program(),
-                            report->manifest->header.name,
+                            describe_env(printer->arena, report->manifest),
                             describe_verdict(printer->arena, report, sorted)));
 }
 

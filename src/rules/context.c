@@ -53,3 +53,23 @@ unsigned long pt_object_hwcaps_level(const struct pt_object *object)
     const char *at = strstr(object->path, folder);
     return at ? strtoul(at + strlen(folder), NULL, 10) : 0;
 }
+
+bool pt_is_unused_hwcaps_variant(const struct pt_rule_context *context,
+                                 const struct pt_object *object)
+{
+    const struct pt_target *target = context->target;
+    unsigned long level = pt_object_hwcaps_level(object);
+    if (!level)
+        return false;
+    bool knows_variants = !pt_loader_is_before(context, "2.33") || target->lenient_loader;
+    return !knows_variants || (target->cpu_level && target->cpu_level < level);
+}
+
+enum pt_answer pt_target_has_cpu_level(const struct pt_rule_context *context, uint64_t level)
+{
+    if (context->target->cpu_level)
+        return level <= context->target->cpu_level ? PT_YES : PT_NO;
+    /* Every x86-64 server of the last fifteen years has level 2. With no target, the floor tells.
+     */
+    return level <= 2 || !context->knows_glibc ? PT_YES : PT_UNKNOWN;
+}

@@ -49,3 +49,9 @@ bool pt_loader_needs_version_table(const struct pt_rule_context *context);
 bool pt_object_is_musl(const struct pt_object *object);
 /* The x86-64 level of a glibc-hwcaps variant, which has a plain copy two folders up; else 0. */
 unsigned long pt_object_hwcaps_level(const struct pt_object *object);
+
+/* Whether the target's loader would pass over it, and take the plain copy. */
+bool pt_is_unused_hwcaps_variant(const struct pt_rule_context *context,
+                                 const struct pt_object *object);
+/* PT_YES also where there is no telling and no cause to ask. */
+enum pt_answer pt_target_has_cpu_level(const struct pt_rule_context *context, uint64_t level);

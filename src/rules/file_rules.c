@@ -159,10 +159,7 @@ void pt_rule_cpu_level(struct pt_rule_context *context, const struct pt_object *
     if (needed > 1)
         pt_require(context, object, PT_FLOOR_CPU,
                    pt_format(context->arena, "x86-64-v%" PRIu64, needed));
-    if (level && needed <= level)
-        return;
-    /* Every x86-64 server of the last fifteen years has level 2. */
-    if (!level && (needed <= 2 || !context->knows_glibc))
+    if (pt_target_has_cpu_level(context, needed) == PT_YES)
         return;
     const char *message =
         pt_format(context->arena, "needs a CPU of level x86-64-v%" PRIu64, needed);

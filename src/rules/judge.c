@@ -43,9 +43,11 @@ static const RULE_ROW(pt_link_rule) link_rules[] = {
 /* Each ELF file, after its libraries. */
 static const RULE_ROW(pt_file_rule) file_rules[] = {
     { "interpreter", pt_rule_interpreter },
+    { "variant-library", pt_rule_variant_library },
     { "elf-abi", pt_rule_elf_abi },
     { "packed-relocations", pt_rule_relr },
     { "cpu-level", pt_rule_cpu_level },
+    { "built-for-laptop", pt_rule_built_for_laptop },
     { "kernel", pt_rule_kernel },
     { "segment-alignment", pt_rule_alignment },
     { "page-size", pt_rule_page_size },
@@ -58,9 +60,12 @@ static const RULE_ROW(pt_file_rule) file_rules[] = {
 
 /* Once. */
 static const RULE_ROW(pt_env_rule) env_rules[] = {
+    { "operating-system", pt_rule_operating_system },
     { "architecture", pt_rule_env_architecture },
     { "libc", pt_rule_env_libc },
     { "kernel", pt_rule_carried_kernel },
+    { "cpu-level", pt_rule_declared_cpu_level },
+    { "declared-version", pt_rule_declared_version },
     { "import-order", pt_rule_import_order },
     { "sysroot", pt_rule_sysroot },
     { "unversioned-library", pt_rule_unversioned_library_floor },
@@ -109,17 +114,6 @@ static const RULE_ROW(pt_gpu_rule) gpu_rules[] = {
         }                                                                                          \
     } while (0)
 
-static bool is_unused_hwcaps_variant(const struct pt_rule_context *context,
-                                     const struct pt_object *object)
-{
-    const struct pt_target *target = context->target;
-    unsigned long level = pt_object_hwcaps_level(object);
-    if (!level)
-        return false;
-    bool knows_variants = !pt_loader_is_before(context, "2.33") || target->lenient_loader;
-    return !knows_variants || (target->cpu_level && target->cpu_level < level);
-}
-
 static void judge_file(struct pt_rule_context *context, const struct pt_object *object)
 {
     APPLY(context, format_rules, object);
@@ -129,7 +123,8 @@ static void judge_file(struct pt_rule_context *context, const struct pt_object *
     for (size_t row = 0; row < PT_COUNT(link_rules); row++) {
         context->rule = link_rules[row].name;
         pt_each(link, &object->links)
-            link_rules[row].apply(context, object, link);
+            if (!link->provider || !pt_is_unused_hwcaps_variant(context, link->provider))
+                link_rules[row].apply(context, object, link);
     }
     APPLY(context, file_rules, object);
 }
@@ -181,7 +176,7 @@ void pt_judge(struct pt_arena *arena, const struct pt_needs *needs, const struct
     pt_find_optional_parts(&context);
 
     pt_each(object, &needs->objects)
-        if (!is_unused_hwcaps_variant(&context, *object))
+        if (!pt_is_unused_hwcaps_variant(&context, *object))
             judge_file(&context, *object);
     APPLY(&context, env_rules);
     pt_judge_observations(&context);

@@ -24,6 +24,13 @@ pt_env_rule pt_rule_env_architecture, pt_rule_env_libc, pt_rule_carried_kernel, 
 pt_file_rule pt_rule_broken_elf, pt_rule_architecture, pt_rule_libc, pt_rule_interpreter,
     pt_rule_elf_abi, pt_rule_relr, pt_rule_cpu_level, pt_rule_kernel, pt_rule_alignment,
     pt_rule_page_size, pt_rule_executable_stack, pt_rule_not_loadable, pt_rule_static_tls;
+/* declared_rules.c */
+pt_env_rule pt_rule_operating_system, pt_rule_declared_cpu_level, pt_rule_declared_version;
+pt_file_rule pt_rule_built_for_laptop;
+
+/* variant_rule.c */
+pt_file_rule pt_rule_variant_library;
+
 /* library_rules.c */
 pt_link_rule pt_rule_unusable_library, pt_rule_private_library, pt_rule_system_library,
     pt_rule_missing_library, pt_rule_off_path_library, pt_rule_provided_library;

@@ -3,6 +3,7 @@
 
 #include "ptpack/loader/vital.h"
 #include "ptpack/platform/libraries.h"
+#include "ptpack/platform/releases.h"
 #include "ptpack/util/path.h"
 #include "rules.h"
 
@@ -86,6 +87,16 @@ static void offer_ways(const struct pt_rule_context *context, const struct pt_ob
         pt_offer_laptop_copy(context, object, link, finding);
 }
 
+static bool may_be_backported(const struct pt_rule_context *context,
+                              const struct pt_finding *finding)
+{
+    pt_each(symbol, &finding->symbols)
+        if (!pt_glibc_may_have_backport(context->target, finding->library, finding->version,
+                                        *symbol))
+            return false;
+    return finding->symbols.count > 0;
+}
+
 static void refuse_for_host(struct pt_rule_context *context, const struct pt_object *object,
                             const struct pt_link *link, const struct pt_wanted *wanted)
 {
@@ -102,6 +113,12 @@ static void refuse_for_host(struct pt_rule_context *context, const struct pt_obj
     else if (own_copy && !link->obstacle)
         finding.detail = pt_format(
             context->arena, "The env has %s, but its search reaches the system's first.", own_copy);
+    if (may_be_backported(context, &finding)) {
+        finding.severity = PT_SEVERITY_WARNING;
+        finding.detail = "Only EL 9.7 and later have that.";
+        finding.remedy = "Check against a profile from `ptunpack probe`.";
+        finding.ways_out &= ~(unsigned)PT_WAY_ALLOW;
+    }
     pt_add_finding(context, &finding);
 }
 

@@ -67,12 +67,15 @@ struct pt_loader *pt_scan_loads(const struct pt_env *env, enum pt_scan_view view
             .package = file->package,
             .is_executable = file->entry.mode & 0111,
             .is_built_here = !came_with_python_or_glibc && !pt_package_is_published(file->package),
+            .is_from_system = lies_in(file, PT_ROOT_VENDORED) &&
+                              pt_is_system_path(env->arena, file->root->source),
             .is_carried_glibc = lies_in(file, PT_ROOT_GLIBC),
         };
     }
     struct pt_loader_input input = {
         .files = files,
         .system = laptop,
+        .activation_path = env->library_path,
         .library_path = getenv("LD_LIBRARY_PATH"),
         .policy = policy,
         .tries_own_folder = view == PT_VIEW_ON_DISK,

@@ -9,55 +9,25 @@
 #include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"
 
-/* Nine files in ten have one of these, and opening them is most of what a scan would cost. */
-static bool has_data_suffix(const char *name)
-{
-    static const char *const suffixes[] = {
-        ".py",  ".pyc", ".h",    ".pyi", ".hpp",   ".json", ".txt", ".js",  ".html",
-        ".pm",  ".pl",  ".pod",  ".c",   ".cpp",   ".cuh",  ".cu",  ".pxd", ".cmake",
-        ".csv", ".md",  ".rst",  ".png", ".svg",   ".css",  ".mo",  ".gz",  ".tcl",
-        ".xml", ".qml", ".yaml", ".ts",  ".typed", ".enc",  ".msg", ".rds", ".pc",
-    };
-    const char *suffix = strrchr(name, '.');
-    for (size_t i = 0; suffix && i < PT_COUNT(suffixes); i++)
-        if (strcmp(suffix, suffixes[i]) == 0)
-            return true;
-    return false;
-}
-
-static bool may_be_code(const struct pt_file *file)
-{
-    const struct pt_entry *entry = &file->entry;
-    if (!pt_entry_has_content(entry) || file->content)
-        return false;
-    if (entry->mode & 0111)
-        return true;
-    return !has_data_suffix(pt_path_name(entry->path)) &&
-           !pt_starts_with(entry->path, "share/terminfo/") && !strstr(entry->path, "/zoneinfo/");
-}
-
-/* Text under a plainer name may be a linker script. */
-static bool is_named_as_extension(const struct pt_entry *entry)
-{
-    return pt_glob_match(entry->size ? "*.cpython-*-linux-*.so" : "*/site-packages/*.so",
-                         entry->path);
-}
-
 static bool read_one(void *context, size_t index, struct pt_error *err)
 {
     struct pt_env *env = context;
     struct pt_file *file = env->files.items[index];
-    if (file->elf_on_disk || !may_be_code(file))
+    const struct pt_entry *entry = &file->entry;
+    if (file->elf_on_disk || !pt_entry_has_content(entry) || file->content ||
+        !pt_may_be_code(entry->path, entry->mode))
         return true;
     pt_auto(fd) int fd = pt_file_open(file, err);
     if (fd < 0)
         return false;
-    struct pt_elf_facts *facts = pt_elf_read(env->arena, fd);
-    /* A full disk leaves an empty file, and a clone without Git LFS a line of text. */
-    if (!facts && is_named_as_extension(&file->entry)) {
-        facts = pt_new(env->arena, struct pt_elf_facts);
-        facts->defect = file->entry.size ? "it has no ELF header" : "it is empty";
-    }
+    const struct pt_elf_facts *facts;
+    bool was_read = pt_read_code(env->arena, fd, entry->path, entry->size, &facts, err);
+    /* A file that is being replaced reads as broken, or as no library at all. */
+    bool is_library = facts || strstr(pt_path_name(entry->path), ".so");
+    if (is_library && !pt_file_check_unchanged(file, fd, err))
+        return false;
+    if (!was_read)
+        return pt_wrap(err, "%s", env->prefix);
     file->elf_on_disk = file->elf_as_shipped = facts;
     return true;
 }

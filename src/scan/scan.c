@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "declared.h"
 #include "gpu.h"
 #include "ptpack/loader/vital.h"
 #include "ptpack/platform/releases.h"
+#include "ptpack/system/cpu.h"
 #include "ptpack/util/path.h"
 #include "scripts.h"
 
@@ -56,12 +58,22 @@ bool pt_scan_needs(struct pt_env *env, const struct pt_system *laptop,
         .sysroot = find_sysroot(env, env->arch),
         .observations = env->observations,
     };
+    pt_scan_declared(env, needs);
+    pt_each(folder, &env->library_path) {
+        const char *place = pt_env_place_of(env, *folder);
+        pt_push(env->arena, &needs->library_path, place ? place : *folder);
+    }
     pt_each(file, &env->files)
         needs->elf_count += (*file)->elf_as_shipped != NULL;
     if (pt_equal(env->arch, laptop->arch)) {
         needs->laptop_glibc = laptop->glibc;
         needs->glibc_kernel = laptop->glibc_kernel;
+        needs->laptop_cpu_level = pt_this_cpu_level(env->arena);
     }
+    /* An env that we unpacked may hold what was built on a newer CPU than this one. */
+    if (env->unpacked_from)
+        needs->laptop_cpu_level =
+            PT_MAX(needs->laptop_cpu_level, env->unpacked_from->needs.laptop_cpu_level);
     pt_each(root, &env->roots)
         if ((*root)->kind == PT_ROOT_GLIBC)
             note_carried_glibc(env, *root, needs);

@@ -1,6 +1,8 @@
 /* Reaching a system's files, and telling its own folders from private ones. */
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "ptpack/elf/read.h"
 #include "ptpack/system/system.h"
@@ -52,15 +54,31 @@ bool pt_system_has_file(const struct pt_system *system, const char *path)
 
 int pt_system_open_file(const struct pt_system *system, const char *path)
 {
-    /* Opening a FIFO would hang, and opening a device may act on it. */
     const char *here = pt_system_path(system, path);
-    return pt_is_file(here) ? open(here, O_RDONLY | O_CLOEXEC) : -1;
+    struct stat status;
+    if (stat(here, &status) < 0)
+        return -1;
+    /* Opening a FIFO would hang, and opening a device may act on it. */
+    if (!S_ISREG(status.st_mode)) {
+        errno = ENOENT;
+        return -1;
+    }
+    return open(here, O_RDONLY | O_CLOEXEC);
 }
 
 const struct pt_elf_facts *pt_system_read_elf(const struct pt_system *system, const char *path)
 {
     pt_auto(fd) int fd = pt_system_open_file(system, path);
-    return fd < 0 ? NULL : pt_elf_read_outline(system->arena, fd);
+    if (fd >= 0)
+        return pt_elf_read_outline(system->arena, fd);
+    /* The loader passes over these too. */
+    int errnum = errno;
+    if (errnum == ENOENT || errnum == ENOTDIR || errnum == EACCES || errnum == ELOOP ||
+        errnum == ENAMETOOLONG)
+        return NULL;
+    struct pt_elf_facts *facts = pt_new(system->arena, struct pt_elf_facts);
+    *facts = (struct pt_elf_facts){ .defect = "it could not be read", .errnum = errnum };
+    return facts;
 }
 
 /* What follows the library folder that holds `path`; NULL if none does. */

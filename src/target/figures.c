@@ -2,6 +2,7 @@
 
 #include <regex.h>
 
+#include "pasted.h"
 #include "ptpack/platform/gpu_models.h"
 
 /* Each pattern ignores letter case, and its second group is the plain spelling. */
@@ -14,6 +15,8 @@ static const struct form {
       "a glibc version such as 2.17, which `ldd --version` prints" },
     { "glibcxx", "^(glibcxx[-_ ]?)?(3\\.4(\\.[0-9]{1,2})?)$",
       "a GLIBCXX version such as 3.4.19 (libstdc++.so.6.0.19)" },
+    { "updated_glibcxx", "^(glibcxx[-_ ]?)?(3\\.4\\.[0-9]{1,2})$",
+      "a GLIBCXX version such as 3.4.33" },
     { "cxxabi", "^(cxxabi[-_ ]?)?(1\\.3(\\.[0-9]{1,2})?)$", "a CXXABI version such as 1.3.7" },
     { "libgcc", "^(gcc[-_ ]?)?([0-9]{1,2}(\\.[0-9]{1,2}){1,2})$", "a version such as 4.8.0" },
     { "kernel", "^(linux[- ]?|v)?([0-9]{1,2}\\.[0-9]+[!-~]*)$",
@@ -42,6 +45,8 @@ const char *pt_figure_parse(struct pt_arena *arena, const char *key, const char 
                             struct pt_error *err)
 {
     const char *text = pt_trim(arena, typed), *plain = text, *what = NULL;
+    if (pt_equal(key, "glibc") && pt_pasted_glibc(arena, typed))
+        return pt_pasted_glibc(arena, typed);
     if (pt_equal(key, "arch")) {
         plain = pt_arch_name(text);
         what = "an architecture such as x86_64 or aarch64, which `uname -m` prints";

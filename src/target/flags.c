@@ -4,18 +4,20 @@
 #include <unistd.h>
 
 #include "figures.h"
+#include "pasted.h"
 #include "ptpack/platform/presets.h"
 #include "ptpack/platform/releases.h"
 #include "ptpack/target/profile.h"
 
 static struct pt_target *open_named(struct pt_arena *arena, const char *name, struct pt_error *err)
 {
-    if (strchr(name, '/') || pt_ends_with(name, ".json"))
-        return pt_profile_read(arena, name, err);
-    const struct pt_preset *preset = pt_preset_find(arena, name);
-    if (preset)
-        return pt_preset_target(arena, preset);
-    if (access(name, F_OK) == 0)
+    /* "Debian GNU/Linux 12" is no path, and nor are the addresses in an os-release. */
+    bool is_path = pt_ends_with(name, ".json") ||
+                   (strchr(name, '/') && (!strpbrk(name, " \n") || access(name, F_OK) == 0));
+    struct pt_target *target = is_path ? NULL : pt_pasted_target(arena, name);
+    if (target)
+        return target;
+    if (is_path || access(name, F_OK) == 0)
         return pt_profile_read(arena, name, err);
     const char *glibc = pt_figure_parse(arena, "glibc", name, err);
     const struct pt_preset *nearest = pt_preset_nearest(arena, name);
@@ -60,7 +62,7 @@ static void override(struct pt_target *target, const struct pt_target *given)
     }
     if (given->glibcxx) {
         target->glibcxx = given->glibcxx;
-        target->cxxabi = target->libgcc = NULL;
+        target->cxxabi = target->libgcc = target->updated_glibcxx = NULL;
         target->unverified &= ~(unsigned)(PT_FIGURE_GLIBCXX | PT_FIGURE_CXXABI | PT_FIGURE_LIBGCC);
     }
     if (given->driver) {

@@ -7,43 +7,10 @@
 
 #include "probe_parts.h"
 #include "ptpack/platform/libraries.h"
+#include "ptpack/system/cpu.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "questions.h"
-
-/* What each level from 2 on adds, in the kernel's spelling. */
-static const char *const level_flags[] = {
-    "cx16 lahf_lm popcnt pni sse4_1 sse4_2 ssse3",
-    "avx avx2 bmi1 bmi2 f16c fma abm movbe xsave",
-    "avx512f avx512bw avx512cd avx512dq avx512vl",
-};
-
-unsigned pt_cpu_level(struct pt_arena *arena, const char *cpuinfo)
-{
-    const char *line = strstr(cpuinfo, "\nflags");
-    if (!line)
-        return 0;
-    pt_strings flags = pt_split(arena, pt_memdup(arena, line + 1, strcspn(line + 1, "\n")), ' ');
-    unsigned level = 1;
-    for (; level <= PT_COUNT(level_flags); level++) {
-        pt_strings wanted = pt_split(arena, level_flags[level - 1], ' ');
-        pt_each(flag, &wanted)
-            if (!pt_strings_contain(&flags, *flag))
-                return level;
-    }
-    return level;
-}
-
-/* Reads the first CPU alone, as the kernel is slow to describe hundreds. */
-static unsigned probe_cpu_level(struct pt_arena *arena)
-{
-    char text[8192] = "";
-    struct pt_error ignored;
-    pt_auto(fd) int fd = open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC);
-    if (fd < 0 || pt_read(fd, text, sizeof text - 1, &ignored) < 0)
-        return 0;
-    return pt_cpu_level(arena, text);
-}
 
 static void probe_machine(struct pt_arena *arena, struct pt_target *host)
 {
@@ -52,7 +19,7 @@ static void probe_machine(struct pt_arena *arena, struct pt_target *host)
     host->kernel = pt_strdup(arena, kernel.release);
     host->page_size = (uint64_t)sysconf(_SC_PAGESIZE);
     if (pt_equal(host->arch, "x86_64"))
-        host->cpu_level = probe_cpu_level(arena);
+        host->cpu_level = pt_this_cpu_level(arena);
 }
 
 static void look_for(const struct pt_system *system, struct pt_target *host, const char *program,

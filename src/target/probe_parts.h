@@ -17,7 +17,5 @@ void pt_probe_variables(struct pt_arena *arena, const struct pt_manifest *manife
                         struct pt_target *host);
 void pt_probe_gpus(struct pt_arena *arena, struct pt_target *host);
 
-/* The x86-64 level that the text of /proc/cpuinfo shows; 0 if it lists no flags. */
-unsigned pt_cpu_level(struct pt_arena *arena, const char *cpuinfo);
 /* The first word of two or three numbers with dots between them, or NULL. */
 const char *pt_driver_version(struct pt_arena *arena, const char *text);

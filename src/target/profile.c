@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "figures.h"
+#include "pasted.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/util/edit_distance.h"
 #include "ptpack/util/file.h"
@@ -33,7 +34,7 @@ static const struct key {
     { "assumptions", LIST }, { "unverified", LIST },
     { "probed", FLAG },      { "lenient_loader", FLAG },
     { "format", REMARK },    { "name", REMARK },
-    { "comment", REMARK },
+    { "comment", REMARK },   { "updated_glibcxx", FIGURE },
 };
 
 /* A JSON number has lost its trailing zeros: 2.3 may have been 2.30, and 550.12 550.120. */
@@ -219,7 +220,15 @@ struct pt_target *pt_profile_read(struct pt_arena *arena, const char *path, stru
         err->status = PT_USAGE;
         return NULL;
     }
-    struct pt_target *target = pt_profile_parse(arena, text.bytes, text.size, err);
+    struct pt_target *target = text.size ? pt_pasted_target(arena, text.bytes) : NULL;
+    if (target)
+        return target;
+    if (text.size && !strchr(text.bytes, '{') && strstr(text.bytes, "NAME=")) {
+        pt_error_set(err, PT_USAGE, "%s names a distribution that has no preset", path);
+        pt_error_set_hint(err, "Run `ptunpack probe >cluster.json` there, or give --target-glibc.");
+        return NULL;
+    }
+    target = pt_profile_parse(arena, text.bytes, text.size, err);
     if (target)
         target->label = pt_path_name(path);
     else

@@ -1,6 +1,7 @@
 #include "../helpers/unit.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -129,9 +130,27 @@ static void damaged_tables_give_facts_or_a_defect(void **state)
     assert_in_range(defects, 1, rounds - 1);
 }
 
+static void a_file_that_is_cut_short_while_mapped_gives_an_error(void **state)
+{
+    (void)state;
+    pt_auto(buffer) struct pt_buffer bytes = bytes_of("libc.so.6");
+    pt_auto(fd) int fd = file_holding(bytes.bytes, bytes.size);
+    pt_auto(elf_image) struct pt_elf_image *image = pt_elf_image_open(fd);
+    pt_elf_image_keep_only_symbols(image);
+    struct pt_elf_query query = pt_elf_query_for("malloc", NULL);
+    assert_true(pt_elf_defines(image, &query, NULL));
+    assert_int_equal(pt_elf_image_error(image), 0);
+
+    assert_int_equal(ftruncate(fd, 0), 0);
+    assert_false(pt_elf_defines(image, &query, NULL));
+    assert_int_equal(pt_elf_image_error(image), EIO);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        /* First, as cmocka takes SIGBUS for itself around each later test. */
+        arena_test(a_file_that_is_cut_short_while_mapped_gives_an_error),
         arena_test(other_files_are_not_elf),
         arena_test(strings_lie_at_their_offsets),
         arena_test(the_hash_table_finds_each_export_under_its_version),

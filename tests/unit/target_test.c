@@ -5,11 +5,11 @@
 
 #include "ptpack/platform/presets.h"
 #include "ptpack/platform/queries.h"
+#include "ptpack/system/cpu.h"
 #include "ptpack/system/loader_cache.h"
 #include "ptpack/target/flags.h"
 #include "ptpack/target/probe.h"
 #include "ptpack/target/profile.h"
-#include "src/target/probe_parts.h"
 
 static struct pt_target *choose(struct pt_arena *arena, struct pt_target_flags flags)
 {
@@ -45,7 +45,7 @@ static void presets_are_found_as_people_type_them(void **state)
         assert_string_equal(preset ? preset->name : cases[i][0], cases[i][1]);
     }
     assert_null(pt_preset_find(*state, "centos5"));
-    assert_null(pt_preset_find(*state, "sles15sp7"));
+    assert_null(pt_preset_find(*state, "sles15sp8"));
     assert_null(pt_preset_find(*state, ""));
 }
 

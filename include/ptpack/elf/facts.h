@@ -28,6 +28,7 @@ typedef PT_VEC(struct pt_import) pt_imports;
 
 struct pt_elf_facts {
     const char *defect; /* why the rest could not be read, or NULL */
+    int errnum;         /* if not 0, the defect is a failure to read, and none of the file */
     uint16_t machine;   /* EM_* */
     uint16_t type;      /* ET_* */
     bool is_64_bit;

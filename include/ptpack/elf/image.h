@@ -28,7 +28,9 @@ struct pt_elf_hash {
 /* All strings and tables last until the image is dropped. */
 struct pt_elf_image {
     struct pt_arena *arena;
+    struct pt_mapping *mapping;
     Elf *elf;
+    int errnum;         /* why the file could not be read or mapped, or 0 */
     const char *defect; /* the first thing that could not be read, or NULL */
     const char *bytes;
     size_t size;
@@ -48,9 +50,17 @@ struct pt_elf_image {
 /* For whoever calls libelf directly. Any thread may call it, any number of times. */
 void pt_libelf_start(void);
 
-/* NULL if the file is not ELF. The descriptor may be closed afterwards. */
+/*
+ * NULL if the file is not ELF. The descriptor may be closed afterwards. The thread that opens an
+ * image is the one to use and drop it.
+ */
 struct pt_elf_image *pt_elf_image_open(int fd);
 void pt_elf_image_drop(struct pt_elf_image **image);
+
+/* Not 0 if anything seen of the image so far may be wrong because a read failed. */
+int pt_elf_image_error(const struct pt_elf_image *image);
+/* Leaves only what looking up symbols takes, so that thousands of images can stay open. */
+void pt_elf_image_keep_only_symbols(struct pt_elf_image *image);
 
 /* Records the defect, and is false. */
 bool pt_elf_image_fail(struct pt_elf_image *image, const char *defect);

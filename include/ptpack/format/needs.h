@@ -52,8 +52,10 @@ struct pt_link {
     const char *laptop_path;    /* the copy outside the roots that the laptop takes, or NULL */
     const char *laptop_glibc;   /* the glibc that this copy needs, with its own libraries */
     pt_strings outside_folders; /* those of RPATH and RUNPATH that come before any provider */
-    bool is_private;            /* the laptop's copy lies in no system folder */
-    bool is_dlopened;           /* in a load by the env's Python, or by an unknown program */
+    /* If only some hosts search the provider's folder: its glibc-hwcaps level, or its $PLATFORM. */
+    const char *variant;
+    bool is_private;  /* the laptop's copy lies in no system folder */
+    bool is_dlopened; /* in a load by the env's Python, or by an unknown program */
     PT_VEC(struct pt_wanted) versions;
 };
 
@@ -100,6 +102,7 @@ struct pt_object {
     bool is_static;
     bool is_built_here; /* no conda package, manylinux wheel or base Python owns it */
 
+    bool is_from_system; /* it was taken from the laptop's system folders */
     bool is_dlopened;
     bool binds_now;
     bool skips_default_folders;
@@ -127,12 +130,26 @@ struct pt_sysroot {
     const struct pt_package *package;
 };
 
+/* What a package's metadata asks of a machine. Each part may be NULL or 0. */
+struct pt_declared {
+    const struct pt_package *package;
+    const char *file;   /* one of its files, for findings to name */
+    const char *system; /* "macOS", if it is not built for Linux */
+    const char *glibc;
+    const char *cuda;
+    uint64_t cpu_level;
+};
+
 struct pt_needs {
+    const char *other_system;  /* "macOS", if the whole env is not for Linux; else NULL */
     const char *arch;          /* "x86_64", "aarch64"; NULL if the env has no ELF file */
     const char *laptop_glibc;  /* NULL unless the laptop has the env's architecture */
     const char *carried_glibc; /* the version that travels in the bundle, or NULL */
     const char *glibc_kernel;  /* the oldest kernel for that glibc, or else for the laptop's */
-    uint64_t elf_count;        /* judged or not */
+    uint64_t laptop_cpu_level; /* x86-64-vN, or 0 */
+    pt_strings library_path;   /* the places and outside folders of activation's LD_LIBRARY_PATH */
+    PT_VEC(struct pt_declared) declared;
+    uint64_t elf_count; /* judged or not */
     pt_objects objects;
     PT_VEC(struct pt_shebang) shebangs;
     struct pt_sysroot sysroot;

@@ -18,6 +18,7 @@ struct pt_package {
     const char *subdir;  /* linux-64, noarch */
     const char *license;
     const char *origin; /* the path or URL from which pip took it, if not from an index */
+    pt_strings depends; /* conda's specs, as in its record; they are not stored */
     bool editable;
 };
 

@@ -44,6 +44,7 @@ struct pt_target {
     const char *arch;
     const char *glibc;
     const char *glibcxx;
+    const char *updated_glibcxx; /* what updates, which may not be installed, raise that to */
     const char *cxxabi;
     const char *libgcc;
     const char *kernel;

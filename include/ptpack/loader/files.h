@@ -14,6 +14,7 @@ struct pt_loader_file {
     const struct pt_package *package; /* may be NULL */
     bool is_executable;
     bool is_built_here;
+    bool is_from_system; /* it was taken from the laptop's system folders */
     bool is_carried_glibc;
 };
 
@@ -31,6 +32,12 @@ struct pt_file_set {
     /* A descriptor for one of the ELF files, or -1. */
     int (*open)(const void *owner, const char *path, struct pt_error *err);
 };
+
+/* Whether a plain file is worth opening to see if it is ELF. */
+bool pt_may_be_code(const char *path, uint32_t mode);
+/* Sets *facts, to NULL for what is neither ELF nor named as a Python extension. */
+bool pt_read_code(struct pt_arena *arena, int fd, const char *path, uint64_t size,
+                  const struct pt_elf_facts **facts, struct pt_error *err);
 
 /* False for sysroots, stubs, debug files, objects, GPU code and spare builds for other systems. */
 bool pt_is_host_code(const char *path, const struct pt_elf_facts *facts);

@@ -12,7 +12,8 @@
 struct pt_loader_input {
     const struct pt_file_set *files;
     const struct pt_system *system;
-    const char *library_path;       /* LD_LIBRARY_PATH, or NULL */
+    pt_strings activation_path;     /* the locations that activation puts in LD_LIBRARY_PATH */
+    const char *library_path;       /* the calling shell's LD_LIBRARY_PATH, or NULL */
     const struct pt_policy *policy; /* may be NULL */
     /*
      * As a last resort, an outside library finds what lies beside it. No loader does that, but a
@@ -46,3 +47,6 @@ pt_outside_needs pt_loader_outside_needs(const struct pt_loader *loader, const c
 /* Plays a dlopen of the system's file at `path`. False if no library that it could load is there.
  */
 bool pt_loader_open_outside(struct pt_loader *loader, const char *path);
+
+/* Plays a dlopen of a name by the env's Python. Gives the location that it loads, or NULL. */
+const char *pt_loader_open_by_name(struct pt_loader *loader, const char *name);

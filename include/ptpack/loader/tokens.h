@@ -10,3 +10,9 @@ bool pt_starts_at_origin(const char *path);
  */
 pt_strings pt_expand_tokens(struct pt_arena *arena, const char *path, const char *origin,
                             const char *arch);
+
+/* What the path's $PLATFORM may be: from glibc 2.26 on, "haswell" on Intel CPUs with AVX2. */
+pt_strings pt_platforms_of_path(struct pt_arena *arena, const char *path, const char *arch);
+/* The part of pt_expand_tokens() that one of those gives. */
+pt_strings pt_expand_for_platform(struct pt_arena *arena, const char *path, const char *origin,
+                                  const char *arch, const char *platform);

@@ -8,8 +8,9 @@ struct pt_preset {
     const char *title;
     const char *aliases; /* with spaces between them */
     const char *glibc, *glibcxx, *cxxabi, *libgcc;
-    const char *kernel;  /* the release's first, and so never more than a hint */
-    unsigned unverified; /* of enum pt_figure */
+    const char *kernel;          /* the release's first, and so never more than a hint */
+    unsigned unverified;         /* of enum pt_figure */
+    const char *updated_glibcxx; /* where updates bring a newer libstdc++; else NULL */
 };
 
 /* Ended by one without a name. */

@@ -9,6 +9,10 @@ enum pt_answer pt_glibc_has_library(const struct pt_target *target, const char *
 enum pt_answer pt_glibc_has_version(const struct pt_target *target, const char *soname,
                                     const char *version);
 
+/* Whether updates of the target's distribution add this symbol, under a version that it lacked. */
+bool pt_glibc_may_have_backport(const struct pt_target *target, const char *soname,
+                                const char *version, const char *symbol);
+
 /* For libstdc++, libgcc_s, libgomp and libgfortran; unknown for any other library. */
 enum pt_answer pt_gcc_has_version(const struct pt_target *target, const char *soname,
                                   const char *version);

@@ -1,0 +1,69 @@
+/* Libraries that lie only in folders which some hosts search: glibc-hwcaps/ and $PLATFORM. */
+#include "findings.h"
+#include "requirements.h"
+#include "rules.h"
+
+#define FIRST_LOADER_WITH_HASWELL "2.26"
+
+static enum pt_answer target_searches(const struct pt_rule_context *context,
+                                      const struct pt_link *link)
+{
+    unsigned long level = pt_object_hwcaps_level(link->provider);
+    if (level) {
+        if (pt_is_unused_hwcaps_variant(context, link->provider))
+            return PT_NO;
+        return context->loader ? pt_target_has_cpu_level(context, level) : PT_UNKNOWN;
+    }
+    /* Only an Intel CPU is ever "haswell", and a target does not tell its maker. */
+    bool may_be_haswell = !pt_loader_is_before(context, FIRST_LOADER_WITH_HASWELL) &&
+                          pt_target_has_cpu_level(context, 3) != PT_NO;
+    if (may_be_haswell)
+        return PT_UNKNOWN;
+    return pt_equal(link->variant, "haswell") ? PT_NO : PT_YES;
+}
+
+static void judge_variants(struct pt_rule_context *context, const struct pt_object *object,
+                           const struct pt_link *link)
+{
+    enum pt_answer answer = PT_NO;
+    bool has_haswell = false, has_x86_64 = false;
+    const struct pt_link *first = NULL;
+    pt_each(other, &object->links) {
+        if (!pt_equal(other->name, link->name))
+            continue;
+        if (!other->variant || !other->provider)
+            return;
+        first = first ? first : other;
+        has_haswell |= pt_equal(other->variant, "haswell");
+        has_x86_64 |= pt_equal(other->variant, "x86_64");
+        enum pt_answer searches = target_searches(context, other);
+        if (answer != PT_YES && searches != PT_NO)
+            answer = searches;
+    }
+    if (link != first || (has_haswell && has_x86_64))
+        return;
+
+    bool is_hwcaps = pt_object_hwcaps_level(link->provider) > 0;
+    if (is_hwcaps) {
+        pt_require_loader(context, object, "2.33");
+        pt_require(context, object, PT_FLOOR_CPU, link->variant);
+    }
+    /* With no target, the floor has said it. */
+    if (answer == PT_YES || (is_hwcaps && !context->knows_glibc))
+        return;
+    struct pt_finding finding = pt_finding_on(
+        context, object, answer == PT_NO ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
+        pt_format(context->arena, "needs %s, but the target's loader %s look in the folder of %s",
+                  link->name, answer == PT_NO ? "does not" : "may not", link->provider->path));
+    finding.library = link->name;
+    finding.remedy = is_hwcaps ? "Put a build for any CPU beside the folder glibc-hwcaps."
+                               : "$PLATFORM is x86_64 or haswell, by the CPU: supply both folders.";
+    pt_add_finding(context, &finding);
+}
+
+void pt_rule_variant_library(struct pt_rule_context *context, const struct pt_object *object)
+{
+    pt_each(link, &object->links)
+        if (link->variant && link->provider)
+            judge_variants(context, object, link);
+}

@@ -1,0 +1,211 @@
+# What ptpack could not read, or what ELF headers do not show, is never a pass.
+# shellcheck disable=SC2016
+load ../helpers/common
+load ../helpers/loader
+
+setup() {
+    need_node
+    need cc ld readelf jq
+    loader_setup "$BATS_FILE_TMPDIR/objects"
+    mkdir -p "$BATS_TEST_TMPDIR/node/env"
+    cd "$BATS_TEST_TMPDIR/node/env" || return
+    python
+}
+
+# finds STATUS EXPECTED OPTION...: "SEVERITY RULE" of each finding, one a line.
+finds() {
+    run "-$1" --separate-stderr ptpack check --json "${@:3}" .
+    diff <(echo "$2") <(jq -r '[.findings[] | "\(.severity) \(.rule)"] | join("\n")' <<<"$output")
+}
+
+# record NAME FILE JQ-FILTER: a conda package that owns FILE.
+record() {
+    [[ -e $2 ]] || install -D /dev/null "$2"
+    conda_record . "$1" 1.0 "$2"
+    jq "$3" "conda-meta/$1-1.0-0.json" >../record.json
+    mv ../record.json "conda-meta/$1-1.0-0.json"
+}
+
+# cpu LEVEL [GLIBC]: prints the path of such a profile.
+cpu() {
+    echo "{\"glibc\": \"${2:-2.17}\", \"cpu_level\": $1}" >"../v$1.json"
+    echo "../v$1.json"
+}
+
+# loads_on GLIBC [SHELL COMMAND]: packs with $FLAGS, and has Python open the extension on a node.
+loads_on() {
+    # shellcheck disable=SC2086
+    ptpack pack -qf . -o ../env.tar.zst ${FLAGS-}
+    (cd ../.. && on_node "$1" -- sh -ec \
+        "ptunpack -qf env.tar.zst there; ${2:-:}; there/bin/python ${OPEN:-there/$EXTENSION}")
+}
+
+@test "a conda env for macOS or Windows is refused, with or without a target" {
+    rm bin/python*
+    record zlib lib/libz.dylib '.subdir = "osx-arm64"'
+    finds 1 'error operating-system'
+    run -1 ptpack . --target centos7 -o ../env.tar.zst
+    [[ $output == *macOS*create*linux-* && ! -e ../env.tar.zst ]]
+    record zlib lib/libz.dylib '.subdir = "win-64"'
+    run -1 ptpack check .
+    [[ $output == *Windows* ]]
+}
+
+@test "a venv from macOS or Windows is refused for that, though its base is gone" {
+    mkdir -p ../mac/bin ../windows/Scripts
+    echo 'home = /opt/homebrew/opt/python@3.12/bin' >../mac/pyvenv.cfg
+    ln -s /opt/homebrew/opt/python@3.12/bin/python3.12 ../mac/bin/python
+    run -1 ptpack check ../mac --target el9
+    [[ $output == *macOS* ]]
+    printf 'home = C:\\Python312\r\n' >../windows/pyvenv.cfg
+    echo MZ >../windows/Scripts/python.exe
+    run -1 ptpack check ../windows --target el9
+    [[ $output == *Windows* ]]
+}
+
+@test "one package for another system is refused in an env for Linux" {
+    record python bin/python3.12 .
+    record stranger lib/libstranger.dylib '.subdir = "osx-64"'
+    finds 1 'error operating-system' --target centos7
+    finds 0 'note operating-system' --target centos7 --allow stranger
+}
+
+@test "the first line names an architecture that is not this machine's" {
+    run -0 ptpack check . --target centos7
+    [[ ${lines[0]} != *x86_64* ]]
+    make_aarch64 bin/python3.12
+    run -0 ptpack check . --target centos7
+    [[ ${lines[0]} == *aarch64* ]]
+}
+
+@test "a library that cannot be read or mapped is a failure, and no verdict" {
+    need strace
+    library lib/libx.so
+    library ../private/libp.so
+    extension ../private/libp.so rpath="${PWD%/*}/private"
+    for file in "$PWD/lib/libx.so" "${PWD%/*}/private/libp.so"; do
+        run -4 traced -P "$file" -e trace=pread64 -e inject=pread64:error=EIO ptpack check .
+        [[ $output == *"${file##*/}: Input/output error"* ]]
+        run -4 traced -P "$file" -e trace=mmap -e inject=mmap:error=ENOMEM ptpack check .
+        [[ $output == *"${file##*/}: Cannot allocate memory"* ]]
+    done
+}
+
+@test "a library is judged whatever its folder is called" {
+    for folder in "$SITE/backports/zoneinfo" share/terminfo "$SITE/pkg/stubs" opt/testdata opt/sysroot; do
+        library "$folder/libnew.so" uses=getrandom "$GLIBC_2_28/libc.so.6"
+        chmod 644 "$folder/libnew.so"
+        finds 1 'error missing-version' --target centos7
+        rm "$folder/libnew.so"
+    done
+}
+
+@test "a package's declared CPU level counts, and the laptop's marker does not" {
+    record python bin/python3.12 .
+    record _x86_64-microarch-level share/marker '.depends = ["__archspec 1.* x86_64_v4"]'
+    finds 0 '' --target "$(cpu 2)"
+    for spec in '>=3' '3.*' '>=3,<5 *'; do
+        record blas share/blas ".depends = [\"_x86_64-microarch-level $spec\"]"
+        finds 1 'error cpu-level' --target "$(cpu 2)"
+    done
+    finds 0 '' --target "$(cpu 3)"
+    finds 0 'warning cpu-level' --target centos7
+    [[ $(jq -r .floor.cpu <<<"$output") == x86-64-v3 ]]
+    ptpack -q . -o ../env.tar.zst
+    run -1 ptpack check ../env.tar.zst --target "$(cpu 2)"
+}
+
+@test "a declared glibc or CUDA above the target's is a note" {
+    record fast share/fast '.depends = ["__glibc >=2.28,<3.0.a0", "__cuda >=12.4"]'
+    finds 0 'note declared-version' --target centos7
+    finds 0 'note declared-version' --target el8 --target-driver 535.104.05
+    finds 0 '' --target el8 --target-driver 550.54.14
+}
+
+@test "what was built on the laptop gets a warning for a CPU that is known to be older" {
+    record python bin/python3.12 .
+    extension
+    finds 0 'warning built-for-laptop' --target "$(cpu 1)"
+    finds 0 '' --target "$(cpu 4)"
+    finds 0 '' --target centos7
+}
+
+@test "a library on activation's LD_LIBRARY_PATH is found in the env, and vendored from outside it" {
+    library opt/lib/libown.so
+    library ../../sdk/libsdk.so defines=sdk
+    extension opt/lib/libown.so ../../sdk/libsdk.so uses=sdk
+    mkdir -p etc/conda/activate.d
+    echo '{"env_vars": {"LD_LIBRARY_PATH": "'"$PWD"'/opt/lib"}}' >conda-meta/state
+    echo "export LD_LIBRARY_PATH=$BATS_TEST_TMPDIR/sdk:\${LD_LIBRARY_PATH:-}" >etc/conda/activate.d/sdk.sh
+    run -1 ptpack check . --target centos7 --json
+    [[ $(jq -r '.findings[] | select(.library) | "\(.rule) \(.library)"' <<<"$output") == \
+        'private-library libsdk.so' ]]
+    FLAGS='--target centos7 --vendor' loads_on 2.17 '. there/bin/activate'
+}
+
+@test "--vendor=NAME takes a library that nothing links to, and dlopen finds it" {
+    library ../../sdk/libhelper.so defines=helper
+    library ../../sdk/libbyname.so ../../sdk/libhelper.so uses=helper
+    python runpath=/nowhere
+    LD_LIBRARY_PATH=$BATS_TEST_TMPDIR/sdk OPEN=libbyname.so FLAGS=--vendor=libbyname.so loads_on 2.17
+
+    python rpath="$LIB_FROM_BIN"
+    record python bin/python3.12 .
+    OPEN=libbyname.so FLAGS=--vendor=../../sdk/libbyname.so loads_on 2.17
+    cmp bin/python3.12 ../there/bin/python3.12
+}
+
+@test "a library in glibc-hwcaps alone is found only by newer loaders on such a CPU" {
+    library lib/glibc-hwcaps/x86-64-v2/libfast.so
+    extension lib/glibc-hwcaps/x86-64-v2/libfast.so rpath="$LIB_FROM_SITE"
+    finds 1 'error variant-library' --target centos7
+    run -1 loads_on 2.17
+    finds 0 '' --target el9
+    loads_on 2.34
+    mv lib/glibc-hwcaps/x86-64-v{2,3}
+    finds 0 'warning variant-library' --target el9
+    library lib/libfast.so
+    finds 0 '' --target centos7
+}
+
+@test "a glibc-hwcaps variant that lacks a version fails only where it is taken" {
+    library lib/libfast.so defines=f@FAST_2
+    library lib/glibc-hwcaps/x86-64-v2/libfast.so defines=f@FAST_1
+    extension lib/libfast.so uses=f rpath="$LIB_FROM_SITE"
+    finds 0 '' --target centos7
+    finds 1 'error missing-version' --target el9
+}
+
+@test "\$PLATFORM may be haswell from glibc 2.26 on" {
+    library lib/x86_64/libp.so
+    extension lib/x86_64/libp.so rpath="$LIB_FROM_SITE/\$PLATFORM"
+    finds 0 '' --target centos7
+    finds 0 'warning variant-library' --target el8
+    cp -r lib/x86_64 lib/haswell
+    finds 0 '' --target el8
+    rm -r lib/x86_64
+    finds 1 'error variant-library' --target centos7
+}
+
+@test "_dl_find_object alone is a warning on el9, whose later releases have it" {
+    library ../link/libc.so.6 defines=_dl_find_object@GLIBC_2.35
+    library lib/libunwind.so uses=_dl_find_object ../link/libc.so.6
+    finds 0 'warning missing-version' --target el9
+    finds 1 'error missing-version' --target amazon2023
+    library ../link/libc.so.6 defines=epoll_pwait2@GLIBC_2.35
+    library lib/libunwind.so uses=epoll_pwait2 ../link/libc.so.6
+    finds 1 'error missing-version' --target el9
+}
+
+@test "a target may be a saved os-release, and a misspelt option gets a guess" {
+    printf '%s\r\n' 'NAME="Rocky Linux"' 'ID="rocky"' 'VERSION_ID="8.9"' >../os-release
+    run -0 ptpack check . --target ../os-release
+    [[ ${lines[0]} == *"on el8"* ]]
+    printf '%s\n' 'NAME="Fedora Linux"' ID=fedora VERSION_ID=40 >../os-release
+    run -2 ptpack check . --target ../os-release
+    [[ $output == *"no preset"* ]]
+    run -2 ptpack check . --tagret centos7
+    [[ $output == *"did you mean --target?"* ]]
+    run -2 ptpack check . --glibc=2.17
+    [[ $output == *--target-glibc* ]]
+}
