@@ -145,6 +145,8 @@ static const struct pt_package *add_package(struct pt_env *env, const struct pt_
             return *known;
     pt_auto(json) json_t *json = pt_package_to_json(package);
     struct pt_package *lasting = pt_package_from_json(env->arena, json);
+    pt_each(spec, &package->depends)
+        pt_push(env->arena, &lasting->depends, pt_strdup(env->arena, *spec));
     pt_push(env->arena, &env->packages, lasting);
     return lasting;
 }

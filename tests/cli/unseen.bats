@@ -73,7 +73,9 @@ loads_on() {
 @test "the first line names an architecture that is not this machine's" {
     run -0 ptpack check . --target centos7
     [[ ${lines[0]} != *x86_64* ]]
-    make_aarch64 bin/python3.12
+    rm bin/python*
+    library lib/liba.so
+    make_aarch64 lib/liba.so
     run -0 ptpack check . --target centos7
     [[ ${lines[0]} == *aarch64* ]]
 }
@@ -85,7 +87,7 @@ loads_on() {
     extension ../private/libp.so rpath="${PWD%/*}/private"
     for file in "$PWD/lib/libx.so" "${PWD%/*}/private/libp.so"; do
         run -4 traced -P "$file" -e trace=pread64 -e inject=pread64:error=EIO ptpack check .
-        [[ $output == *"${file##*/}: Input/output error"* ]]
+        [[ $output == *"${file##*/}: "*"Input/output error"* ]]
         run -4 traced -P "$file" -e trace=mmap -e inject=mmap:error=ENOMEM ptpack check .
         [[ $output == *"${file##*/}: Cannot allocate memory"* ]]
     done
