@@ -8,6 +8,7 @@
 #include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
+#include "recognize.h"
 #include "tar_reader.h"
 
 enum {
@@ -28,10 +29,8 @@ static bool explain_no_trailer(int fd, uint64_t file_size, struct pt_error *err)
     pt_auto(heap) uint8_t *bytes = pt_malloc(size);
     if (!pt_read_at(fd, bytes, size, 0, err))
         return false;
-    if (!pt_frame_starts_bundle(bytes, size) && !starts_as_program(fd)) {
-        pt_error_set(err, PT_DAMAGED, "not a ptpack bundle");
-        return pt_hint(err, "An export (tar.gz, zip, squashfs) is opened with its own tool.");
-    }
+    if (!starts_as_program(fd) && !pt_check_bundle_start(bytes, size, err))
+        return false;
     if (!pt_read_at(fd, bytes, size, file_size - size, err))
         return false;
     for (size_t extra = 1; extra + PT_TRAILER_SIZE <= size; extra++)

@@ -1,3 +1,5 @@
+#define ZSTD_STATIC_LINKING_ONLY /* for the estimate of memory */
+
 #include "encoder.h"
 
 #include <zstd.h>
@@ -49,9 +51,7 @@ static bool compress_slot(struct pt_task *task, struct pt_error *err)
 {
     struct slot *slot = (struct slot *)task;
     if (!slot->context)
-        slot->context = ZSTD_createCCtx();
-    if (!slot->context)
-        return pt_fail(err, PT_FAILED, "out of memory");
+        slot->context = pt_allocated(ZSTD_createCCtx());
     set_parameters(slot->context, slot->level);
 
     size_t bound = ZSTD_compressBound(slot->plain.size);
@@ -65,10 +65,19 @@ static bool compress_slot(struct pt_task *task, struct pt_error *err)
     return true;
 }
 
+/* High levels take 100 MB for a slot, so the ring is kept to half of what we may have. */
+static size_t count_workers(int level)
+{
+    ZSTD_compressionParameters parameters = ZSTD_getCParams(level, FRAME_SIZE, 0);
+    size_t slot_size = ZSTD_estimateCCtxSize_usingCParams(parameters) + 3 * (size_t)FRAME_SIZE;
+    size_t slots = PT_MAX(pt_memory_limit() / 2 / slot_size, SPARE_SLOTS + 1);
+    return PT_MIN(PT_MIN(pt_threads(), MAX_WORKERS), slots - SPARE_SLOTS);
+}
+
 struct pt_encoder *pt_encoder_new(int fd, int level)
 {
     struct pt_arena *arena = pt_arena_new();
-    size_t workers = PT_MIN(pt_threads(), MAX_WORKERS);
+    size_t workers = count_workers(level);
     struct pt_encoder *encoder = pt_new(arena, struct pt_encoder);
     *encoder = (struct pt_encoder){
         .arena = arena, .fd = fd, .pool = pt_pool_new(workers), .slot_count = workers + SPARE_SLOTS
@@ -92,8 +101,7 @@ static bool write_frames(struct pt_encoder *encoder, size_t max_pending, struct 
         if (!pt_pool_wait(encoder->pool, &slot->task, err) ||
             !pt_write(encoder->fd, slot->compressed.bytes, slot->compressed.size, err))
             return false;
-        /* Starts the disk early, so that the final flush has little max_pending. Pipes refuse it.
-         */
+        /* Starts the disk early, so that the final flush has little to do. Pipes refuse it. */
         sync_file_range(encoder->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
         pt_push(encoder->arena, &encoder->written,
                 (struct pt_frame){ slot->compressed.size, slot->plain.size, slot->sha256 });

@@ -3,7 +3,6 @@
 #include "frame.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <zstd.h>
 
 #include "ptpack/format/layout.h"
@@ -33,9 +32,7 @@ bool pt_frame_decompress(const struct pt_buffer *compressed, bool verified, stru
     if (size > PT_FRAME_LIMIT)
         return pt_fail(err, PT_DAMAGED, "a frame is over the limit of 64 MiB");
 
-    ZSTD_DCtx *context = ZSTD_createDCtx();
-    if (!context)
-        return pt_fail(err, PT_FAILED, "out of memory");
+    ZSTD_DCtx *context = pt_allocated(ZSTD_createDCtx());
     ZSTD_DCtx_setParameter(context, ZSTD_d_forceIgnoreChecksum, verified);
     plain->size = 0;
     size_t result = ZSTD_decompressDCtx(context, pt_buffer_reserve(plain, size), size,
@@ -45,19 +42,4 @@ bool pt_frame_decompress(const struct pt_buffer *compressed, bool verified, stru
         return pt_fail(err, PT_DAMAGED, "damaged: %s", ZSTD_getErrorName(result));
     plain->size = result;
     return true;
-}
-
-bool pt_frame_starts_bundle(const void *bytes, size_t size)
-{
-    if (memcmp(bytes, "\x28\xb5\x2f\xfd", PT_MIN(size, 4)) != 0)
-        return false;
-    /* A tar header starts with the member's name. */
-    char name[sizeof PT_HEADER_PATH] = "";
-    ZSTD_inBuffer in = { .src = bytes, .size = size };
-    ZSTD_outBuffer out = { .dst = name, .size = sizeof name };
-    ZSTD_DCtx *context = ZSTD_createDCtx();
-    if (context)
-        ZSTD_decompressStream(context, &out, &in);
-    ZSTD_freeDCtx(context);
-    return memcmp(name, PT_HEADER_PATH, out.pos) == 0;
 }

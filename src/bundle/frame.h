@@ -13,6 +13,3 @@ bool pt_frame_load(int fd, uint64_t offset, const struct pt_frame *frame,
  */
 bool pt_frame_decompress(const struct pt_buffer *compressed, bool verified, struct pt_buffer *plain,
                          struct pt_error *err);
-
-/* Whether the first bytes of a file are those of a bundle, as far as they go. */
-bool pt_frame_starts_bundle(const void *bytes, size_t size);

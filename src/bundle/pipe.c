@@ -5,9 +5,9 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "frame.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
+#include "recognize.h"
 
 enum {
     READ_CHUNK = 256 * 1024,
@@ -25,9 +25,8 @@ static bool read_more(struct pt_pipe *pipe, struct pt_error *err)
 
 static bool check_start(const struct pt_buffer *start, struct pt_error *err)
 {
-    if (pt_frame_starts_bundle(start->bytes, start->size))
+    if (pt_check_bundle_start(start->bytes, start->size, err))
         return true;
-    pt_error_set(err, PT_DAMAGED, "not a ptpack bundle");
     if (start->size >= SELFMAG && memcmp(start->bytes, ELFMAG, SELFMAG) == 0)
         pt_error_set_hint(err, "A .run file cannot come through a pipe: save it and run it.");
     return false;

@@ -1,5 +1,7 @@
 #include "ptpack/bundle/sink.h"
 
+#include <string.h>
+
 #include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -51,8 +53,8 @@ struct pt_sink *pt_sink_open(struct pt_arena *arena, const struct pt_sink_option
     sink->options = *options;
     sink->output = output;
     sink->writer = options->format->writer;
-    sink->archive = archive_write_new();
-    sink->member = archive_entry_new();
+    sink->archive = pt_allocated(archive_write_new());
+    sink->member = pt_allocated(archive_entry_new());
     if (!open_archive(sink, err))
         pt_sink_drop(&sink);
     return sink;
@@ -90,12 +92,27 @@ bool pt_sink_write(struct pt_sink *sink, const void *bytes, size_t size, struct 
     return check(sink, archive_write_data(sink->archive, bytes, size), err);
 }
 
+/* We write no JSON that we would refuse to read. */
+static bool check_lines(const char *path, const struct pt_buffer *text, struct pt_error *err)
+{
+    const char *end = text->bytes + text->size;
+    for (const char *line = text->bytes; line < end;) {
+        size_t size = (size_t)(strchrnul(line, '\n') - line);
+        if (!pt_json_fits(line, size, PT_FAILED, err))
+            return pt_wrap(err, "%s would have a line that starts %.200s", path, line);
+        line += size + 1;
+    }
+    return true;
+}
+
 static bool put_member(struct pt_sink *sink, const char *path, const struct pt_buffer *text,
                        int64_t mtime, struct pt_error *err)
 {
     const struct pt_entry entry = {
         .path = path, .mode = 0644, .size = text->size, .mtime = mtime
     };
+    if (!check_lines(path, text, err))
+        return false;
     if (!pt_sink_begin(sink, &entry, err) || !pt_sink_write(sink, text->bytes, text->size, err))
         return false;
     return check(sink, archive_write_finish_entry(sink->archive), err);

@@ -1,9 +1,14 @@
 #include "tar_reader.h"
 
+#include <errno.h>
+
+#include "ptpack/util/fatal.h"
+
 struct archive *pt_tar_new(void)
 {
-    struct archive *tar = archive_read_new();
-    archive_read_support_format_tar(tar);
+    struct archive *tar = pt_allocated(archive_read_new());
+    if (archive_read_support_format_tar(tar) != ARCHIVE_OK)
+        pt_out_of_memory();
     return tar;
 }
 
@@ -15,6 +20,8 @@ void pt_tar_drop(struct archive **tar)
 
 bool pt_tar_fail(struct archive *tar, struct pt_error *err)
 {
+    if (archive_errno(tar) == ENOMEM)
+        return pt_fail(err, PT_FAILED, "out of memory");
     const char *cause = archive_error_string(tar);
     return pt_fail(err, PT_DAMAGED, "damaged: %s", cause ? cause : "the tar stream is malformed");
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -101,6 +102,47 @@ bool pt_tree_read_manifest_unverified(struct pt_tree *tree, struct pt_error *err
     if (!pt_manifest_read(tree->arena, text.bytes, text.size, &tree->manifest, err))
         return pt_wrap(err, "%s", path);
     return true;
+}
+
+/* A header may have keys that we do not know, but the manifest repeats those too. */
+static bool is_repeated(const struct pt_buffer *header, const struct pt_buffer *manifest)
+{
+    struct pt_error ignored;
+    pt_auto(json) json_t *own = pt_json_parse(header->bytes, header->size, PT_DAMAGED, &ignored);
+    pt_auto(json) json_t *all =
+        pt_json_parse(manifest->bytes, manifest->size, PT_DAMAGED, &ignored);
+    const char *key;
+    const json_t *value;
+    json_object_foreach(own, key, value)
+        if (!json_equal(value, json_object_get(all, key)))
+            return false;
+    return own != NULL;
+}
+
+static bool is_one_line(const struct pt_buffer *text)
+{
+    return *text->bytes == '{' && pt_ends_with(text->bytes, "}\n") &&
+           strchr(text->bytes, '\n') == text->bytes + text->size - 1;
+}
+
+bool pt_tree_check_header(const struct pt_tree *tree, struct pt_error *err)
+{
+    pt_auto(buffer) struct pt_buffer text = { 0 };
+    pt_auto(buffer) struct pt_buffer ours = { 0 };
+    if (!read_metadata(tree, PT_HEADER_PATH, PT_HEADER_LIMIT, &text, err))
+        return false;
+    pt_header_write(&tree->manifest.header, &ours);
+    if (text.size == ours.size && memcmp(text.bytes, ours.bytes, ours.size) == 0)
+        return true;
+
+    pt_auto(buffer) struct pt_buffer manifest = { 0 };
+    struct pt_header header;
+    if (!pt_header_read(tree->arena, text.bytes, text.size, &header, err) ||
+        !read_metadata(tree, PT_MANIFEST_PATH, PT_MANIFEST_LIMIT, &manifest, err))
+        return false;
+    return (pt_header_equal(&header, &tree->manifest.header) && is_one_line(&text) &&
+            is_repeated(&text, &manifest)) ||
+           pt_fail(err, PT_DAMAGED, PT_HEADER_PATH " and the manifest disagree");
 }
 
 void pt_tree_drop(struct pt_tree **tree)

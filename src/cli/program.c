@@ -8,6 +8,7 @@
 #include "help.h"
 #include "parse.h"
 #include "ptpack/format/layout.h"
+#include "ptpack/util/fatal.h"
 #include "ptpack/util/inherited.h"
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/log.h"
@@ -39,6 +40,8 @@ static bool run_command(struct pt_invocation *invocation, struct pt_error *err)
     if (threads == 0)
         return pt_fail(err, PT_USAGE, "-j takes at least 1, or -1 for all CPUs");
     pt_set_threads((size_t)PT_MAX(threads, 0));
+    if (invocation->command->id == PT_CMD_RUN)
+        pt_fatal_set_status(RUN_FAILED);
     catch_signal(SIGXFSZ);
     if (invocation->command->id & (PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE | PT_CMD_RUN))
         catch_signal(SIGPIPE);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "commands.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/util/log.h"
 
 enum {
@@ -89,6 +90,9 @@ bool pt_command_verify(const struct pt_args *args, struct pt_error *err)
     }
     if (args->trusted && !check_unsigned_paths(tree, &result.state.current, err))
         return false;
+    if (!pt_tree_has_trailer(tree->path))
+        pt_note("it has no " PT_TRAILER_PATH
+                ", as after plain tar, so nothing vouches for its manifest");
     print_placement(tree, &result.state.current);
     if (!pt_is_quiet())
         printf("%s: all %zu entries are as unpacked%s\n", pt_printable(args->arena, tree->path),

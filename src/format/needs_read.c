@@ -66,6 +66,10 @@ static bool read_structs(struct reader *reader, const struct pt_field *field, co
                          void *member)
 {
     size_t count = json_array_size(json);
+    /* A struct takes far more memory than a number does. */
+    for (size_t i = 0; i < count; i++)
+        if (!json_is_object(json_array_get(json, i)))
+            return false;
     pt_any_vector vector = { pt_alloc(reader->arena, count * field->item_size), count, count };
     memcpy(member, &vector, sizeof vector);
     for (size_t i = 0; i < count; i++)
@@ -151,6 +155,8 @@ static bool read_objects(struct reader *reader, const json_t *list)
     while (needs->objects.count < json_array_size(list)) {
         if (!json_is_object(json_array_get(list, needs->objects.count)))
             return false;
+        if (!json_object_get(json_array_get(list, needs->objects.count), "path"))
+            return refuse(reader, "path");
         pt_push(reader->arena, &needs->objects, pt_new(reader->arena, struct pt_object));
     }
     for (size_t i = 0; i < needs->objects.count; i++)

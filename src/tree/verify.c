@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "listing.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/tree/claims.h"
 #include "ptpack/tree/restore.h"
 #include "ptpack/util/file.h"
@@ -98,6 +99,40 @@ static bool check_claims(struct checking *checking, struct pt_error *err)
     return true;
 }
 
+/* No list can name the header, which has the list's hash. */
+static bool check_header(struct checking *checking, struct pt_error *err)
+{
+    static const struct pt_entry header = { .path = PT_HEADER_PATH };
+    const struct pt_disk_entry *found = pt_listing_find(&checking->listing, header.path);
+    enum pt_damage_kind kind = PT_DAMAGE_CONTENT;
+    if (!found || !has_type(found, &header))
+        kind = found ? PT_DAMAGE_TYPE : PT_DAMAGE_MISSING;
+    else if (pt_tree_check_header(checking->tree, err))
+        return true;
+    else if (err->status != PT_DAMAGED)
+        return false;
+    pt_push(checking->tree->arena, &checking->results, (struct pt_damage){ &header, kind });
+    return true;
+}
+
+/* What we keep in .ptpack/ beside the listed files. */
+static bool is_bookkeeping(const char *path)
+{
+    static const char *const globs[] = {
+        PT_HEADER_PATH,
+        PT_LIST_PATH,
+        PT_MANIFEST_PATH,
+        PT_TRAILER_PATH,
+        PT_STATE_PATH "*",
+        PT_META_FOLDER "/lock*",
+        PT_META_FOLDER "/sample*",
+    };
+    for (size_t i = 0; i < PT_COUNT(globs) && pt_is_metadata(path); i++)
+        if (pt_glob_match(globs[i], path))
+            return true;
+    return false;
+}
+
 static int by_path(const void *a, const void *b)
 {
     const struct pt_damage *left = a, *right = b;
@@ -131,7 +166,7 @@ static void summarize(const struct checking *checking, struct pt_verification *r
     }
     pt_sort(&result->damage, by_path);
     pt_each(found, &checking->listing) {
-        if (S_ISDIR(found->mode) || pt_is_metadata(found->path) ||
+        if (S_ISDIR(found->mode) || is_bookkeeping(found->path) ||
             pt_entries_find(&checking->tree->entries, found->path))
             continue;
         if (pt_entry_is_bytecode(&(struct pt_entry){ .path = found->path }))
@@ -157,6 +192,8 @@ bool pt_verify_tree(const struct pt_tree *tree, struct pt_verification *result,
     pt_progress_end();
     /* In the middle of a move, a conda record and its files may be in different placements. */
     if (!checked || (!result->state.unfinished.count && !check_claims(&checking, err)))
+        return pt_wrap(err, "%s", tree->path);
+    if (!check_header(&checking, err))
         return pt_wrap(err, "%s", tree->path);
     summarize(&checking, result);
     return true;

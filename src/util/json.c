@@ -3,6 +3,16 @@
 #include <stdio.h>
 #include <string.h>
 
+/* What Jansson allocates for each part of a text, with malloc's overhead. */
+enum {
+    OBJECT_COST = 224,
+    ARRAY_COST = 128,
+    STRING_COST = 80, /* or a key's */
+    ITEM_COST = 48,   /* a place in a list, and a number to fill it */
+    BYTE_COST = 3,    /* a long string is held in a doubling buffer, and then copied */
+    PARSED_LIMIT = 1024 * PT_MIB,
+};
+
 void pt_json_drop(json_t **value)
 {
     json_decref(*value);
@@ -113,8 +123,38 @@ bool pt_json_get_digest(const json_t *object, const char *key, struct pt_digest 
     return pt_digest_from_hex(json_string_value(json_object_get(object, key)), digest);
 }
 
+static uint64_t parsed_size(const char *bytes, size_t size)
+{
+    uint64_t cost = (uint64_t)size * BYTE_COST;
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] == '{') {
+            cost += OBJECT_COST;
+        } else if (bytes[i] == '[') {
+            cost += ARRAY_COST;
+        } else if (bytes[i] == ',') {
+            cost += ITEM_COST;
+        } else if (bytes[i] == '"') {
+            cost += STRING_COST;
+            for (i++; i < size && bytes[i] != '"'; i++)
+                i += bytes[i] == '\\';
+        }
+    }
+    return cost;
+}
+
+bool pt_json_fits(const char *bytes, size_t size, enum pt_status status, struct pt_error *err)
+{
+    if (size <= PARSED_LIMIT / (OBJECT_COST + BYTE_COST) ||
+        parsed_size(bytes, size) <= PARSED_LIMIT)
+        return true;
+    return pt_fail(err, status,
+                   "its JSON has so many values that, parsed, it is over the limit of 1 GiB");
+}
+
 json_t *pt_json_parse(const char *bytes, size_t size, enum pt_status status, struct pt_error *err)
 {
+    if (!pt_json_fits(bytes, size, status, err))
+        return NULL;
     json_error_t problem;
     json_t *value = json_loadb(size ? bytes : "", size, 0, &problem);
     if (json_is_object(value))

@@ -1,14 +1,13 @@
 #include "ptpack/util/memory.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdalign.h>
-#include <stdio.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/resource.h>
 
-#include "ptpack/util/error.h"
+#include "ptpack/util/fatal.h"
 
 enum {
     FIRST_BLOCK_SIZE = 1024,
@@ -28,23 +27,29 @@ struct pt_arena {
     size_t block_size;
 };
 
-static void *or_exit(void *block)
+size_t pt_memory_limit(void)
 {
-    if (!block) {
-        fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-        _exit(PT_FAILED);
-    }
+    struct rlimit address_space, data;
+    if (getrlimit(RLIMIT_AS, &address_space) < 0 || getrlimit(RLIMIT_DATA, &data) < 0)
+        return SIZE_MAX;
+    return (size_t)PT_MIN(PT_MIN(address_space.rlim_cur, data.rlim_cur), SIZE_MAX);
+}
+
+void *pt_allocated(void *block)
+{
+    if (!block)
+        pt_out_of_memory();
     return block;
 }
 
 void *pt_malloc(size_t size)
 {
-    return or_exit(malloc(size ? size : 1));
+    return pt_allocated(malloc(size ? size : 1));
 }
 
 void *pt_realloc(void *block, size_t size)
 {
-    return or_exit(realloc(block, size ? size : 1));
+    return pt_allocated(realloc(block, size ? size : 1));
 }
 
 void pt_heap_drop(void *pointer_variable)
@@ -73,7 +78,7 @@ void pt_arena_drop(struct pt_arena **arena)
 
 static char *add_block(struct pt_arena *arena, size_t size)
 {
-    struct block *block = or_exit(calloc(1, sizeof *block + size));
+    struct block *block = pt_allocated(calloc(1, sizeof *block + size));
     block->next = arena->blocks;
     arena->blocks = block;
     return block->bytes;

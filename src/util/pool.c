@@ -1,14 +1,24 @@
 #include "ptpack/util/pool.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/memory.h"
+
+enum {
+    /* Twice a worker's stack and frames, which leaves half of the memory to the rest. */
+    MEMORY_PER_THREAD = 48 * PT_MIB,
+    MEMORY_PER_HEAP = 1024 * PT_MIB,
+    DESCRIPTORS_PER_THREAD = 4,
+    OTHER_DESCRIPTORS = 16,
+};
 
 struct pt_pool {
     pthread_mutex_t lock;
@@ -28,9 +38,13 @@ static size_t chosen_threads;
 void pt_set_threads(size_t count)
 {
     chosen_threads = count;
+    /* glibc gives each thread a heap that reserves 64 MiB, all of which counts for ulimit -v. */
+    size_t heaps = PT_MAX(pt_memory_limit() / MEMORY_PER_HEAP, 1);
+    if (heaps < pt_threads())
+        mallopt(M_ARENA_MAX, (int)heaps);
 }
 
-size_t pt_threads(void)
+static size_t wanted_threads(void)
 {
     if (chosen_threads)
         return chosen_threads;
@@ -38,6 +52,18 @@ size_t pt_threads(void)
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         return (size_t)CPU_COUNT(&allowed);
     return (size_t)PT_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
+size_t pt_threads(void)
+{
+    size_t room = pt_memory_limit() / MEMORY_PER_THREAD;
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        rlim_t spare = files.rlim_cur - PT_MIN(files.rlim_cur, OTHER_DESCRIPTORS);
+        room = PT_MIN(room, spare / DESCRIPTORS_PER_THREAD);
+    }
+    size_t wanted = wanted_threads();
+    return PT_MAX(PT_MIN(wanted, room), 1);
 }
 
 /* Called with the lock held, which it lets go of while the task runs. */

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "ptpack/util/fatal.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/log.h"
@@ -98,6 +99,7 @@ static bool create_locked(struct pt_stage *stage, const char *destination, struc
                                host_label(arena), (int)getpid());
         if (!mkdtemp(path))
             return pt_fail_errno(err, "cannot write in %s", parent);
+        pt_fatal_remove(path);
         /* Until it is locked, another run's sweep may take it for abandoned. */
         stage->lock = open_folder(path);
         if (stage->lock >= 0 &&
@@ -108,6 +110,7 @@ static bool create_locked(struct pt_stage *stage, const char *destination, struc
         }
         pt_fd_drop(&stage->lock);
         rmdir(path);
+        pt_fatal_spare(path);
     }
     return pt_fail(err, PT_FAILED, "cannot keep a staging folder in %s", parent);
 }
@@ -136,6 +139,8 @@ void pt_stage_drop(struct pt_stage **stage)
     struct pt_error err;
     if ((*stage)->path && !pt_remove_tree(AT_FDCWD, (*stage)->path, &err))
         pt_warn("cannot clean up: %s", err.message);
+    if ((*stage)->path)
+        pt_fatal_spare((*stage)->path);
     pt_fd_drop(&(*stage)->lock);
     struct pt_arena *arena = (*stage)->arena;
     pt_arena_drop(&arena);

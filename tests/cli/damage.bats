@@ -53,6 +53,22 @@ refused() {
     run -4 ptunpack absent.tar.zst new
 }
 
+@test "a recompressed bundle is called that, from a file and from a pipe" {
+    need gzip xz
+    zstd -qd env.tar.zst -o again.tar
+    zstd -q again.tar -o again.sized
+    zstd -q <env.tar.zst >again.twice
+    for tool in zstd gzip xz; do
+        zstd -dc env.tar.zst | "$tool" >"again.$tool"
+    done
+    for file in again.*; do
+        for source in "$file" -; do
+            run -3 ptunpack "$source" new <"$file"
+            [[ $output == *recompressed* && $output != *truncated* && ! -e new ]]
+        done
+    done
+}
+
 @test "a bundle that the forger leaves alone is accepted" {
     "$HELPERS/forge.py" env.tar.zst forged.tar.zst 'bundle.add("share/more")'
     ptunpack forged.tar.zst new

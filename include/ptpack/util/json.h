@@ -28,7 +28,9 @@ pt_strings pt_json_get_texts(struct pt_arena *arena, const json_t *object, const
 bool pt_json_get_size(const json_t *object, const char *key, uint64_t *size);
 bool pt_json_get_digest(const json_t *object, const char *key, struct pt_digest *digest);
 
-/* A JSON object; else NULL, and a failure with `status` that gives the line. */
+/* Fails with `status` if the parsed text would take over 1 GiB, as 12 MB of "{}," would. */
+bool pt_json_fits(const char *bytes, size_t size, enum pt_status status, struct pt_error *err);
+/* A JSON object that fits; else NULL, and a failure with `status` that gives the line. */
 json_t *pt_json_parse(const char *bytes, size_t size, enum pt_status status, struct pt_error *err);
 /* Appends the compact form and a newline. */
 void pt_json_append_line(struct pt_buffer *buffer, const json_t *value);

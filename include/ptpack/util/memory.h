@@ -11,6 +11,11 @@
 /* Calls pt_KIND_drop(&variable) when the variable leaves scope. */
 #define pt_auto(kind) __attribute__((cleanup(pt_##kind##_drop)))
 
+/* The lower of ulimit -v and ulimit -d, in bytes; SIZE_MAX if there is neither. */
+size_t pt_memory_limit(void);
+
+/* Passes on what a library has allocated, unless it is NULL. */
+void *pt_allocated(void *block) __attribute__((returns_nonnull));
 void *pt_malloc(size_t size) __attribute__((malloc, returns_nonnull));
 void *pt_realloc(void *block, size_t size) __attribute__((returns_nonnull));
 void pt_heap_drop(void *pointer_variable);

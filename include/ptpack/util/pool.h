@@ -7,6 +7,7 @@
 
 /* 0 means one for each CPU that this process may use, which is the default. */
 void pt_set_threads(size_t count);
+/* That many, or as many as the limits on memory and open files leave room for. */
 size_t pt_threads(void);
 
 typedef bool pt_index_fn(void *context, size_t index, struct pt_error *err);

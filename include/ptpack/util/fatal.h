@@ -1,0 +1,11 @@
+/* Failures that cannot return: memory has run out, or a library has aborted for want of it. */
+#pragma once
+
+/* The folder is then removed, until it is spared again. The path is not copied. */
+void pt_fatal_remove(const char *folder);
+void pt_fatal_spare(const char *folder);
+
+/* From any thread: says so, removes those folders and exits. */
+_Noreturn void pt_out_of_memory(void);
+/* The status that it exits with, which is PT_FAILED unless this is called. */
+void pt_fatal_set_status(int status);
