@@ -11,6 +11,8 @@
 
 enum {
     LINES_PER_TASK = 1024,
+    /* Parsing takes up to 80 times a line's size, so longer lines are read one at a time. */
+    LONGEST_SHORT_LINE = 64 * 1024,
 };
 
 static const char *const type_names[] = {
@@ -147,6 +149,7 @@ struct list_reading {
     PT_VEC(const char *) task_starts;
     const char *end;
     pt_entries *entries;
+    bool takes_long_lines; /* else only the short ones */
 };
 
 static bool read_lines(void *context, size_t task, struct pt_error *err)
@@ -156,12 +159,23 @@ static bool read_lines(void *context, size_t task, struct pt_error *err)
     size_t first = task * LINES_PER_TASK;
     for (size_t i = first; i < PT_MIN(first + LINES_PER_TASK, reading->entries->count); i++) {
         const char *newline = memchr(line, '\n', (size_t)(reading->end - line));
-        reading->entries->items[i] = pt_new(reading->arena, struct pt_entry);
-        if (!read_entry(reading->arena, line, (size_t)(newline - line), reading->entries->items[i],
-                        err))
-            return pt_wrap(err, "line %zu", i + 1);
+        size_t size = (size_t)(newline - line);
+        if ((size > LONGEST_SHORT_LINE) == reading->takes_long_lines) {
+            reading->entries->items[i] = pt_new(reading->arena, struct pt_entry);
+            if (!read_entry(reading->arena, line, size, reading->entries->items[i], err))
+                return pt_wrap(err, "line %zu", i + 1);
+        }
         line = newline + 1;
     }
+    return true;
+}
+
+static bool read_long_lines(struct list_reading *reading, struct pt_error *err)
+{
+    reading->takes_long_lines = true;
+    for (size_t task = 0; task < reading->task_starts.count; task++)
+        if (!read_lines(reading, task, err))
+            return false;
     return true;
 }
 
@@ -236,7 +250,7 @@ bool pt_entries_read(struct pt_arena *arena, const char *lines, size_t size, pt_
     }
     *entries = (pt_entries){ pt_alloc(arena, count * sizeof *entries->items), count, count };
     if (!pt_parallel(reading.task_starts.count, read_lines, &reading, err) ||
-        !check_tree(entries, err))
+        !read_long_lines(&reading, err) || !check_tree(entries, err))
         return pt_wrap(err, PT_LIST_PATH);
     return true;
 }

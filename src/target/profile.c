@@ -161,6 +161,8 @@ static json_t *parse_object(const char *text, size_t size, struct pt_error *err)
         pt_error_set(err, PT_USAGE, "it is UTF-16 or not text at all; save it as UTF-8");
         return NULL;
     }
+    if (!pt_json_fits(text, size, PT_USAGE, err))
+        return NULL;
     json_error_t problem;
     json_t *json =
         json_loadb(size ? text + skipped : "", size - skipped, JSON_REJECT_DUPLICATES, &problem);

@@ -2,7 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <zstd.h>
 
+#include "ptpack/bundle/reader.h"
 #include "ptpack/bundle/trailer.h"
 #include "ptpack/elf/fatbin.h"
 #include "ptpack/elf/read.h"
@@ -14,6 +16,7 @@
 #include "ptpack/target/flags.h"
 #include "ptpack/target/profile.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/pool.h"
 #include "src/elf/fatbin_parsers.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -38,6 +41,47 @@ static void fuzz_trailer(struct pt_arena *arena, const char *bytes, size_t size)
     struct pt_trailer decoded;
     if (pt_trailer_decode(trailer, NULL, &decoded, &err) && !pt_trailer_has_magic(trailer))
         abort();
+}
+
+static bool hash_piece(const struct pt_piece *piece, struct pt_error *failure)
+{
+    (void)failure;
+    pt_sha256(piece->bytes, piece->size);
+    return true;
+}
+
+static void append_frame(struct pt_buffer *stream, const char *plain, size_t size)
+{
+    size_t bound = ZSTD_compressBound(size);
+    stream->size += ZSTD_compress(pt_buffer_reserve(stream, bound), bound, plain, size, 1);
+}
+
+/* Few mutations of a frame survive its checksum, so an input that is plain tar is framed here. */
+static void fuzz_pipe(struct pt_arena *arena, const char *bytes, size_t size)
+{
+    const size_t header_size = 1024;
+    pt_auto(buffer) struct pt_buffer stream = { 0 };
+    if (size > header_size && *bytes == '.') {
+        append_frame(&stream, bytes, header_size);
+        append_frame(&stream, bytes + header_size, size - header_size);
+        pt_trailer_encode(&(struct pt_trailer){ 0 }, NULL,
+                          (uint8_t *)pt_buffer_reserve(&stream, PT_TRAILER_SIZE), &err);
+        stream.size += PT_TRAILER_SIZE;
+    } else {
+        pt_buffer_append(&stream, bytes, size);
+    }
+    pt_set_threads(1);
+    pt_auto(fd) int fd = as_file(stream.bytes, stream.size);
+    pt_auto(reader) struct pt_reader *reader = pt_reader_open(arena, NULL, fd, &err);
+    struct archive_entry *member;
+    while (reader && pt_reader_next(reader, &member, &err)) {
+        if (!member) {
+            pt_reader_finish(reader, NULL, &err);
+            return;
+        }
+        if (!pt_reader_deliver(reader, (struct pt_piece){ .deliver = hash_piece }, &err))
+            return;
+    }
 }
 
 /* What is read is then judged and reported, as `check` would. */
@@ -116,8 +160,9 @@ static const struct {
     const char *name;
     void (*run)(struct pt_arena *arena, const char *bytes, size_t size);
 } targets[] = {
-    { "trailer", fuzz_trailer }, { "manifest", fuzz_manifest }, { "records", fuzz_records },
-    { "profile", fuzz_profile }, { "elf", fuzz_elf },           { "gpu", fuzz_gpu },
+    { "trailer", fuzz_trailer }, { "pipe", fuzz_pipe },       { "manifest", fuzz_manifest },
+    { "records", fuzz_records }, { "profile", fuzz_profile }, { "elf", fuzz_elf },
+    { "gpu", fuzz_gpu },
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
