@@ -2,7 +2,6 @@
 #include "ptpack/tree/verify.h"
 #include "ptpack/unpack/host.h"
 #include "ptpack/util/file.h"
-#include "ptpack/util/log.h"
 #include "verdict.h"
 
 static struct pt_report *judge_tree(const struct pt_args *args, const char *path,
@@ -13,10 +12,7 @@ static struct pt_report *judge_tree(const struct pt_args *args, const char *path
     if (!tree || !pt_tree_read_state(tree, &state, err))
         return NULL;
     pt_warn_if_elsewhere(tree, &state.current);
-    pt_note("judging the files as they were unpacked; `ptunpack verify` tells what has changed");
-    pt_each(map, &args->placement.maps)
-        pt_placement_set_map(args->arena, &state.current, *map);
-    return pt_judge_host(args->arena, &tree->manifest, &args->policy, &state.current, path);
+    return pt_judge_tree(tree, &state, &args->placement, &args->policy, err);
 }
 
 static struct pt_report *judge_bundle(const struct pt_args *args, const char *path,

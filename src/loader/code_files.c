@@ -4,6 +4,7 @@
 
 #include "ptpack/elf/read.h"
 #include "ptpack/loader/files.h"
+#include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
 /* Nine files in ten have one of these, and opening them is most of what a scan would cost. */
@@ -50,5 +51,39 @@ bool pt_read_code(struct pt_arena *arena, int fd, const char *path, uint64_t siz
         broken->defect = size ? "it has no ELF header" : "it is empty";
         *facts = broken;
     }
+    return true;
+}
+
+/* Elsewhere, scripts with an execute bit are mostly examples and modules that nobody starts. */
+bool pt_is_command(const char *path, uint32_t mode)
+{
+    return mode & 0111 && *pt_path_name(path) != '.' &&
+           (pt_starts_with(path, "bin/") || pt_starts_with(path, "sbin/") ||
+            pt_starts_with(path, "libexec/"));
+}
+
+/* The program that a shebang starts, looking through `env` with its options and variables. */
+static const char *program_named(char *line)
+{
+    const char *const spaces = " \t\r";
+    char *rest;
+    const char *word = strtok_r(line, spaces, &rest);
+    if (!word || !pt_equal(pt_path_name(word), "env"))
+        return word;
+    do
+        word = strtok_r(NULL, spaces, &rest);
+    while (word && (*word == '-' || strchr(word, '=')));
+    return word;
+}
+
+bool pt_read_shebang(struct pt_arena *arena, int fd, const char *path, const char **program,
+                     struct pt_error *err)
+{
+    char head[1024] = "";
+    if (pt_read(fd, head, sizeof head - 1, err) < 0)
+        return pt_wrap(err, "%s", path);
+    head[strcspn(head, "\n")] = '\0';
+    const char *word = pt_starts_with(head, "#!") ? program_named(head + 2) : NULL;
+    *program = word ? pt_strdup(arena, word) : NULL;
     return true;
 }

@@ -144,6 +144,22 @@ static void note_versions(struct pt_loader *loader, const struct pt_load *load,
     }
 }
 
+/* --provided leaves the laptop's name for a folder of the env in the search path, for --map. */
+static void add_vacated_folders(const struct pt_loader *loader, const struct pt_elf_facts *facts,
+                                struct pt_link *link)
+{
+    const char *text = facts->runpath.text ? facts->runpath.text : facts->rpath.text;
+    if (!text || link->provider || !loader->policy ||
+        !pt_policy_provides(loader->policy, link->name))
+        return;
+    pt_strings entries = pt_split(loader->arena, text, ':');
+    pt_each(entry, &entries) {
+        const char *location = **entry == '/' ? pt_loader_follow(loader, *entry) : NULL;
+        if (location && *location != '/')
+            pt_strings_add(loader->arena, &link->outside_folders, *entry);
+    }
+}
+
 static struct pt_link *add_link(struct pt_loader *loader, const struct pt_load *load,
                                 const struct pt_module *module, const struct pt_edge *edge,
                                 const struct pt_link *like)
@@ -155,6 +171,7 @@ static struct pt_link *add_link(struct pt_loader *loader, const struct pt_load *
         link->laptop_glibc = glibc_floor_of(load, edge->found->node);
     pt_each(folder, &edge->found->outside_folders)
         pt_push(arena, &link->outside_folders, *folder);
+    add_vacated_folders(loader, module->facts, link);
     note_versions(loader, load, module->facts, edge, link);
     return link;
 }

@@ -60,6 +60,20 @@ static const char *outside_interpreter(struct pt_loader *loader, const char *int
     return location && *location != '/' ? NULL : interpreter;
 }
 
+static pt_strings inherited_folders(struct pt_loader *loader, const struct pt_loader_file *file)
+{
+    const struct pt_elf_facts *facts = file->facts;
+    pt_strings kept = { 0 };
+    if (!facts->rpath.text || facts->runpath.text || !loader->files->arch)
+        return kept;
+    const pt_search_folders *folders =
+        pt_folders_of_path(loader, facts->rpath.text, pt_path_parent(loader->work, file->path));
+    pt_each(folder, folders)
+        if (!folder->variant)
+            pt_push(loader->arena, &kept, folder->location);
+    return kept;
+}
+
 static struct pt_object *object_for(struct pt_loader *loader, const struct pt_loader_file *file)
 {
     const struct pt_elf_facts *facts = file->facts;
@@ -77,6 +91,9 @@ static struct pt_object *object_for(struct pt_loader *loader, const struct pt_lo
         .binds_now = facts->binds_now,
         .skips_default_folders = facts->skips_default_folders,
         .lacks_version_table = facts->is_dynamic && !facts->has_version_table,
+        .soname = facts->soname,
+        .versions = facts->defined_versions,
+        .rpath = inherited_folders(loader, file),
     };
     if (object->role == PT_ROLE_PROGRAM || object->role == PT_ROLE_PYTHON) {
         object->interpreter = outside_interpreter(loader, facts->interpreter.text);

@@ -98,6 +98,8 @@ void pt_rule_built_for_laptop(struct pt_rule_context *context, const struct pt_o
     unsigned level = context->target->cpu_level;
     if (!object->is_built_here || object->is_from_system || !level || level >= laptop)
         return;
+    if (pt_object_is_new(context, object))
+        return;
     /* cpu-level refuses one that says what it needs. */
     if (object->gates.cpu_level > level)
         return;

@@ -93,6 +93,25 @@ enum pt_answer pt_host_has_library(const struct pt_rule_context *context,
     return pt_target_has_library(context->target, link->name);
 }
 
+bool pt_object_is_new(const struct pt_rule_context *context, const struct pt_object *object)
+{
+    const struct pt_code_changes *changes = &context->target->changes;
+    return pt_strings_contain(&changes->added, object->path) ||
+           pt_strings_contain(&changes->replaced, object->path);
+}
+
+bool pt_link_is_broken_by_change(const struct pt_rule_context *context,
+                                 const struct pt_object *object, const struct pt_link *link)
+{
+    if (!link->is_new || link->provider || link->obstacle || pt_link_is_provided(context, link))
+        return false;
+    /* The host's build cannot stand in for a piece of a carried glibc. */
+    if (link->lost_provider && pt_is_glibc_library(link->name))
+        return true;
+    bool may_be_loaded_first = link->namesake && link->is_dlopened && !link->lost_provider;
+    return !may_be_loaded_first && pt_host_has_library(context, object, link) != PT_YES;
+}
+
 enum pt_answer pt_copy_has_version(const struct pt_rule_context *context,
                                    const struct pt_target_library *copy, const char *version)
 {

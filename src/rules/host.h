@@ -15,6 +15,11 @@ const struct pt_target_library *pt_link_private_copy(const struct pt_rule_contex
                                                      const struct pt_link *link);
 enum pt_answer pt_host_has_library(const struct pt_rule_context *context,
                                    const struct pt_object *object, const struct pt_link *link);
+/* Whether the file was added to the tree, or replaced, after unpacking. */
+bool pt_object_is_new(const struct pt_rule_context *context, const struct pt_object *object);
+/* Whether a change to the tree has left the file without the library. */
+bool pt_link_is_broken_by_change(const struct pt_rule_context *context,
+                                 const struct pt_object *object, const struct pt_link *link);
 enum pt_answer pt_copy_has_version(const struct pt_rule_context *context,
                                    const struct pt_target_library *copy, const char *version);
 enum pt_answer pt_host_has_version(const struct pt_rule_context *context,

@@ -51,6 +51,32 @@ void pt_rule_absent_provided_library(struct pt_rule_context *context,
     pt_add_finding(context, &finding);
 }
 
+void pt_rule_library_missing_from_tree(struct pt_rule_context *context,
+                                       const struct pt_object *object, const struct pt_link *link)
+{
+    if (!pt_link_is_broken_by_change(context, object, link))
+        return;
+    struct pt_arena *arena = context->arena;
+    /* A login node lacks the driver, and a wheel may expect libGL for a part that goes unused. */
+    enum pt_severity severity = PT_SEVERITY_ERROR;
+    if (!link->lost_provider && pt_is_driver_library(link->name))
+        severity = PT_SEVERITY_NOTE;
+    else if (!link->lost_provider && pt_is_manylinux_library(link->name) &&
+             !pt_is_compiler_runtime(link->name) && !pt_is_glibc_library(link->name))
+        severity = PT_SEVERITY_WARNING;
+    struct pt_finding finding = pt_finding_on(
+        context, object, severity,
+        pt_format(arena, "needs %s, which %s", link->name,
+                  link->lost_provider ? "has been removed from the tree" : "is not found here"));
+    finding.library = pt_path_name(link->name);
+    if (link->lost_provider)
+        finding.remedy = "Put it back, or unpack the bundle again.";
+    else if (link->namesake)
+        finding.detail =
+            pt_format(arena, "The env has %s, but off its search path.", link->namesake);
+    pt_add_finding(context, &finding);
+}
+
 static void note_changes(struct pt_rule_context *context, const pt_strings *files, const char *how)
 {
     if (!files->count)
@@ -141,7 +167,7 @@ static enum pt_severity host_library_severity(const struct pt_rule_context *cont
     if (pt_link_is_optional(context, fault->object, link))
         return PT_SEVERITY_NOTE;
     /* The user has chosen a copy that a map, a module or the file's own search path supplies. */
-    bool is_wanted = link->provider || pt_link_is_provided(context, link) ||
+    bool is_wanted = link->provider || link->is_new || pt_link_is_provided(context, link) ||
                      pt_link_is_vital(fault->object, link) || pt_link_private_copy(context, link) ||
                      pt_is_compiler_runtime(link->name);
     if (!is_wanted)

@@ -28,6 +28,7 @@ static const RULE_ROW(pt_link_rule) link_rules[] = {
     { "private-library", pt_rule_private_library },
     { "system-library", pt_rule_system_library },
     { "missing-library", pt_rule_missing_library },
+    { "missing-library", pt_rule_library_missing_from_tree },
     { "off-path-library", pt_rule_off_path_library },
     { "provided-library", pt_rule_provided_library },
     { "provided-library", pt_rule_absent_provided_library },

@@ -8,6 +8,7 @@ enum library_status {
     SUPPLIED, /* by the bundle or the target */
     PROVIDED, /* named by --provided */
     UNUSABLE, /* the search ends at something that cannot be loaded */
+    CHANGED,  /* missing since the tree was changed */
     OFF_PATH, /* in the env, but not on the file's search path */
     PRIVATE,  /* on the laptop, outside its system folders */
     SYSTEM,   /* a system library that the target may lack */
@@ -29,6 +30,8 @@ static enum library_status status_of(const struct pt_rule_context *context,
         return UNUSABLE;
     if (pt_link_is_provided(context, link))
         return PROVIDED;
+    if (pt_link_is_broken_by_change(context, object, link))
+        return CHANGED;
     bool is_runtime = pt_is_glibc_library(link->name) || pt_is_compiler_runtime(link->name);
     if (target_has(context, object, link) == PT_YES || (is_runtime && !context->knows_glibc))
         return SUPPLIED;

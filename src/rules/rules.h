@@ -47,7 +47,7 @@ pt_file_rule pt_rule_undefined_symbol;
 pt_link_rule pt_rule_library_path, pt_rule_search_order;
 pt_env_rule pt_rule_import_order;
 /* host_rules.c */
-pt_link_rule pt_rule_absent_provided_library;
+pt_link_rule pt_rule_library_missing_from_tree, pt_rule_absent_provided_library;
 pt_env_rule pt_rule_changed_files, pt_rule_host_libraries, pt_rule_preloads,
     pt_rule_python_variables, pt_rule_r_variables;
 /* gpu_rules.c */

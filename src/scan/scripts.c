@@ -1,34 +1,9 @@
 #include "scripts.h"
 
-#include <string.h>
-
 #include "ptpack/env/content.h"
+#include "ptpack/loader/files.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
-
-/* Elsewhere, scripts with an execute bit are mostly examples and modules that nobody starts. */
-static bool is_command(const struct pt_file *file)
-{
-    const char *path = file->entry.path;
-    return pt_entry_has_content(&file->entry) && file->entry.mode & 0111 && !file->elf_as_shipped &&
-           *pt_path_name(path) != '.' &&
-           (pt_starts_with(path, "bin/") || pt_starts_with(path, "sbin/") ||
-            pt_starts_with(path, "libexec/"));
-}
-
-/* The program that a shebang starts, looking through `env` with its options and variables. */
-static const char *program_named(char *line)
-{
-    const char *const spaces = " \t\r";
-    char *rest;
-    const char *word = strtok_r(line, spaces, &rest);
-    if (!word || !pt_equal(pt_path_name(word), "env"))
-        return word;
-    do
-        word = strtok_r(NULL, spaces, &rest);
-    while (word && (*word == '-' || strchr(word, '=')));
-    return word;
-}
 
 static bool travels(const struct pt_env *env, const char *program)
 {
@@ -48,7 +23,7 @@ static void add_shebang(struct pt_arena *arena, struct pt_needs *needs, const st
         }
     }
     *pt_append(arena, &needs->shebangs) = (struct pt_shebang){
-        .program = pt_strdup(arena, program),
+        .program = program,
         .file = file->entry.path,
         .package = file->package,
         .count = 1,
@@ -58,16 +33,14 @@ static void add_shebang(struct pt_arena *arena, struct pt_needs *needs, const st
 bool pt_scan_shebangs(const struct pt_env *env, struct pt_needs *needs, struct pt_error *err)
 {
     pt_each(file, &env->files) {
-        if (!is_command(*file))
+        const struct pt_entry *entry = &(*file)->entry;
+        if (!pt_entry_has_content(entry) || (*file)->elf_as_shipped ||
+            !pt_is_command(entry->path, entry->mode))
             continue;
-        char head[1024] = "";
+        const char *program;
         pt_auto(fd) int fd = pt_file_open(*file, err);
-        if (fd < 0)
+        if (fd < 0 || !pt_read_shebang(env->arena, fd, entry->path, &program, err))
             return false;
-        if (pt_read(fd, head, sizeof head - 1, err) < 0)
-            return pt_wrap(err, "%s", (*file)->entry.path);
-        head[strcspn(head, "\n")] = '\0';
-        const char *program = pt_starts_with(head, "#!") ? program_named(head + 2) : NULL;
         if (program && !travels(env, program))
             add_shebang(env->arena, needs, *file, program);
     }

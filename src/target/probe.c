@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "probe_parts.h"
+#include "probe_search.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/system/cpu.h"
 #include "ptpack/util/file.h"
@@ -130,5 +131,7 @@ struct pt_target *pt_probe_host_for(struct pt_arena *arena, const struct pt_mani
         ignore_tree(arena, host);
     pt_probe_private_copies(system, &manifest->needs, host);
     pt_probe_variables(arena, manifest, host);
+    if (system->glibc && pt_equal(manifest->needs.arch, system->arch))
+        pt_probe_loads(pt_host_search_new(system, manifest, placement, tree), host);
     return host;
 }

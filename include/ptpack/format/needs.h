@@ -57,6 +57,9 @@ struct pt_link {
     bool is_private;  /* the laptop's copy lies in no system folder */
     bool is_dlopened; /* in a load by the env's Python, or by an unknown program */
     PT_VEC(struct pt_wanted) versions;
+    /* These two are of a tree that has changed since it was unpacked, and are never stored. */
+    bool is_new;               /* the laptop never resolved it */
+    const char *lost_provider; /* the file that supplied it in the bundle, or NULL */
 };
 
 /* An unversioned reference that the laptop meets from outside the roots. */
@@ -107,6 +110,10 @@ struct pt_object {
     bool binds_now;
     bool skips_default_folders;
     bool lacks_version_table;
+    /* What it offers to the host's libraries in its process. Early bundles have none of these. */
+    const char *soname;
+    pt_strings versions;
+    pt_strings rpath; /* the locations that the files loaded for it inherit */
     PT_VEC(struct pt_link) links;
     pt_scopes scopes;
     PT_VEC(struct pt_loose_symbol) loose_symbols;

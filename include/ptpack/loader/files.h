@@ -38,6 +38,11 @@ bool pt_may_be_code(const char *path, uint32_t mode);
 /* Sets *facts, to NULL for what is neither ELF nor named as a Python extension. */
 bool pt_read_code(struct pt_arena *arena, int fd, const char *path, uint64_t size,
                   const struct pt_elf_facts **facts, struct pt_error *err);
+/* Whether a plain file lies where users would start it, if it is a script. */
+bool pt_is_command(const char *path, uint32_t mode);
+/* Sets *program to what a script's first line starts, looking through `env`; else to NULL. */
+bool pt_read_shebang(struct pt_arena *arena, int fd, const char *path, const char **program,
+                     struct pt_error *err);
 
 /* False for sysroots, stubs, debug files, objects, GPU code and spare builds for other systems. */
 bool pt_is_host_code(const char *path, const struct pt_elf_facts *facts);
