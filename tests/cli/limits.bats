@@ -60,7 +60,7 @@ starved() {
     ptpack -q env
     local part
     for part in manifest 'entry("bin")'; do
-        "$HELPERS/forge.py" env.tar.zst forged.tar.zst "bundle.$part['more'] = [{}] * 4000000"
+        "$HELPERS/forge.py" env.tar.zst forged.tar.zst "bundle.${part}['more'] = [{}] * 4000000"
         run -3 prlimit --as=250000000 "$STATIC_UNPACKER" -j2 forged.tar.zst new
         [[ $output == *"over the limit of 1 GiB"* ]]
     done
