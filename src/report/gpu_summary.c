@@ -81,6 +81,22 @@ static void add_row(struct pt_arena *arena, pt_gpu_rows *rows, const char *label
         pt_push(arena, rows, (struct pt_gpu_row){ label, pt_join(arena, &texts, ", ") });
 }
 
+/* For one line: without "sm_90a" beside "sm_90", and of the PTX only the newest. */
+static pt_strings shortened(struct pt_arena *arena, const pt_strings *architectures)
+{
+    pt_strings kept = { 0 };
+    for (size_t i = 0; i < architectures->count; i++) {
+        const char *name = architectures->items[i];
+        const char *next = i + 1 < architectures->count ? architectures->items[i + 1] : "";
+        bool is_variant = pt_starts_with(name, "sm_") && kept.count &&
+                          pt_gpu_sm(name) == pt_gpu_sm(kept.items[kept.count - 1]);
+        bool is_older_ptx = pt_starts_with(name, "compute_") && pt_starts_with(next, "compute_");
+        if (!is_variant && !is_older_ptx)
+            pt_push(arena, &kept, name);
+    }
+    return kept;
+}
+
 static pt_strings describe_torch(struct pt_arena *arena, const struct pt_torch *torch)
 {
     pt_strings parts = { 0 };
@@ -105,8 +121,8 @@ pt_gpu_rows pt_gpu_summary_rows(struct pt_arena *arena, const struct pt_gpu_stac
     add_row(arena, &rows, "torch", describe_torch(arena, &stack->torch));
     add_row(arena, &rows, "CUDA", summary.cuda);
     add_row(arena, &rows, "ROCm", summary.rocm);
-    add_row(arena, &rows, "GPUs covered", summary.covered);
-    add_row(arena, &rows, "in some files", summary.partly_covered);
+    add_row(arena, &rows, "GPUs covered", shortened(arena, &summary.covered));
+    add_row(arena, &rows, "in some files", shortened(arena, &summary.partly_covered));
     return rows;
 }
 

@@ -178,7 +178,7 @@ gpu_node() {
     local lib=env/lib/python3.12/site-packages/torch/lib
     echo 'void _ZN3c106detail14torchCheckFailEPKcS2_jRKSs(void) {}' >c10.c
     library "$lib/libc10.so" c10.c
-    fatbin cuda sm_70,sm_80,compute_80:8.4 | gpu_library "$lib/libtorch_cuda.so" .nv_fatbin
+    fatbin cuda sm_70,sm_80,sm_80a,compute_80:8.4 | gpu_library "$lib/libtorch_cuda.so" .nv_fatbin
     fatbin cuda sm_80:12.4 | gpu_library env/lib/libflash.so .nv_fatbin
     ptpack -q env -o env.tar.zst
     run -0 ptpack info env.tar.zst
