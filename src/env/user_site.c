@@ -4,13 +4,14 @@
 #include <string.h>
 
 #include "metadata.h"
+#include "origin.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
 struct user_site {
     const char *folder;
     const char *python;         /* "3.12" */
-    struct pt_table only_there; /* projects, until they are reported */
+    struct pt_table only_there; /* dist-infos by project, until they are reported */
 };
 
 /* In the name of a dist-info or an egg-link, the project's ends at the first hyphen. */
@@ -23,13 +24,13 @@ static const char *project_of(struct pt_arena *arena, const char *info)
     return pt_project_name(arena, pt_memdup(arena, name, size));
 }
 
-static pt_strings projects_in(struct pt_arena *arena, const char *folder)
+static pt_strings dists_in(struct pt_arena *arena, const char *folder)
 {
-    pt_strings projects = { 0 }, names = pt_list_folder(arena, AT_FDCWD, folder);
+    pt_strings infos = { 0 }, names = pt_list_folder(arena, AT_FDCWD, folder);
     pt_each(name, &names)
         if (pt_is_dist_name(*name) || pt_ends_with(*name, ".egg-link"))
-            pt_push(arena, &projects, project_of(arena, *name));
-    return projects;
+            pt_push(arena, &infos, pt_path_join(arena, folder, *name));
+    return infos;
 }
 
 static struct user_site find_user_site(struct pt_arena *arena, const struct pt_dists *dists)
@@ -43,15 +44,15 @@ static struct user_site find_user_site(struct pt_arena *arena, const struct pt_d
     const char *version = pt_path_name(pt_path_parent(arena, dists->sites.items[0].place));
     site.python = version + strcspn(version, "0123456789");
     site.folder = pt_format(arena, "%s/lib/%s/site-packages", base, version);
-    pt_strings personal = projects_in(arena, site.folder);
+    pt_strings personal = dists_in(arena, site.folder);
     if (!personal.count)
         return site;
-    pt_each(project, &personal)
-        pt_table_put(arena, &site.only_there, *project, *project);
+    pt_each(info, &personal)
+        pt_table_put(arena, &site.only_there, project_of(arena, *info), *info);
     pt_each(own, &dists->sites) {
-        pt_strings projects = projects_in(arena, own->source);
-        pt_each(project, &projects)
-            pt_table_put(arena, &site.only_there, *project, NULL);
+        pt_strings infos = dists_in(arena, own->source);
+        pt_each(info, &infos)
+            pt_table_put(arena, &site.only_there, project_of(arena, *info), NULL);
     }
     return site;
 }
@@ -67,16 +68,45 @@ static pt_strings requirements_of(struct pt_arena *arena, const char *info, cons
     return requirements;
 }
 
-static void observe(struct pt_env *env, const struct user_site *site, const struct pt_dist *dist,
-                    const char *requirer, const char *project)
+/*
+ * What installs the same package again. NULL for a build of the user's own from no known place,
+ * as an index may have a stranger's package of that name.
+ */
+static const char *requirement_for(struct pt_arena *arena, const char *info, const char *project)
 {
-    struct pt_arena *arena = env->arena;
-    const char *message =
-        pt_format(arena, "%s requires %s, which is only in %s and does not travel", requirer,
-                  project, site->folder);
-    struct pt_observation *observation = pt_env_observe(env, "user-site-package", NULL, message);
-    observation->package = dist->package;
-    observation->subject = pt_strdup(arena, project);
+    const char *origin = pt_dist_origin(arena, info);
+    if (origin)
+        return pt_format(arena, "%s @ %s", project, origin);
+    const char *metadata = pt_read_text(arena, AT_FDCWD, pt_metadata_path(arena, info));
+    const char *wheel = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, info, "WHEEL"));
+    const char *version = pt_metadata_value(arena, metadata, "Version");
+    if (!version || strchr(version, '+') || (wheel && strstr(wheel, "-linux_")))
+        return NULL;
+    return pt_format(arena, "%s==%s", project, version);
+}
+
+/* `package` is the env's, and needs what is at `info` directly or in the end. */
+static void observe_requirements(struct pt_env *env, struct pt_arena *arena, struct user_site *site,
+                                 const char *info, const struct pt_package *package)
+{
+    const char *metadata = pt_read_text(arena, AT_FDCWD, pt_metadata_path(arena, info));
+    pt_strings requirements = requirements_of(arena, info, metadata);
+    pt_each(requirement, &requirements) {
+        const char *project = pt_project_name(arena, *requirement);
+        const char *personal = pt_table_get(&site->only_there, project);
+        if (!personal || !pt_requirement_applies(*requirement, site->python))
+            continue;
+        pt_table_put(arena, &site->only_there, project, NULL);
+        const char *message =
+            pt_format(env->arena, "%s requires %s, which is only in %s and does not travel",
+                      project_of(arena, info), project, site->folder);
+        struct pt_observation *observation =
+            pt_env_observe(env, "user-site-package", NULL, message);
+        observation->package = package;
+        observation->subject = requirement_for(env->arena, personal, project);
+        observation->cause = observation->subject ? NULL : "own-build";
+        observe_requirements(env, arena, site, personal, package);
+    }
 }
 
 void pt_observe_user_site(struct pt_env *env, const struct pt_dists *dists)
@@ -85,16 +115,6 @@ void pt_observe_user_site(struct pt_env *env, const struct pt_dists *dists)
     struct user_site site = find_user_site(arena, dists);
     if (!site.only_there.count)
         return;
-    pt_each(dist, &dists->installed) {
-        const char *metadata = pt_read_text(arena, AT_FDCWD, pt_metadata_path(arena, dist->info));
-        pt_strings requirements = requirements_of(arena, dist->info, metadata);
-        pt_each(requirement, &requirements) {
-            const char *project = pt_project_name(arena, *requirement);
-            if (!pt_table_get(&site.only_there, project) ||
-                !pt_requirement_applies(*requirement, site.python))
-                continue;
-            pt_table_put(arena, &site.only_there, project, NULL);
-            observe(env, &site, dist, project_of(arena, dist->info), project);
-        }
-    }
+    pt_each(dist, &dists->installed)
+        observe_requirements(env, arena, &site, dist->info, dist->package);
 }

@@ -1,6 +1,7 @@
 #include "ptpack/pack/inspect.h"
 
 #include "ptpack/activation/activation.h"
+#include "ptpack/env/manager.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/relocate/prefix.h"
 #include "ptpack/scan/scan.h"
@@ -39,6 +40,7 @@ struct pt_inspection *pt_inspect(struct pt_arena *arena, const char *path,
     manifest->env_kind = inspection->env->kind;
     manifest->roots = inspection->env->roots;
     manifest->packages = inspection->env->packages;
+    manifest->manager = pt_env_manager(inspection->env);
     return inspection;
 }
 

@@ -1,21 +1,10 @@
-/* conda and pip commands that install builds for the target's glibc, which must be known. */
+/* The remedies that change the env's packages, or make it anew, with the env's own manager. */
 #pragma once
 
-#include "ptpack/report/report.h"
+#include "remedy.h"
 
-/* Past this many packages, pins are unlikely to solve. */
-enum {
-    PT_MOST_PINS = 5
-};
-
-/* Each text quoted, after a prefix such as "--allow ". */
-const char *pt_shell_words(struct pt_arena *arena, const char *before_each,
-                           const pt_strings *texts);
-/* Installs the pins, or with too many, makes the env anew. */
-const char *pt_conda_command(struct pt_arena *arena, const struct pt_report *report,
-                             const pt_strings *pins);
-/* Reinstalls the packages from older wheels. */
-const char *pt_pip_command(struct pt_arena *arena, const struct pt_report *report,
-                           const pt_strings *names);
-/* Makes a new env with conda's Python. */
-const char *pt_conda_python_command(struct pt_arena *arena, const struct pt_report *report);
+/* Appends one for each such way out that the findings have. They are all for the laptop. */
+void pt_offer_installs(struct pt_arena *arena, const struct pt_report *report,
+                       const pt_finding_list *findings, pt_remedies *remedies);
+/* Whether the file is of a venv's base Python that no manager owns: the system's, or pyenv's. */
+bool pt_is_of_base_python(const struct pt_report *report, const struct pt_finding *finding);

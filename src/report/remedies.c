@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "command.h"
 #include "install_commands.h"
-#include "ptpack/util/path.h"
 
 enum {
     MOST_ADVICE = 6,
@@ -24,63 +24,10 @@ static void offer(struct advisor *advisor, const char *label, const char *action
     pt_push(advisor->arena, &advisor->remedies, (struct pt_remedy){ label, action });
 }
 
-static void offer_rebuild(struct advisor *advisor)
-{
-    const struct pt_target *target = advisor->report->target;
-    offer(advisor, "Build it for the target",
-          pt_format(advisor->arena, "compile against glibc %s%s%s, as a manylinux container does",
-                    target->glibc, target->glibcxx ? " and GLIBCXX_" : "",
-                    target->glibcxx ? target->glibcxx : ""));
-}
-
-/* Nobody rebuilds the system's Python, or pyenv's, for another glibc. */
-static bool is_of_base_python(const struct advisor *advisor, const struct pt_finding *finding)
-{
-    pt_each(root, &advisor->report->manifest->roots)
-        if ((*root)->kind == PT_ROOT_BASE_PYTHON && !finding->package && finding->file &&
-            pt_path_below(finding->file, (*root)->place))
-            return true;
-    return false;
-}
-
-static void offer_older_builds(struct advisor *advisor)
-{
-    struct pt_arena *arena = advisor->arena;
-    pt_strings pins = { 0 }, wheels = { 0 };
-    bool is_own_build = false, is_python = false;
-    pt_each(finding, advisor->findings) {
-        const struct pt_package *package = (*finding)->package;
-        if (!((*finding)->ways_out & PT_WAY_OLDER_BUILD))
-            continue;
-        if (is_of_base_python(advisor, *finding))
-            is_python = true;
-        else if (!package || package->editable)
-            is_own_build = true;
-        else if (package->kind == PT_PACKAGE_PIP)
-            pt_strings_add(arena, &wheels, package->name);
-        else
-            pt_strings_add(arena, &pins,
-                           pt_format(arena, "%s<%s", package->name, package->version));
-    }
-    const char *where = advisor->on_cluster ? " on the laptop" : "";
-    if (pins.count)
-        offer(advisor,
-              pt_format(arena, "%s%s",
-                        pins.count <= PT_MOST_PINS ? "Install an older build" : "Make the env anew",
-                        where),
-              pt_conda_command(arena, advisor->report, &pins));
-    if (wheels.count)
-        offer(advisor, pt_format(arena, "Install an older wheel%s", where),
-              pt_pip_command(arena, advisor->report, &wheels));
-    if (is_python)
-        offer(advisor, "Start anew on conda's Python",
-              pt_conda_python_command(arena, advisor->report));
-    if (is_own_build)
-        offer_rebuild(advisor);
-}
-
 static const char *with_pack_flags(const struct advisor *advisor, const char *flags)
 {
+    if (advisor->on_cluster)
+        return pt_format(advisor->arena, "on the laptop, pack again with %s", flags);
     return pt_format(advisor->arena, "%s %s", advisor->is_packed ? "pack again with" : "add",
                      flags);
 }
@@ -93,7 +40,8 @@ static bool glibc_remedy_brings_system_libraries(const struct advisor *advisor)
 {
     pt_each(finding, advisor->findings)
         if ((*finding)->ways_out & PT_WAY_OLDER_BUILD &&
-            ((*finding)->ways_out & PT_WAY_CARRY_GLIBC || is_of_base_python(advisor, *finding)))
+            ((*finding)->ways_out & PT_WAY_CARRY_GLIBC ||
+             pt_is_of_base_python(advisor->report, *finding)))
             return true;
     return false;
 }
@@ -175,10 +123,20 @@ static void offer_allow(struct advisor *advisor)
                         pt_shell_words(advisor->arena, "--allow ", &patterns)));
 }
 
+/* The cluster has neither ptpack nor the env as it was packed. */
+static const char *advice_here(struct pt_arena *arena, const struct pt_target *target,
+                               const char *advice)
+{
+    bool is_about_packing = strstr(advice, "pack with") || strstr(advice, "pack again");
+    if (!target || !target->is_this_host || !is_about_packing || strstr(advice, "laptop"))
+        return advice;
+    return pt_format(arena, "On the laptop: %s", advice);
+}
+
 pt_remedies pt_remedies_for(struct pt_arena *arena, const struct pt_report *report,
                             const pt_finding_list *findings)
 {
-    bool on_cluster = report->target && report->target->is_this_host;
+    bool on_cluster = pt_report_is_on_cluster(report);
     struct advisor advisor = {
         .arena = arena,
         .report = report,
@@ -189,11 +147,10 @@ pt_remedies pt_remedies_for(struct pt_arena *arena, const struct pt_report *repo
     pt_strings advice = { 0 };
     pt_each(finding, findings)
         if ((*finding)->remedy && advice.count < MOST_ADVICE)
-            pt_strings_add(arena, &advice, (*finding)->remedy);
+            pt_strings_add(arena, &advice, advice_here(arena, report->target, (*finding)->remedy));
     pt_each(sentence, &advice)
         offer(&advisor, NULL, *sentence);
-    if (report->target && report->target->glibc)
-        offer_older_builds(&advisor);
+    pt_offer_installs(arena, report, findings, &advisor.remedies);
     offer_carrying_and_vendoring(&advisor);
     offer_provided(&advisor);
     offer_allow(&advisor);

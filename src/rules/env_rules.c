@@ -6,7 +6,7 @@
 #include "rules.h"
 
 static void refuse_env(struct pt_rule_context *context, const struct pt_object *example,
-                       const char *message, const char *remedy)
+                       const char *message, unsigned ways_out)
 {
     struct pt_finding finding = {
         .severity = PT_SEVERITY_ERROR,
@@ -14,7 +14,7 @@ static void refuse_env(struct pt_rule_context *context, const struct pt_object *
         .package = example->package,
         .message = message,
         .detail = "So is the rest of the env.",
-        .remedy = remedy,
+        .ways_out = ways_out,
         .is_of_whole_env = true,
     };
     pt_add_finding(context, &finding);
@@ -29,9 +29,7 @@ void pt_rule_env_architecture(struct pt_rule_context *context)
     refuse_env(context, context->python ? context->python : needs->objects.items[0],
                pt_format(context->arena, "is for the %s architecture, but the target is %s",
                          needs->arch, arch),
-               pt_format(context->arena,
-                         "Make the env anew for it: CONDA_SUBDIR=linux-%s conda create",
-                         pt_equal(arch, "x86_64") ? "64" : arch));
+               PT_WAY_RECREATE);
 }
 
 static bool needs_hosts_glibc(const struct pt_object *object)
@@ -49,8 +47,7 @@ void pt_rule_env_libc(struct pt_rule_context *context)
     pt_each(object, &context->needs->objects) {
         if (needs_hosts_glibc(*object)) {
             refuse_env(context, *object, "is built for glibc, but the target has musl libc",
-                       pt_way_carry_glibc(context, *object) ? "Bring glibc along: add --carry-glibc"
-                                                            : NULL);
+                       pt_way_carry_glibc(context, *object));
             return;
         }
     }
@@ -90,7 +87,7 @@ static const char *sysroot_for(const char *glibc)
 void pt_rule_sysroot(struct pt_rule_context *context)
 {
     const struct pt_sysroot *sysroot = &context->needs->sysroot;
-    const char *glibc = context->target->glibc, *arch = context->needs->arch;
+    const char *glibc = context->target->glibc;
     if (!sysroot->glibc || !glibc || pt_version_compare(sysroot->glibc, glibc) <= 0)
         return;
     struct pt_finding finding = {
@@ -102,10 +99,8 @@ void pt_rule_sysroot(struct pt_rule_context *context)
             pt_format(context->arena, "is the compiler's sysroot, for glibc %s", sysroot->glibc),
         .detail = pt_format(context->arena,
                             "What the env's compiler builds will not start on glibc %s.", glibc),
-        .remedy =
-            pt_format(context->arena,
-                      "Pin the sysroot, with the env active: conda install sysroot_linux-%s=%s",
-                      !arch || pt_equal(arch, "x86_64") ? "64" : arch, sysroot_for(glibc)),
+        .ways_out = PT_WAY_OLDER_SYSROOT,
+        .wanted = sysroot_for(glibc),
     };
     pt_add_finding(context, &finding);
 }

@@ -1,11 +1,9 @@
-/* What the GPU rules suggest installing. */
+/* What the GPU rules suggest installing. For a conda package, reports give the command. */
 #pragma once
 
-#include "ptpack/format/package.h"
+#include "context.h"
 
-/* How to get builds for a CUDA version. The package may be NULL. */
-const char *pt_advise_cuda(struct pt_arena *arena, const char *cuda,
-                           const struct pt_package *package);
-/* How to get a PyTorch for GPUs. The driver and the package may be NULL. */
-const char *pt_advise_gpu_torch(struct pt_arena *arena, const char *driver,
-                                const struct pt_package *package);
+/* Builds of the finding's package for a CUDA version. */
+void pt_offer_older_cuda(struct pt_arena *arena, struct pt_finding *finding, const char *cuda);
+/* A PyTorch for the target's GPUs, in place of the finding's package. */
+void pt_offer_gpu_torch(const struct pt_rule_context *context, struct pt_finding *finding);

@@ -49,18 +49,21 @@ static const char *last_cuda_if_dropped(const struct pt_gpu_code *code, const ch
     return NULL;
 }
 
-static const char *advise_build(struct pt_arena *arena, const struct pt_gpu_file *file,
-                                const char *arch)
+static void advise_build(struct pt_arena *arena, struct pt_finding *finding,
+                         const struct pt_gpu_file *file, const char *arch)
 {
     const char *last = last_cuda_if_dropped(&file->code, arch);
-    if (last)
-        return pt_format(arena, "CUDA %s was the last for %s. %s", last, arch,
-                         pt_advise_cuda(arena, last, file->package));
+    if (last) {
+        pt_offer_older_cuda(arena, finding, last);
+        const char *why = pt_format(arena, "CUDA %s was the last for %s.", last, arch);
+        finding->remedy = finding->remedy ? pt_format(arena, "%s %s", why, finding->remedy) : why;
+        return;
+    }
     unsigned sm = pt_gpu_sm(arch);
     const char *setting =
         sm ? pt_format(arena, "TORCH_CUDA_ARCH_LIST=%u.%u", sm / 10, sm % 10)
            : pt_format(arena, "PYTORCH_ROCM_ARCH=%s", pt_shell_quote(arena, arch));
-    return pt_format(arena, "Install a build for %s, or rebuild with %s", arch, setting);
+    finding->remedy = pt_format(arena, "Install a build for %s, or rebuild with %s", arch, setting);
 }
 
 static void refuse_without_image(struct pt_rule_context *context, const struct pt_gpu *gpu,
@@ -76,7 +79,7 @@ static void refuse_without_image(struct pt_rule_context *context, const struct p
         finding.cause = pt_format(arena, "another maker's code for %s", gpu->arch);
     finding.detail =
         "It would fail with \"no kernel image is available for execution on the device\".";
-    finding.remedy = advise_build(arena, file, gpu->arch);
+    advise_build(arena, &finding, file, gpu->arch);
     add_finding_for_gpu(context, gpu, finding);
 }
 
@@ -159,7 +162,7 @@ void pt_rule_gpu_ptx(struct pt_rule_context *context, const struct pt_gpu *gpu,
         finding.detail =
             "It would fail with \"the provided PTX was compiled with an unsupported toolchain\".";
         if (!finding.cause)
-            finding.remedy = advise_build(arena, file, gpu->arch);
+            advise_build(arena, &finding, file, gpu->arch);
     }
     add_finding_for_gpu(context, gpu, finding);
 }

@@ -32,8 +32,10 @@ void pt_rule_gpu_driver(struct pt_rule_context *context, const struct pt_gpu_fil
     finding.detail =
         "It would fail with \"CUDA driver version is insufficient for CUDA runtime version\".";
     const struct pt_cuda_release *release = pt_cuda_release_of_driver(target->driver);
-    finding.remedy = release ? pt_advise_cuda(arena, release->cuda, file->package)
-                             : "Ask for a newer driver on the cluster.";
+    if (release)
+        pt_offer_older_cuda(arena, &finding, release->cuda);
+    else
+        finding.remedy = "Ask for a newer driver on the cluster.";
     pt_add_finding(context, &finding);
 }
 
@@ -145,6 +147,6 @@ void pt_rule_gpu_cpu_only(struct pt_rule_context *context)
         &file, PT_SEVERITY_WARNING,
         pt_format(context->arena, "shows a CPU-only torch %s, which will not use the GPU",
                   torch->version));
-    finding.remedy = pt_advise_gpu_torch(context->arena, target->driver, torch->package);
+    pt_offer_gpu_torch(context, &finding);
     pt_add_finding(context, &finding);
 }

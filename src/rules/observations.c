@@ -30,6 +30,8 @@ static const struct meaning meanings[] = {
     { "user-site-package", "r", PT_SEVERITY_WARNING,
       .advice = "Copy it into the env, with that active: cp -Rt \"$(R RHOME)/library\"",
       .names_subject = true },
+    { "user-site-package", "own-build", PT_SEVERITY_WARNING,
+      .advice = "Install it in the env, from where you built or fetched it" },
     { "user-site-package", NULL, PT_SEVERITY_WARNING, .ways_out = PT_WAY_INSTALL },
 };
 
@@ -60,6 +62,9 @@ void pt_judge_observations(struct pt_rule_context *context)
     pt_findings *findings = &context->verdict->findings;
     pt_each(observation, &context->needs->observations) {
         const struct meaning *meaning = meaning_of(observation);
+        const char *advice = advice_for(arena, meaning, observation->subject);
+        if (advice && context->target->is_this_host)
+            advice = pt_format(arena, "On the laptop: %s", advice);
         *pt_append(arena, findings) = (struct pt_finding){
             .rule = observation->rule,
             .severity = meaning->severity,
@@ -69,7 +74,7 @@ void pt_judge_observations(struct pt_rule_context *context)
             .message = observation->message,
             .detail = observation->detail,
             .wanted = observation->subject,
-            .remedy = advice_for(arena, meaning, observation->subject),
+            .remedy = advice,
         };
     }
     pt_each(finding, &context->needs->stored_findings)

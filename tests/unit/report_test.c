@@ -9,7 +9,8 @@
 static const struct pt_package onednn = { .name = "onednn", .version = "3.13.4" };
 static const struct pt_package wheel = { .kind = PT_PACKAGE_PIP,
                                          .name = "Flash_Attn",
-                                         .version = "2.8" };
+                                         .version = "2.8",
+                                         .build = "cp312-cp312-manylinux_2_28_x86_64" };
 
 static struct pt_finding too_new(const char *file, const struct pt_package *package)
 {
@@ -138,7 +139,7 @@ static void a_refusal_gives_the_cause_and_then_what_to_type(void **state)
         "    lib/libdnnl.so.3.13 needs GLIBC_2.27 from libm.so.6: expf, logf, powf\n"
         "    No other file links to it.\n\n"
         "  Install an older build:   CONDA_OVERRIDE_GLIBC=2.17 conda install -p '/my envs/torch' "
-        "'onednn<3.13.4'\n"
+        "'onednn<3.13.4' --override-channels -c conda-forge -y\n"
         "  Bring glibc along:        add --carry-glibc\n"
         "  If you never load it:     add --allow onednn\n");
 }
@@ -173,7 +174,7 @@ static void hundreds_of_errors_fit_on_a_screen_that_names_every_package(void **s
     for (size_t i = 0; i < 50; i++)
         assert_non_null(strstr(text, pt_format(*state, "pkg%02zu", i)));
     assert_true(strstr(text, "pkg49") < strstr(text, "pkg00")); /* nothing starts without it */
-    assert_non_null(strstr(text, "env create -f \"$specs\" -p '/my envs/torch-glibc2.17'"));
+    assert_non_null(strstr(text, "conda create -p '/my envs/torch-glibc2.17'"));
 }
 
 static void notes_are_listed_only_in_full(void **state)
