@@ -10,6 +10,13 @@ static void remember(struct pt_load *load, const char *name, const struct pt_sea
         pt_table_put(load->arena, &load->by_name, name, found);
 }
 
+static const struct pt_node *inside_ancestor(const struct pt_node *parent)
+{
+    if (!parent)
+        return NULL;
+    return parent->module->file ? parent : parent->inside_ancestor;
+}
+
 static void add_node(struct pt_load *load, struct pt_search_result *found, const char *name,
                      const struct pt_node *parent)
 {
@@ -24,6 +31,7 @@ static void add_node(struct pt_load *load, struct pt_search_result *found, const
         .name = name,
         .origin = found->origin,
         .parent = parent,
+        .inside_ancestor = inside_ancestor(parent),
         .position = load->nodes.count,
     };
     pt_push(load->arena, &load->nodes, found->node);
@@ -91,9 +99,15 @@ static struct pt_module *bare_program(struct pt_arena *arena)
     return program;
 }
 
-void pt_load_begin_opener(struct pt_loader *loader, struct pt_load *load)
+static void begin_empty(struct pt_load *load)
 {
     *load = (struct pt_load){ .arena = pt_arena_new() };
+    load->memo = pt_new(load->arena, struct pt_load_memo);
+}
+
+void pt_load_begin_opener(struct pt_loader *loader, struct pt_load *load)
+{
+    begin_empty(load);
     struct pt_module *program = loader->python ? loader->python : bare_program(load->arena);
     load_from(loader, load, program, program->location);
 }
@@ -105,7 +119,7 @@ void pt_load_begin(struct pt_loader *loader, struct pt_load *load, struct pt_mod
     if (role == PT_ROLE_LIBRARY || role == PT_ROLE_EXTENSION)
         pt_load_begin_opener(loader, load);
     else
-        *load = (struct pt_load){ .arena = pt_arena_new() };
+        begin_empty(load);
     load->role = role;
     load_from(loader, load, module, location);
 }
@@ -118,8 +132,8 @@ void pt_load_drop(struct pt_load *load)
     pt_arena_drop(&load->arena);
 }
 
-struct pt_node *pt_load_find(struct pt_loader *loader, const struct pt_load *load,
-                             const struct pt_elf_query *query, bool inside)
+static struct pt_node *find_first(struct pt_loader *loader, const struct pt_load *load,
+                                  const struct pt_elf_query *query, bool inside)
 {
     pt_each(node, &load->nodes) {
         struct pt_module *module = (*node)->module;
@@ -130,4 +144,26 @@ struct pt_node *pt_load_find(struct pt_loader *loader, const struct pt_load *loa
             return *node;
     }
     return NULL;
+}
+
+struct lookup {
+    const char *version;
+    bool inside;
+    struct pt_node *definer;
+    const struct lookup *next; /* another of the same name */
+};
+
+struct pt_node *pt_load_find(struct pt_loader *loader, const struct pt_load *load,
+                             const struct pt_elf_query *query, bool inside)
+{
+    /* Every library asks for malloc, and each search would go through all the others. */
+    const struct lookup *first = pt_table_get(&load->memo->lookups, query->name);
+    for (const struct lookup *known = first; known; known = known->next)
+        if (known->inside == inside && pt_equal(known->version, query->version))
+            return known->definer;
+    struct lookup *lookup = pt_new(load->arena, struct lookup);
+    *lookup =
+        (struct lookup){ query->version, inside, find_first(loader, load, query, inside), first };
+    pt_table_put(load->arena, &load->memo->lookups, query->name, lookup);
+    return lookup->definer;
 }

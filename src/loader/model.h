@@ -55,14 +55,24 @@ struct pt_node {
     const char *name;         /* as first asked for */
     const char *origin;
     const struct pt_node *parent;
+    const struct pt_node *inside_ancestor; /* the nearest one above it that is in the set */
     size_t position;
     bool is_asked_by_env;
     PT_VEC(struct pt_edge) edges;
 };
 
+/* What is asked of a whole load again and again, and so is worked out once. */
+struct pt_load_memo {
+    struct pt_table lookups; /* by the symbol's name */
+    bool has_gaps;           /* the next two are set */
+    const char *unread;      /* the first library of the load that could not be read, or NULL */
+    PT_VEC(struct pt_module *) namesakes; /* the set's copies of what it takes from elsewhere */
+};
+
 /* One process: a program and its libraries, then perhaps a dlopen'ed file and its libraries. */
 struct pt_load {
     struct pt_arena *arena;
+    struct pt_load_memo *memo;
     enum pt_role role;
     PT_VEC(struct pt_node *) nodes; /* in the order of symbol lookup; the program is the first */
     size_t start;                   /* the position of the file that the load is about */

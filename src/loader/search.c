@@ -146,9 +146,12 @@ static bool try_inherited_rpaths(const struct search *search, const struct pt_lo
                                  const struct pt_node *asker)
 {
     const struct pt_node *program = load->nodes.items[0];
-    for (const struct pt_node *owner = asker; owner && owner != program; owner = owner->parent)
+    for (const struct pt_node *owner = asker; owner && owner != program;) {
         if (try_rpath_of(search, owner))
             return true;
+        /* Once there is an outside copy, only the set's own search paths can do better. */
+        owner = search->found->module ? owner->inside_ancestor : owner->parent;
+    }
     return try_rpath_of(search, program);
 }
 

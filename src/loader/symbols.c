@@ -34,11 +34,41 @@ static struct pt_module *namesake_for(const struct pt_loader *loader, const stru
     return node->module && node->module->file ? NULL : pt_namesake_of(loader, node->name);
 }
 
+static const char *first_unread(const struct pt_loader *loader, const struct pt_load *load)
+{
+    pt_each(node, &load->nodes) {
+        const struct pt_module *module = (*node)->module;
+        if (!(*node)->is_asked_by_env || pt_is_glibc_library((*node)->name))
+            continue;
+        /* The cluster's copy of a provided library is not the one that could be read here. */
+        bool is_provided = loader->policy && pt_policy_provides(loader->policy, (*node)->name);
+        if (module ? module->facts->defect || (is_provided && !module->file)
+                   : !namesake_for(loader, *node))
+            return (*node)->name;
+    }
+    return NULL;
+}
+
+static const struct pt_load_memo *gaps_of(const struct pt_loader *loader,
+                                          const struct pt_load *load)
+{
+    struct pt_load_memo *memo = load->memo;
+    if (memo->has_gaps)
+        return memo;
+    memo->has_gaps = true;
+    memo->unread = first_unread(loader, load);
+    pt_each(node, &load->nodes)
+        if (namesake_for(loader, *node))
+            pt_push(load->arena, &memo->namesakes, namesake_for(loader, *node));
+    return memo;
+}
+
 static bool namesake_defines(struct pt_loader *loader, const struct pt_load *load,
                              const struct pt_elf_query *query)
 {
-    pt_each(node, &load->nodes)
-        if (defines(loader, namesake_for(loader, *node), query))
+    const struct pt_load_memo *gaps = gaps_of(loader, load);
+    pt_each(namesake, &gaps->namesakes)
+        if (defines(loader, *namesake, query))
             return true;
     return false;
 }
@@ -51,21 +81,6 @@ static const char *find_lender(struct pt_loader *loader, const struct pt_elf_que
         if (object->role != PT_ROLE_PROGRAM && !object->other_arch &&
             defines(loader, *module, query))
             return object->path;
-    }
-    return NULL;
-}
-
-static const char *first_unread(const struct pt_loader *loader, const struct pt_load *load)
-{
-    pt_each(node, &load->nodes) {
-        const struct pt_module *module = (*node)->module;
-        if (!(*node)->is_asked_by_env || pt_is_glibc_library((*node)->name))
-            continue;
-        /* The cluster's copy of a provided library is not the one that could be read here. */
-        bool is_provided = loader->policy && pt_policy_provides(loader->policy, (*node)->name);
-        if (module ? module->facts->defect || (is_provided && !module->file)
-                   : !namesake_for(loader, *node))
-            return (*node)->name;
     }
     return NULL;
 }
@@ -91,7 +106,7 @@ static void add_undefined(struct pt_loader *loader, const struct pt_load *load,
     /* The loads come in order of certainty. */
     if (undefined->count++ == 0) {
         undefined->load = load->role;
-        undefined->unread = first_unread(loader, load);
+        undefined->unread = gaps_of(loader, load)->unread;
     }
     if (undefined->count > MOST_UNDEFINED_KEPT)
         return;
@@ -121,11 +136,18 @@ static void note_open(struct pt_loader *loader, const struct pt_load *load,
                   query->name);
 }
 
-/* The module that defines the symbol inside the roots, or `module` once the need is noted. */
+/* The module that defines the symbol inside the roots, or the node's own once the need is noted. */
 static struct pt_module *find_definer(struct pt_loader *loader, const struct pt_load *load,
-                                      struct pt_module *module, const char *symbol)
+                                      const struct pt_node *node, const char *symbol)
 {
+    struct pt_module *module = node->module;
     struct pt_elf_query query = pt_elf_query_for(symbol, NULL);
+    /* Any definer inside will do, and it is nearly always one that the file links to. */
+    pt_each(edge, &node->edges) {
+        struct pt_module *linked = edge->found->module;
+        if (linked && linked->file && defines(loader, linked, &query))
+            return linked;
+    }
     const struct pt_node *definer = pt_load_find(loader, load, &query, true);
     if (definer)
         return definer->module;
@@ -148,6 +170,6 @@ void pt_note_symbols(struct pt_loader *loader, const struct pt_load *load,
         const struct pt_import *import = &facts->imports.items[i];
         bool is_met = module->definers[i] && module->definers[i]->node;
         if (!import->need && !import->weak && !is_met)
-            module->definers[i] = find_definer(loader, load, module, import->name);
+            module->definers[i] = find_definer(loader, load, node, import->name);
     }
 }
