@@ -113,6 +113,7 @@ static const struct pt_field shebang_fields[] = {
     PLAIN(pt_shebang, file, PT_FIELD_REQUIRED_TEXT),
     PLAIN(pt_shebang, package, PT_FIELD_PACKAGE),
     PLAIN(pt_shebang, count, PT_FIELD_NUMBER),
+    KEYED("missing_on_laptop", pt_shebang, is_missing_on_laptop, PT_FIELD_FLAG),
     { 0 },
 };
 

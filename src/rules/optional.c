@@ -132,8 +132,13 @@ bool pt_link_is_optional(const struct pt_rule_context *context, const struct pt_
 
 bool pt_shebang_is_optional(const struct pt_rule_context *context, const struct pt_shebang *shebang)
 {
+    if (!pt_package_is_published(shebang->package))
+        return false;
+    /* It names a program of the machine that built the package, and has never run here. */
+    if (shebang->is_missing_on_laptop && !pt_starts_with(shebang->program, "/bin/") &&
+        !pt_starts_with(shebang->program, "/usr/bin/"))
+        return true;
     /* A package that is there for its library, as OpenSSL is, does not depend on such programs. */
-    return pt_package_is_published(shebang->package) &&
-           (pt_table_get(&context->linked_packages, shebang->package->name) ||
-            pt_starts_with(shebang->file, "libexec/"));
+    return pt_table_get(&context->linked_packages, shebang->package->name) ||
+           pt_starts_with(shebang->file, "libexec/");
 }

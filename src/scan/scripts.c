@@ -1,3 +1,6 @@
+#include <errno.h>
+#include <unistd.h>
+
 #include "scripts.h"
 
 #include "ptpack/env/content.h"
@@ -27,6 +30,7 @@ static void add_shebang(struct pt_arena *arena, struct pt_needs *needs, const st
         .file = file->entry.path,
         .package = file->package,
         .count = 1,
+        .is_missing_on_laptop = *program == '/' && access(program, F_OK) < 0 && errno == ENOENT,
     };
 }
 

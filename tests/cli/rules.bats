@@ -237,6 +237,17 @@ on_this_host() {
     finds $'warning shebang\nnote shebang'
 }
 
+@test "a package's script for its builder's interpreter is a note, if it cannot run here either" {
+    printf '#!%s/perl\n' "$BATS_TEST_TMPDIR" >bin/tool
+    chmod +x bin/tool
+    conda_record . tool 1.0 bin/tool
+    check 0 --target centos7
+    finds 'note shebang'
+    touch "$BATS_TEST_TMPDIR/perl"
+    check 0 --target centos7
+    finds 'warning shebang'
+}
+
 @test "a display library is a note until more than the standard library needs it" {
     local tkinter=lib/python3.12/lib-dynload/_tkinter.so
     library ../link/libX11.so.6

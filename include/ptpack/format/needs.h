@@ -122,12 +122,13 @@ struct pt_object {
 
 typedef PT_VEC(struct pt_object *) pt_objects;
 
-/* The scripts whose shebang names one program outside the roots. */
+/* The scripts of one package whose shebang names one program outside the roots. */
 struct pt_shebang {
     const char *program; /* a path, or the bare name given to `env` */
     const char *file;    /* the first of them */
     const struct pt_package *package;
     uint64_t count;
+    bool is_missing_on_laptop; /* told only of a path */
 };
 
 /* The glibc that the env's compiler links against. */
