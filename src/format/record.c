@@ -146,7 +146,7 @@ static bool read_steps(struct pt_arena *arena, const char *base64, struct pt_ser
         return false;
     uint8_t *steps = pt_alloc(arena, length / 4 * 3);
     int size = EVP_DecodeBlock(steps, (const uint8_t *)base64, (int)length);
-    if (size <= 0)
+    if (size < 3)
         return false;
     /* OpenSSL counts the padding too. */
     series->steps_size = (size_t)size - (base64[length - 1] == '=') - (base64[length - 2] == '=');

@@ -55,7 +55,7 @@ static bool may_be_path(const struct pt_hit *hit, bool is_text)
 {
     if (hit->prefix->is_top_level)
         return hit->starts_path && hit->ends_name;
-    return is_text ? hit->ends_name : !hit->is_other_folder;
+    return !hit->is_other_folder && !(is_text && hit->is_other_name);
 }
 
 static bool look_at(void *context, const struct pt_hit *hit)

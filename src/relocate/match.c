@@ -54,6 +54,8 @@ static void judge_end(const struct matching *matching, struct pt_match *match)
     struct context after;
     read_context(match->hit.spelling, match->end, match->end + size, &after);
     match->hit.ends_name = pt_ends_name(after.start, after.end);
+    match->hit.is_other_name =
+        !match->hit.ends_name && (unsigned char)*after.start < 0x80 && *after.start != '%';
     match->hit.is_other_folder =
         !match->hit.ends_name && pt_continues_to_slash(after.start, after.end);
 }

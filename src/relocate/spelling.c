@@ -12,6 +12,9 @@ enum {
     MOST_BACKSLASHES = 4,
 };
 
+/* JSON's short escapes. */
+static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+
 static struct pt_character from_byte(uint32_t byte)
 {
     return (struct pt_character){ { (char)byte }, 1 };
@@ -75,7 +78,6 @@ static bool take_number(const char **at, const char *end, const char *mark, uint
 static bool take_json_escape(const char **at, const char *end, const char *mark,
                              struct pt_character *character)
 {
-    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
     uint32_t code, low;
     if (take_number(at, end, "u", 16, 4, &code)) {
         const char *next = *at;
@@ -223,9 +225,10 @@ void pt_append_json_escaped(struct pt_buffer *buffer, const char *text, bool esc
     pt_buffer_append(buffer, "", 0);
     while (*text) {
         uint32_t code = take_code_point(&text);
-        if (code == '"' || code == '\\' || (code == '/' && escapes_slashes))
-            pt_buffer_append(buffer, "\\", 1);
-        if (code >= FIRST_PAIRED)
+        const char *meaning = code < 0x80 ? strchr(meanings, (int)code) : NULL;
+        if (meaning && (code != '/' || escapes_slashes))
+            pt_buffer_append(buffer, (char[]){ '\\', letters[meaning - meanings] }, 2);
+        else if (code >= FIRST_PAIRED)
             pt_buffer_printf(buffer, "\\u%04x\\u%04x",
                              HIGH_SURROGATE + ((code - FIRST_PAIRED) >> 10),
                              LOW_SURROGATE + (code & 0x3ff));

@@ -9,8 +9,12 @@
 #include "ptpack/elf/fatbin.h"
 #include "ptpack/elf/read.h"
 #include "ptpack/platform/queries.h"
+#include "ptpack/relocate/leftover.h"
+#include "ptpack/relocate/plan.h"
 #include "ptpack/relocate/prefix.h"
+#include "ptpack/relocate/render.h"
 #include "ptpack/relocate/rewrite.h"
+#include "ptpack/relocate/shebang.h"
 #include "ptpack/report/report.h"
 #include "ptpack/system/loader_cache.h"
 #include "ptpack/target/flags.h"
@@ -18,6 +22,8 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/pool.h"
 #include "src/elf/fatbin_parsers.h"
+#include "src/env/conda_record.h"
+#include "src/pack/conda_rows.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -122,6 +128,47 @@ static void fuzz_records(struct pt_arena *arena, const char *bytes, size_t size)
     }
 }
 
+static void fuzz_conda(struct pt_arena *arena, const char *bytes, size_t size)
+{
+    const char *text = pt_memdup(arena, bytes, size);
+    struct pt_conda_record record = { 0 };
+    if (pt_conda_record_parse(arena, text, &record, &err) && !record.package.name)
+        abort();
+    pt_conda_rows_find(arena, text);
+}
+
+/* Whatever is planned for a script, or any other file, must be readable and must invert. */
+static void fuzz_shebang(struct pt_arena *arena, const char *bytes, size_t size)
+{
+    static const struct pt_placement placements[] = { { .prefix = "/new" },
+                                                      { .prefix = "/a néw/prefix" } };
+    struct pt_matcher matcher = { 0 };
+    pt_matcher_add(arena, &matcher, "/home/me/env", "");
+    pt_matcher_add(arena, &matcher, "/home/研究/env", "roots/研究");
+    struct pt_record unbound;
+    pt_shebang_plan_unbound(arena, pt_matcher_above(&matcher, "/home/me/env"),
+                            pt_memdup(arena, bytes, size), &unbound);
+
+    pt_auto(fd) int in = as_file(bytes, size);
+    struct pt_file_search search;
+    pt_records records = { 0 };
+    enum pt_leftover leftover;
+    if (!pt_search_file(arena, &matcher, in, size, &search, &err) ||
+        (search.is_text && !pt_plan_text(arena, &search, size % 2 ? "" : NULL, &records, &err)) ||
+        !pt_find_leftover(&search, size % 2 ? "a.rdb" : "a.rds", &records, &leftover, &err))
+        abort();
+    struct pt_entry entry = { .path = "script", .size = size, .sha256 = search.sha256 };
+    pt_auto(json) json_t *json = pt_records_to_json(&records);
+    if (!pt_records_from_json(arena, json, size, &entry.records, &err))
+        abort();
+    for (size_t i = 0; i < PT_COUNT(placements); i++) {
+        pt_auto(fd) int out = as_file("", 0);
+        if (!pt_rewrite(&entry, in, &pt_as_packed, out, &placements[i], &err) ||
+            !pt_rewrite(&entry, out, &placements[i], -1, &pt_as_packed, &err))
+            abort();
+    }
+}
+
 static void fuzz_profile(struct pt_arena *arena, const char *bytes, size_t size)
 {
     const struct pt_target *target = pt_profile_parse(arena, bytes, size, &err);
@@ -162,7 +209,7 @@ static const struct {
 } targets[] = {
     { "trailer", fuzz_trailer }, { "pipe", fuzz_pipe },       { "manifest", fuzz_manifest },
     { "records", fuzz_records }, { "profile", fuzz_profile }, { "elf", fuzz_elf },
-    { "gpu", fuzz_gpu },
+    { "gpu", fuzz_gpu },         { "conda", fuzz_conda },     { "shebang", fuzz_shebang },
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -36,6 +36,66 @@ static void chinese_prose_needs_no_space_before_a_path(void **state)
                         "安装在/new，不在/家/环境二");
 }
 
+static void json_keeps_its_escapes(void **state)
+{
+    static const char *const cases[][2] = {
+        { "\"/\\u7814/\\ud842\\udfb7/bin\"", "\"/n\\u00e9w/bin\"" },
+        { "\"/\\u7814/\\uD842\\uDFB7\"", "\"/n\\u00e9w\"" },
+        { "\"/研/\\ud842\\udfb7\\n\"", "\"/n\\u00e9w\\n\"" },
+        { "\"\\/\\u7814\\/𠮷\\/x\"", "\"\\/n\\u00e9w\\/x\"" },
+        { "\"\\u002f研\\u002F𠮷\"", "\"\\/n\\u00e9w\"" },
+        { "\"a\\u003d/研/𠮷\\u0022\"", "\"a\\u003d/néw\\u0022\"" },
+        { "\"/\\u7814/\\ud842\\udfb7\\u4e8c/x\"", NULL },
+        { "\"/\\u6570/\\u7814/\\ud842\\udfb7\"", NULL },
+        { "\"\\/mnt\\/研\\/𠮷\"", NULL },
+        { "\"/\\u7814/\\ud842", NULL },
+    };
+    for (size_t i = 0; i < PT_COUNT(cases); i++)
+        assert_string_equal(moved_text(*state, cases[i][0], "/研/𠮷", "/néw"),
+                            cases[i][1] ? cases[i][1] : cases[i][0]);
+}
+
+static void text_moves_in_any_encoding(void **state)
+{
+    static const char *const cases[][2] = {
+        { "\xc2\xb7\xbe\xb6=", "/x" },
+        { "\xb0\xb2\xd7\xb0\xd4\xda", "/x\r\n" },
+        { "\x83\x70\x83\x58", "/x\n" },
+        { "\xa9 caf\xe9 ", "/x \xff" },
+        { "\x1b[1;32m", "\x1b[0m\a\n" },
+        { "\f\n", "\b\r\x1a" },
+        { "#!/bin/sh\nPS1='\x01' ", "" },
+        { "\n\n", "\n" },
+        { "host:22:", "/x" },
+    };
+    for (size_t i = 0; i < PT_COUNT(cases); i++) {
+        const char *text = pt_format(*state, "%s/my/env%s", cases[i][0], cases[i][1]);
+        assert_string_equal(moved_text(*state, text, "/my/env", "/new"),
+                            pt_format(*state, "%s/new%s", cases[i][0], cases[i][1]));
+    }
+}
+
+static void data_with_lengths_is_not_text(void **state)
+{
+    /* The path has 32 bytes, so that its length is a space. */
+    static const char *const cases[][2] = {
+        { "\n ", "" },
+        { "\x08\x2a\x1a\x22\n ", "" },
+        { "\x81\xa4path\xd9 ", "" },
+        { "\x92\xd9 ", "\xc3" },
+        { "\xa1\x64pathx ", "" },
+        { "\x80\x02U ", "q\x01." },
+        { "a:1:{i:0;s:32:\"", "\";}" },
+        { "d4:path32:", "e" },
+        { "!<thin>\n", "/\n" },
+    };
+    for (size_t i = 0; i < PT_COUNT(cases); i++) {
+        const char *data =
+            pt_format(*state, "%s/my/env/share/models/weights.bin%s", cases[i][0], cases[i][1]);
+        assert_string_equal(moved_text(*state, data, "/my/env", "/new"), data);
+    }
+}
+
 static const char *moved_vouched(struct pt_arena *arena, const char *text, const char *from)
 {
     struct pt_entry entry = plan_entry(arena, from, text_bytes(text), true);
@@ -88,6 +148,9 @@ int main(void)
         arena_test(whole_paths_are_rewritten),
         arena_test(pieces_of_other_paths_stay),
         arena_test(chinese_prose_needs_no_space_before_a_path),
+        arena_test(json_keeps_its_escapes),
+        arena_test(text_moves_in_any_encoding),
+        arena_test(data_with_lengths_is_not_text),
         arena_test(installed_text_is_rewritten_wherever_a_placeholder_stood),
         arena_test(a_top_level_prefix_is_not_taken_from_usr_bin_env),
         arena_test(the_innermost_root_that_ends_a_name_wins),

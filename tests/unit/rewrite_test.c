@@ -140,6 +140,11 @@ static void malformed_maps_are_wrong_usage(void **state)
     }
 }
 
+/* Its form takes two bytes. */
+#define SERIES(offsets, kind, steps)                                                               \
+    "'kind':'series','offsets':[" offsets "],'forms':[{'kind':'" kind                              \
+    "','packed':'ab','parts':['']}],'steps':'" steps "'"
+
 static void unsound_records_are_refused(void **state)
 {
     static const char *const cases[][2] = {
@@ -152,6 +157,13 @@ static void unsound_records_are_refused(void **state)
         { "'kind':'shebang','offsets':[0],'packed':'ab','parts':['#!']", "malformed" },
         { "'kind':'padded','offsets':[0],'room':1,'packed':'ab','parts':['']", "malformed" },
         { "'kind':'padded','offsets':[0],'room':10,'packed':'ab','parts':['']", "outside" },
+        { SERIES("9", "text", "eJxjYAAAAAIAAQ=="), "outside" },
+        { SERIES("0,4", "text", "eJxjYAAAAAIAAQ=="), "malformed" },
+        { SERIES("0", "outside", "eJxjYAAAAAIAAQ=="), "malformed" },
+        { SERIES("0", "text", "eJzjZAAAABQACg=="), "malformed" }, /* a gap of 9 */
+        { SERIES("0", "text", "eJxjYAQAAAMAAg=="), "malformed" }, /* a second form */
+        { SERIES("0", "text", "eJxjYAAA"), "malformed" },         /* cut short */
+        { SERIES("0", "text", "===="), "malformed" },
     };
     for (size_t i = 0; i < PT_COUNT(cases); i++) {
         pt_strings pieces = pt_split(*state, pt_format(*state, "[{%s}]", cases[i][0]), '\'');

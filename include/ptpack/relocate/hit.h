@@ -22,7 +22,8 @@ struct pt_hit {
     enum pt_spelling spelling;
     bool starts_path;
     bool ends_name;
-    bool is_other_folder; /* as /my/env2/lib is for /my/env */
+    bool is_other_name;   /* as /my/env2 is for /my/env; other bytes may also be prose */
+    bool is_other_folder; /* as /my/env2/lib is */
 };
 
 /* The hit and its text last only for the call. False stops the search. */
