@@ -1,4 +1,5 @@
 # Finding an env, and choosing what travels with it.
+# shellcheck disable=SC2016,SC2030,SC2031 # Settings files hold variables; each test has its HOME.
 load ../helpers/common
 load ../helpers/envs
 

@@ -130,7 +130,7 @@ bare_base() {
     ln -s libgui.so.1.0 home/conda/lib/libgui.so
     library home/conda/lib/python3.12/_gui.so -lgui
     library "home/venv/$SITE/libunused.so"
-    library "home/venv/$SITE/wheel.so" -lby_hand -lunused -Wl,--disable-new-dtags,-rpath,'$ORIGIN'
+    library "home/venv/$SITE/wheel.so" -lby_hand -lunused -Wl,--disable-new-dtags,-rpath,\$ORIGIN
     put home/conda/share/gui.dat
     conda_record home/conda python 3.12 bin/python3.12 lib/python3.12/{os.py,_gui.so}
     conda_record home/conda gui 1 lib/libgui.so{,.1.0} share/gui.dat
