@@ -52,7 +52,7 @@ bool pt_inspection_complete(struct pt_inspection *inspection, const char *scratc
     if (!pt_relink_apply(inspection->relink, scratch, err) ||
         !pt_add_activation(env, &manifest->variables, err) || !pt_unpacker_add(env, err))
         return false;
-    if (!pt_hash_and_plan_records(env, err))
+    if (!pt_hash_and_plan_records(env, &manifest->header.placement, err))
         return false;
     if (env->files.count > PT_ENTRY_LIMIT)
         return pt_fail(err, PT_FAILED, "%s has %zu files, and a bundle holds at most %d",

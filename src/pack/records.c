@@ -159,7 +159,8 @@ static void report(struct pt_arena *work, const struct planner *planner)
     }
 }
 
-bool pt_hash_and_plan_records(struct pt_env *env, struct pt_error *err)
+bool pt_hash_and_plan_records(struct pt_env *env, const struct pt_placement *placement,
+                              struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
     struct planner planner = { .setup.env = env };
@@ -167,7 +168,7 @@ bool pt_hash_and_plan_records(struct pt_env *env, struct pt_error *err)
     pt_matcher_add_roots(env->arena, &planner.setup.matcher, &env->roots);
     if (!pt_repack_read_records(env, &planner.setup.repacks, &planner.setup.matcher, err) ||
         !read_files(work, env, &planner, err) ||
-        !update_conda_records(env, &planner, &(struct pt_placement){ 0 }, err))
+        !update_conda_records(env, &planner, placement, err))
         return false;
     drop_bytecode(env, &planner);
     expand_short_series(env);
