@@ -93,6 +93,20 @@ enum pt_answer pt_host_has_library(const struct pt_rule_context *context,
     return pt_target_has_library(context->target, link->name);
 }
 
+bool pt_chosen_copy_defines(const struct pt_rule_context *context, const struct pt_object *object,
+                            const char *symbol)
+{
+    const char *start = pt_format(context->arena, "%s@", symbol);
+    pt_each(link, &object->links) {
+        const struct pt_target_library *copy =
+            pt_link_library_path_copy(context, link) ?: pt_link_private_copy(context, link);
+        for (size_t i = 0; copy && i < copy->symbols.count; i++)
+            if (pt_starts_with(copy->symbols.items[i], start))
+                return true;
+    }
+    return false;
+}
+
 bool pt_object_is_new(const struct pt_rule_context *context, const struct pt_object *object)
 {
     const struct pt_code_changes *changes = &context->target->changes;

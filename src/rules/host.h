@@ -15,6 +15,9 @@ const struct pt_target_library *pt_link_private_copy(const struct pt_rule_contex
                                                      const struct pt_link *link);
 enum pt_answer pt_host_has_library(const struct pt_rule_context *context,
                                    const struct pt_object *object, const struct pt_link *link);
+/* Whether a copy of one of the file's libraries, from a map or LD_LIBRARY_PATH, has the symbol. */
+bool pt_chosen_copy_defines(const struct pt_rule_context *context, const struct pt_object *object,
+                            const char *symbol);
 /* Whether the file was added to the tree, or replaced, after unpacking. */
 bool pt_object_is_new(const struct pt_rule_context *context, const struct pt_object *object);
 /* Whether a change to the tree has left the file without the library. */

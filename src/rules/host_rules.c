@@ -164,7 +164,7 @@ static enum pt_severity host_library_severity(const struct pt_rule_context *cont
                                               const struct pt_host_fault *fault)
 {
     const struct pt_link *link = fault->link;
-    if (pt_link_is_optional(context, fault->object, link))
+    if (!link->is_new && pt_link_is_optional(context, fault->object, link))
         return PT_SEVERITY_NOTE;
     /* The user has chosen a copy that a map, a module or the file's own search path supplies. */
     bool is_wanted = link->provider || link->is_new || pt_link_is_provided(context, link) ||

@@ -9,6 +9,8 @@ static bool target_defines(const struct pt_rule_context *context, const struct p
 {
     if (!context->knows_glibc || !object->scopes.count)
         return false;
+    if (pt_chosen_copy_defines(context, object, symbol))
+        return true;
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
     pt_strings libraries = pt_host_scope(work, context->target, &object->scopes.items[0]);
     pt_each(library, &libraries)

@@ -132,6 +132,6 @@ struct pt_target *pt_probe_host_for(struct pt_arena *arena, const struct pt_mani
     pt_probe_private_copies(system, &manifest->needs, host);
     pt_probe_variables(arena, manifest, host);
     if (system->glibc && pt_equal(manifest->needs.arch, system->arch))
-        pt_probe_loads(pt_host_search_new(system, manifest, placement, tree), host);
+        pt_probe_loads(pt_host_search_new(system, manifest, host), host);
     return host;
 }

@@ -130,7 +130,9 @@ void pt_probe_library_path(const struct pt_system *system, const pt_strings *nam
                            struct pt_target *host)
 {
     pt_strings folders = pt_library_path_folders(system->arena, getenv("LD_LIBRARY_PATH"));
-    struct search search = { .arena = system->arena, .system = system, .folders = &folders };
+    struct search search = {
+        .arena = system->arena, .system = system, .folders = &folders, .asked = names
+    };
     enqueue(&search, names);
     find_queued(&search, &host->library_path);
 }
@@ -140,7 +142,7 @@ void pt_probe_private_copies(const struct pt_system *system, const struct pt_nee
 {
     struct pt_arena *arena = system->arena;
     struct pt_questions questions = pt_needs_questions(arena, needs);
-    const struct search search = { .arena = arena, .system = system };
+    const struct search search = { .arena = arena, .system = system, .asked = &questions.copies };
     pt_each(path, &questions.copies) {
         struct pt_target_library library;
         const char *here = pt_placement_map_path(arena, &host->placement, *path);

@@ -84,7 +84,7 @@ static pt_strings mapped(const struct pt_host_search *search, const pt_strings *
 
 struct pt_host_search *pt_host_search_new(const struct pt_system *system,
                                           const struct pt_manifest *manifest,
-                                          const struct pt_placement *placement, const char *tree)
+                                          const struct pt_target *host)
 {
     struct pt_arena *arena = system->arena;
     struct pt_host_search *search = pt_new(arena, struct pt_host_search);
@@ -92,13 +92,17 @@ struct pt_host_search *pt_host_search_new(const struct pt_system *system,
         .arena = arena,
         .system = system,
         .needs = &manifest->needs,
-        .placement = placement,
-        .tree = tree ? pt_real_path(arena, tree) : NULL,
+        .placement = &host->placement,
+        .tree = host->tree ? pt_real_path(arena, host->tree) : NULL,
         .is_early_bundle = true,
     };
     pt_each(root, &manifest->roots)
         if ((*root)->kind == PT_ROOT_GLIBC)
             search->glibc = *root;
+    const char *carried = manifest->needs.carried_glibc;
+    if (pt_version_compare(carried ?: host->glibc, "2.33") >= 0 ||
+        (!carried && host->lenient_loader))
+        search->hwcaps_level = host->cpu_level;
     search->library_path = mapped(search, &manifest->needs.library_path);
     pt_strings folders = pt_library_path_folders(arena, getenv("LD_LIBRARY_PATH"));
     pt_each(folder, &folders)
@@ -165,8 +169,12 @@ static const struct pt_host_file *first_in(struct pt_host_search *search, const 
                                            const char *name)
 {
     pt_each(folder, folders) {
-        const struct pt_host_file *file =
-            file_at(search, pt_path_join(search->arena, *folder, name));
+        const struct pt_host_file *file = NULL;
+        for (unsigned level = search->hwcaps_level; level >= 2 && !file; level--)
+            file = file_at(search, pt_format(search->arena, "%s/glibc-hwcaps/x86-64-v%u/%s",
+                                             *folder, level, name));
+        if (!file)
+            file = file_at(search, pt_path_join(search->arena, *folder, name));
         if (file)
             return file;
     }

@@ -34,16 +34,17 @@ struct pt_host_search {
     const struct pt_placement *placement;
     const char *tree;                   /* its real path, or NULL for a bundle */
     const struct pt_root *glibc;        /* the carried one, or NULL */
+    unsigned hwcaps_level;              /* the highest glibc-hwcaps folder that is searched, or 0 */
     bool is_early_bundle;               /* its objects lack SONAMEs and RPATHs */
     pt_strings library_path;            /* locations: activation's, then the shell's */
     PT_VEC(struct pt_preload) preloads; /* in the loader's order */
     struct pt_table files;              /* by location */
 };
 
-/* Under this process's LD_LIBRARY_PATH and LD_PRELOAD. `tree` may be NULL. */
+/* Under this process's LD_LIBRARY_PATH and LD_PRELOAD. */
 struct pt_host_search *pt_host_search_new(const struct pt_system *system,
                                           const struct pt_manifest *manifest,
-                                          const struct pt_placement *placement, const char *tree);
+                                          const struct pt_target *host);
 const struct pt_host_file *pt_host_file_of(const struct pt_host_search *search,
                                            const struct pt_object *object);
 
