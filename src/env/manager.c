@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "conda_record.h"
 #include "history.h"
 #include "pixi_manifest.h"
 #include "ptpack/format/spec.h"
@@ -46,22 +45,18 @@ static bool read_pixi(struct pt_arena *arena, const char *prefix, struct pt_mana
 }
 
 /* An env from a lock file has no requests. What nothing else depends on stands for them. */
-static pt_strings leaves_of(struct pt_arena *arena, const char *prefix)
+static pt_strings leaves_of(const struct pt_env *env)
 {
     pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
-    pt_conda_records records = { 0 };
-    pt_strings leaves = { 0 };
-    struct pt_error ignored; /* they have been read once already */
-    if (!pt_conda_records_read(scratch, prefix, &records, &ignored))
-        return leaves;
     struct pt_table needed = { 0 };
-    pt_each(record, &records)
-        pt_each(spec, &record->depends)
+    pt_each(package, &env->packages)
+        pt_each(spec, &(*package)->depends)
             pt_table_put(scratch, &needed, pt_spec_name(scratch, *spec), *spec);
-    pt_each(record, &records)
-        if (!pt_table_get(&needed, record->package.name))
-            pt_push(arena, &leaves,
-                    pt_format(arena, "%s=%s", record->package.name, record->package.version));
+    pt_strings leaves = { 0 };
+    pt_each(package, &env->packages)
+        if ((*package)->kind == PT_PACKAGE_CONDA && !pt_table_get(&needed, (*package)->name))
+            pt_push(env->arena, &leaves,
+                    pt_format(env->arena, "%s=%s", (*package)->name, (*package)->version));
     return leaves;
 }
 
@@ -74,7 +69,7 @@ static void read_conda(const struct pt_env *env, const char *prefix, struct pt_m
     if (history)
         pt_history_read(env->arena, history, manager);
     if (!manager->specs.count)
-        manager->specs = leaves_of(env->arena, prefix);
+        manager->specs = leaves_of(env);
 }
 
 /* uv names itself in pyvenv.cfg, and as each package's INSTALLER: "uv", or "uv-pixi". */

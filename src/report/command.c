@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "ptpack/platform/cuda.h"
 #include "ptpack/util/path.h"
 
 const char *pt_shell_words(struct pt_arena *arena, const char *before_each, const pt_strings *texts)
@@ -74,6 +75,18 @@ const char *pt_python_version(struct pt_arena *arena, const struct pt_report *re
     pt_strings numbers = pt_split(arena, python->version, '.');
     numbers.count = PT_MIN(numbers.count, (size_t)2);
     return pt_join(arena, &numbers, ".");
+}
+
+const char *pt_cuda_to_keep(const struct pt_report *report)
+{
+    const struct pt_package *cuda = pt_installed(report, PT_PACKAGE_CONDA, "cuda-version");
+    if (!cuda)
+        cuda = pt_installed(report, PT_PACKAGE_CONDA, "cudatoolkit");
+    if (!cuda)
+        return NULL;
+    const char *driver = report->target ? report->target->driver : NULL;
+    const struct pt_cuda_release *release = driver ? pt_cuda_release_of_driver(driver) : NULL;
+    return release ? release->cuda : cuda->version;
 }
 
 const char *pt_linux_subdir(struct pt_arena *arena, const char *arch)

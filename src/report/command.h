@@ -30,5 +30,7 @@ const struct pt_package *pt_installed(const struct pt_report *report, enum pt_pa
                                       const char *name);
 /* "3.12", or NULL. */
 const char *pt_python_version(struct pt_arena *arena, const struct pt_report *report);
+/* The CUDA to solve for on a laptop without a GPU; NULL if the env has no conda builds for one. */
+const char *pt_cuda_to_keep(const struct pt_report *report);
 /* conda's name for Linux on an architecture, which is x86-64 if NULL. */
 const char *pt_linux_subdir(struct pt_arena *arena, const char *arch);

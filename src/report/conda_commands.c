@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "ptpack/format/spec.h"
-#include "ptpack/platform/cuda.h"
 #include "ptpack/util/path.h"
 
 /* For an env that names no manager: the one that the user's shell is set up for. */
@@ -74,26 +73,13 @@ static const char *channel_options(struct pt_arena *arena, const struct pt_repor
     return pt_format(arena, "--override-channels %s", pt_shell_words(arena, "-c ", &ordered));
 }
 
-/* A laptop without a GPU would else have CUDA builds replaced, or refused. */
-static const char *cuda_to_keep(const struct pt_report *report)
-{
-    const struct pt_package *cuda = pt_installed(report, PT_PACKAGE_CONDA, "cuda-version");
-    if (!cuda)
-        cuda = pt_installed(report, PT_PACKAGE_CONDA, "cudatoolkit");
-    if (!cuda)
-        return NULL;
-    const char *driver = report->target ? report->target->driver : NULL;
-    const struct pt_cuda_release *release = driver ? pt_cuda_release_of_driver(driver) : NULL;
-    return release ? release->cuda : cuda->version;
-}
-
 /* The variables that make the solver see the target in place of the laptop, and the program. */
 static const char *solver(struct pt_arena *arena, const struct pt_report *report,
                           const struct pt_change *change)
 {
     pt_strings words = { 0 };
     const char *glibc = pt_target_glibc(report);
-    const char *cuda = change->cuda ? change->cuda : cuda_to_keep(report);
+    const char *cuda = change->cuda ? change->cuda : pt_cuda_to_keep(report);
     unsigned level =
         change->cpu_level || !report->target ? change->cpu_level : report->target->cpu_level;
     if (level)

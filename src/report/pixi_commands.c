@@ -76,6 +76,15 @@ static void require(struct script *script, const char *name, const char *key, co
                            pt_shell_quote(arena, version)));
 }
 
+/* pixi installs nothing on a machine that falls short of the requirements. */
+static void require_glibc(struct script *script)
+{
+    const char *glibc = pt_target_glibc(script->report);
+    const char *laptop = script->report->manifest->needs.laptop_glibc;
+    if (glibc && (!laptop || pt_version_compare(glibc, laptop) <= 0))
+        require(script, "glibc", "libc", glibc);
+}
+
 /* Nothing is solved until all is written. Other platforms of the project keep what they have. */
 static void add_specs(struct script *script, const pt_strings *specs, bool are_wheels)
 {
@@ -103,9 +112,14 @@ static void add_specs(struct script *script, const pt_strings *specs, bool are_w
                            pt_shell_words(arena, "", pt_table_get(&by_feature, *feature))));
 }
 
-static const char *finish(struct script *script)
+/* `cuda` may be NULL. The variable stands in for the GPU that a laptop may lack. */
+static const char *finish(struct script *script, const char *cuda)
 {
     add_step(script, "install", environment_option(script));
+    const char **last = &script->steps.items[script->steps.count - 1];
+    if (cuda)
+        *last = pt_format(script->arena, "CONDA_OVERRIDE_CUDA=%s %s",
+                          pt_shell_quote(script->arena, cuda), *last);
     return pt_join(script->arena, &script->steps, " && ");
 }
 
@@ -119,7 +133,7 @@ const char *pt_pixi_install_command(struct pt_arena *arena, const struct pt_repo
                                     const struct pt_change *change)
 {
     struct script script = new_script(arena, report);
-    require(&script, "glibc", "libc", pt_target_glibc(report));
+    require_glibc(&script);
     require(&script, "cuda", "cuda", change->cuda);
     pt_each(name, &change->removed) {
         const pt_strings features = features_setting(&script, "dependencies", *name);
@@ -129,16 +143,16 @@ const char *pt_pixi_install_command(struct pt_arena *arena, const struct pt_repo
                                pt_shell_quote(arena, *name)));
     }
     add_specs(&script, &change->specs, false);
-    return finish(&script);
+    return finish(&script, change->cuda ? change->cuda : pt_cuda_to_keep(report));
 }
 
 const char *pt_pixi_wheel_command(struct pt_arena *arena, const struct pt_report *report,
                                   const pt_strings *requirements)
 {
     struct script script = new_script(arena, report);
-    require(&script, "glibc", "libc", pt_target_glibc(report));
+    require_glibc(&script);
     add_specs(&script, requirements, true);
-    return finish(&script);
+    return finish(&script, pt_cuda_to_keep(report));
 }
 
 const char *pt_pixi_create_command(struct pt_arena *arena, const struct pt_report *report,
@@ -147,7 +161,7 @@ const char *pt_pixi_create_command(struct pt_arena *arena, const struct pt_repor
     struct script script = new_script(arena, report);
     const char *subdir = pt_shell_quote(arena, pt_linux_subdir(arena, arch));
     pt_push(arena, &script.steps, "specs=$(mktemp -d)");
-    require(&script, "glibc", "libc", pt_target_glibc(report));
+    require_glibc(&script);
     add_step(&script, "workspace platform add", pt_format(arena, "--no-install %s", subdir));
     add_step(&script, "workspace export conda-explicit-spec",
              pt_format(arena, "%s --platform %s --ignore-pypi-errors \"$specs\"",

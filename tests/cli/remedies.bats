@@ -3,11 +3,20 @@
 
 load ../helpers/common
 
+# torch_version FOLDER CUDA: the file by which PyTorch is known.
+torch_version() {
+    mkdir -p "$1/python3.12/site-packages/torch"
+    printf "__version__ = '2.0'\ncuda = %s\nhip = None\n" "$2" >"$1/python3.12/site-packages/torch/version.py"
+}
+
 setup_file() {
     file_needs micromamba cc python3 || return 0
     cd "$BATS_FILE_TMPDIR" || return
     cc -shared -nostdlib -x c /dev/null -o old.so
     echo 'void *dlopen(); void *f(void) { return dlopen(0, 1); }' | cc -shared -fPIC -x c - -o new.so
+    torch_version torch/cpu None
+    torch_version torch/11.8 "'11.8'"
+    torch_version torch/12.9 "'12.9'"
     python3 "$FIXTURES/targets/channel.py" channel <<'END'
 linux-64|dice|1.0|h_0|__glibc >=2.17|old.so
 linux-64|dice|2.0|h_0|__glibc >=2.28|new.so
@@ -17,6 +26,13 @@ linux-64|_x86_64-microarch-level|2|h_0|__archspec 1.* x86_64_v2|
 linux-64|_x86_64-microarch-level|3|h_0|__archspec 1.* x86_64_v3|
 linux-64|fast|1.0|h_200|_x86_64-microarch-level >=2|old.so
 linux-64|fast|1.0|h_300|_x86_64-microarch-level >=3|old.so
+linux-64|cuda-version|11.8|h_0||
+linux-64|cuda-version|12.9|h_0||
+linux-64|pytorch|2.0|cpu_9||torch/cpu
+linux-64|pytorch|2.0|cuda118_0|__cuda,cuda-version 11.*|torch/11.8
+linux-64|pytorch|2.0|cuda129_1|__cuda,cuda-version 12.*|torch/12.9
+linux-64|pytorch-cpu|2.0|h_0|pytorch * cpu*|
+linux-64|pytorch-gpu|2.0|h_0|pytorch * cuda*|
 linux-aarch64|dice|1.0|arm_0||
 linux-aarch64|game|1.0|arm_0|dice|
 END
@@ -112,6 +128,42 @@ END
     follow 'Install a build for that CPU' "$ENV" --target v2.json
     ptpack check "$ENV" --target v2.json
     [[ $(packages "$ENV") == *fast-1.0-h_200 ]]
+}
+
+# follow_gpu_remedies: from a PyTorch for the CPU, to one for a new driver, to one for an old one.
+follow_gpu_remedies() {
+    follow 'Install PyTorch for GPUs' "$ENV" --target el8 --target-driver 535.104.05 --strict
+    [[ $(packages "$ENV") == *pytorch-2.0-cuda129_1* ]]
+    follow 'Install builds for CUDA 11' "$ENV" --target el8 --target-driver 470.82.01
+    [[ $(packages "$ENV") == *pytorch-2.0-cuda118_0* ]]
+    ptpack check "$ENV" --target el8 --target-driver 470.82.01 --strict
+}
+
+@test "micromamba's GPU remedies work on a laptop without one" {
+    create micromamba pytorch-cpu
+    follow_gpu_remedies
+}
+
+@test "pixi's GPU remedies work on a laptop without one" {
+    pixi init -c "$CHANNEL" project
+    pixi add -m project pytorch-cpu
+    ENV=project/.pixi/envs/default
+    follow_gpu_remedies
+}
+
+@test "an env from a lock file with many packages that are too new is made anew" {
+    create micromamba game other
+    micromamba env export -p "$ENV" --explicit >lock.txt
+    micromamba create -q -y -p "$PWD/locked" -f lock.txt
+    for name in a b c d e; do
+        cp "$BATS_FILE_TMPDIR/new.so" "locked/lib/lib$name.so"
+        conda_record locked "$name" 1 "lib/lib$name.so"
+        sed -i "s|conda-forge|$CHANNEL|" "locked/conda-meta/$name-1-0.json"
+    done
+    jq '.depends += ["a", "b", "c", "d", "e"]' "$ENV"/conda-meta/game-* >locked/conda-meta/game-1.0-h_0.json
+    follow 'Make the env anew' locked --target centos7
+    ptpack check locked-glibc2.17 --target centos7
+    [[ $(packages locked-glibc2.17) == "dice-1.0-h_0 game-1.0-h_0 other-1.0-h_0" ]]
 }
 
 @test "uv's remedy works, and outlasts the next uv sync" {
