@@ -61,10 +61,10 @@ static size_t skippable_size(const char *bytes, size_t size)
 }
 
 /* Decodes what it can of the first frame, and returns the number of bytes. */
-static size_t peek(const char *bytes, size_t size, char plain[PLAIN_PEEK_SIZE])
+static size_t peek(const char *bytes, size_t size, void *plain, size_t capacity)
 {
     ZSTD_inBuffer in = { .src = bytes, .size = size };
-    ZSTD_outBuffer out = { .dst = plain, .size = PLAIN_PEEK_SIZE };
+    ZSTD_outBuffer out = { .dst = plain, .size = capacity };
     ZSTD_DCtx *context = pt_allocated(ZSTD_createDCtx());
     ZSTD_decompressStream(context, &out, &in);
     ZSTD_freeDCtx(context);
@@ -94,7 +94,7 @@ bool pt_check_bundle_start(const void *bytes, size_t size, struct pt_error *err)
         return fail_not_zstd(frame, size, err);
 
     char plain[PLAIN_PEEK_SIZE];
-    size_t plain_size = peek(frame, size, plain);
+    size_t plain_size = peek(frame, size, plain, sizeof plain);
     if (starts_with(plain, plain_size, ZSTD_MAGIC)) {
         pt_error_set(err, PT_DAMAGED, "recompressed: it has a second layer of zstd");
         return pt_hint(err, "Take that off with zstd -d.");
