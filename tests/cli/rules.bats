@@ -1,5 +1,5 @@
 # What `check` says of small envs: severities, causes and ways out.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 load ../helpers/common
 load ../helpers/loader
 
