@@ -34,6 +34,7 @@ struct pt_args {
     pt_strings maps;
     struct pt_placement placement; /* those two, parsed */
     bool touch;
+    bool share;
     const char *dir;
     bool no_hooks;
 

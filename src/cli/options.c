@@ -60,6 +60,8 @@ const struct pt_option pt_options[] = {
     { "map", 0, LIST(maps, "OLD=NEW"), JUDGING_HOST | PT_CMD_RELOCATE,
       "an outside folder's place on this machine" },
     { "touch", 0, FLAG(touch), UNPACKING, "give the files today's time" },
+    { "share", 0, FLAG(share), PT_CMD_UNPACK | PT_CMD_RELOCATE,
+      "let the group read and run whatever you can" },
     { "dir", 0, TEXT(dir, "DIR"), PT_CMD_RUN, "unpack under DIR (default: under $TMPDIR)" },
     { "no-hooks", 0, FLAG(no_hooks), PT_CMD_RUN, "skip the env's activation hooks" },
 
@@ -71,7 +73,7 @@ const struct pt_option pt_options[] = {
     { "sbom", 0, FLAG(sbom), PT_CMD_INFO, "print the packages as CycloneDX JSON" },
 
     { "force", 'f', FLAG(force), PT_CMD_PACK, "replace the output" },
-    { "force", 'f', FLAG(force), PT_CMD_UNPACK, "replace DEST, if ptunpack made it" },
+    { "force", 'f', FLAG(force), PT_CMD_UNPACK, "replace our DEST; added and edited files are kept" },
     { "quiet", 'q', FLAG(quiet), ALL, "no progress, notes or summary" },
     { "n-threads", 'j', TEXT(threads, "N"), ALL, "use N threads (default, and -1: all CPUs)" },
     { "ignore-missing-files", 0, PT_OPTION_IGNORED, 0, NULL, PT_CMD_PACK,

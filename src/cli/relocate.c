@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "ptpack/tree/move.h"
+#include "ptpack/tree/share.h"
 #include "ptpack/util/log.h"
 
 bool pt_command_relocate(const struct pt_args *args, struct pt_error *err)
@@ -9,6 +10,8 @@ bool pt_command_relocate(const struct pt_args *args, struct pt_error *err)
     struct pt_moved moved;
     if (!tree || !pt_relocate_tree(tree, &args->placement, &moved, err))
         return false;
+    if (args->share && !pt_share_tree(tree->path, &tree->entries, err))
+        return pt_wrap(err, "%s", tree->path);
     const char *name = tree->manifest.header.name, *prefix = moved.placement.prefix;
     if (moved.was_in_place)
         pt_say("%s is already relocated for %s", name, prefix);

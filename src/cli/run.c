@@ -69,6 +69,7 @@ static bool unpack_once(const struct pt_args *args, const char **prefix, struct 
         .trusted = args->trusted,
         .placement = args->placement,
         .policy = args->policy,
+        .audience = PT_FOR_OWNER,
         .touch = args->touch,
     };
     if (pt_equal(options.bundle, "-"))

@@ -33,6 +33,7 @@ bool pt_command_unpack(const struct pt_args *args, struct pt_error *err)
         .trusted = args->trusted,
         .placement = args->placement,
         .policy = args->policy,
+        .audience = args->share ? PT_FOR_GROUP : PT_FOR_WHOM_MODES_ALLOW,
         .force = args->force,
         .touch = args->touch,
     };

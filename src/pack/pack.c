@@ -8,6 +8,7 @@
 #include "ptpack/format/layout.h"
 #include "ptpack/relocate/prefix.h"
 #include "ptpack/report/report.h"
+#include "ptpack/tree/share.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -101,6 +102,12 @@ static bool prepare_members(struct packing *packing, struct pt_error *err)
     if (!pt_inspection_complete(members->inspection, members->scratch, &members->entries, err))
         return false;
     pt_unpacker_warn_if_unfit(members->inspection->env, members->inspection->manifest.needs.arch);
+    if (options->share)
+        pt_each(entry, &members->entries)
+            (*entry)->mode = pt_shared_mode((*entry)->mode);
+    /* For a bundle, ptunpack sees whether it matters. An image is readable by all. */
+    if (!options->sink.format->is_bundle && !options->sink.format->is_image)
+        pt_warn_if_private(&members->entries, "to share the env, pack it with --share");
 
     struct pt_header *header = &members->inspection->manifest.header;
     header->placement = options->placement;

@@ -233,7 +233,8 @@ struct pt_tree_code *pt_tree_read_code(const struct pt_tree *tree, const struct 
     struct stat status;
     if (fstatat(tree->fd, PT_STATE_PATH, &status, 0) == 0)
         reading.placed = status.st_ctim;
-    if (!pt_list_tree(arena, tree->fd, &reading.listing, err))
+    if (!pt_list_tree(arena, tree->fd, &tree->entries, &reading.listing, err) ||
+        !pt_listing_check_complete(&reading.listing, &tree->entries, err))
         return NULL;
     reading.outcomes = pt_alloc(arena, reading.listing.count * sizeof *reading.outcomes);
     if (!pt_parallel(reading.listing.count, read_one, &reading, err) ||

@@ -7,6 +7,7 @@
 #include "ptpack/relocate/bytecode.h"
 #include "ptpack/relocate/temp_name.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"
 #include "ptpack/util/table.h"
@@ -55,8 +56,11 @@ static bool remove_bytecode(const struct move *move, struct pt_error *err)
         pt_table_put(arena, &rewritten, replacement->entry->path, replacement);
     pt_each(found, &move->plan->listing) {
         const char *source = S_ISREG(found->mode) ? pt_bytecode_source(arena, found->path) : NULL;
-        if (source && pt_table_get(&rewritten, source) && !remove_file(move, found->path, err))
+        if (!source || !pt_table_get(&rewritten, source) || remove_file(move, found->path, err))
+            continue;
+        if (err->errnum != EACCES || pt_entries_find(&move->tree->entries, found->path))
             return false;
+        pt_warn("bytecode may keep the old path: %s", err->message);
     }
     return true;
 }

@@ -1,7 +1,11 @@
 #include "move_plan.h"
 
+#include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "in_use.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/relocate/leftover.h"
 #include "ptpack/relocate/plan.h"
 #include "ptpack/relocate/render.h"
@@ -11,7 +15,9 @@
 #include "ptpack/tree/claims.h"
 #include "ptpack/tree/restore.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/interrupt.h"
 #include "ptpack/util/log.h"
+#include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"
 
 /* What is known of one listed path. */
@@ -22,6 +28,8 @@ struct step {
     const struct pt_placement *from;
     bool is_edited_or_added;
     bool keeps_old_prefix;
+    bool is_in_use;
+    bool is_unsearched;
 };
 
 struct planning {
@@ -30,6 +38,7 @@ struct planning {
     const struct pt_placement *to;
     const pt_listing *listing;
     struct pt_matcher matcher;
+    struct pt_open_files open_files;
     struct step *steps;
     struct pt_claimed_files claimed;
 };
@@ -42,6 +51,17 @@ static struct pt_entry *new_entry_as_found(const struct planning *planning,
     step->entry = entry;
     step->from = &pt_as_packed;
     return entry;
+}
+
+/* Not if it is mounted, or lies in a folder that the user added and we may not write in. */
+static bool can_be_replaced(const struct planning *planning, const char *path)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const struct pt_tree *tree = planning->tree;
+    const char *folder = pt_path_parent(arena, path);
+    bool is_own_folder = !*folder || pt_entries_find(&tree->entries, folder);
+    return (is_own_folder || faccessat(tree->fd, folder, W_OK, 0) == 0) &&
+           !pt_is_mount_point(tree->fd, path);
 }
 
 static bool plan_link(const struct planning *planning, const struct pt_disk_entry *found,
@@ -57,6 +77,8 @@ static bool plan_link(const struct planning *planning, const struct pt_disk_entr
     const struct pt_old_prefix *prefix = pt_matcher_above(&planning->matcher, target);
     if (!step->is_edited_or_added) {
         step->entry = step->listed;
+    } else if (prefix && !can_be_replaced(planning, found->path)) {
+        step->keeps_old_prefix = true;
     } else if (prefix) {
         struct pt_entry *entry = new_entry_as_found(planning, found, step);
         entry->type = PT_ENTRY_SYMLINK;
@@ -80,16 +102,26 @@ static bool plan_edited_or_added(const struct planning *planning, const struct p
         return false;
     if (search->has_nul && search->hits.count)
         pt_plan_search_paths(arena, search, found->path, planning->to->prefix, &records);
-    if (records.count) {
+    enum pt_leftover leftover;
+    if (!pt_find_leftover(search, found->path, &records, &leftover, err))
+        return false;
+    if (!records.count && leftover == PT_LEFTOVER_NONE)
+        return true;
+
+    /* A compiler's a.out is no log. */
+    bool is_program = search->has_nul && found->mode & S_IXUSR;
+    step->is_in_use = (pt_is_log_name(found->path) && !is_program) ||
+                      pt_is_open_for_writing(&planning->open_files, search->fd);
+    if (step->is_in_use)
+        return true;
+    bool is_rewritten = records.count && can_be_replaced(planning, found->path);
+    step->keeps_old_prefix = !is_rewritten || leftover != PT_LEFTOVER_NONE;
+    if (is_rewritten) {
         struct pt_entry *entry = new_entry_as_found(planning, found, step);
         entry->size = search->size;
         entry->sha256 = search->sha256;
         entry->records = records;
     }
-    enum pt_leftover leftover;
-    if (!pt_find_leftover(search, found->path, &records, &leftover, err))
-        return false;
-    step->keeps_old_prefix = leftover != PT_LEFTOVER_NONE;
     return true;
 }
 
@@ -138,14 +170,23 @@ static bool plan_step(void *context, size_t index, struct pt_error *err)
     const struct pt_disk_entry *found = &planning->listing->items[index];
     struct step *step = &planning->steps[index];
     step->listed = pt_entries_find(&planning->tree->entries, found->path);
-    if (!step->listed && (pt_is_metadata(found->path) || pt_is_temp_name(found->path)))
+    if (!step->listed && (pt_is_metadata(found->path) || pt_is_temp_name(found->path) ||
+                          pt_starts_with(found->path, PT_KEPT_FOLDER)))
         return true;
     bool planned = true;
     if (S_ISLNK(found->mode))
         planned = plan_link(planning, found, step, err);
     else if (S_ISREG(found->mode))
         planned = plan_file(planning, found, step, err);
-    return planned || pt_wrap(err, "%s", found->path);
+    else if (S_ISDIR(found->mode))
+        step->is_unsearched = !step->listed && (found->read_error || found->is_mounted);
+    if (planned)
+        return true;
+    if (step->listed || !pt_not_interrupted(err))
+        return pt_wrap(err, "%s", found->path);
+    /* What the user added stops nothing. */
+    *step = (struct step){ .is_unsearched = err->errnum != ENOENT };
+    return true;
 }
 
 static void add_to_plan(const struct planning *planning, size_t index, struct pt_move_plan *plan)
@@ -165,19 +206,25 @@ static void add_to_plan(const struct planning *planning, size_t index, struct pt
         pt_push(arena, step->listed ? &plan->edited : &plan->added, path);
     if (step->keeps_old_prefix)
         pt_push(arena, &plan->not_rewritable, path);
+    if (step->is_in_use)
+        pt_push(arena, &plan->in_use, path);
+    if (step->is_unsearched)
+        pt_push(arena, &plan->unsearched, path);
 }
 
 bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
                   const struct pt_placement *to, struct pt_move_plan *plan, struct pt_error *err)
 {
     *plan = (struct pt_move_plan){ 0 };
-    if (!pt_list_tree(tree->arena, tree->fd, &plan->listing, err))
+    if (!pt_list_tree(tree->arena, tree->fd, &tree->entries, &plan->listing, err) ||
+        !pt_listing_check_complete(&plan->listing, &tree->entries, err))
         return false;
     struct planning planning = {
         .tree = tree,
         .state = state,
         .to = to,
         .listing = &plan->listing,
+        .open_files = pt_find_open_files(tree->arena),
         .steps = pt_alloc(tree->arena, plan->listing.count * sizeof *planning.steps),
     };
     pt_matcher_add_state(tree->arena, &planning.matcher, state, &tree->manifest.roots);
@@ -215,6 +262,8 @@ void pt_report_move(const struct pt_move_plan *plan)
                                    "be rewritten safely: %zu file%s",
                                    left, pt_plural(left)),
                          &plan->not_rewritable);
+    pt_warn_of_each("left with its old path, as it is a log or is open for writing", &plan->in_use);
+    pt_warn_of_each("left unsearched, as it is unreadable or a mount point", &plan->unsearched);
     if (plan->missing.count)
         pt_warn("missing, so not relocated: %s", count_and_name(arena, &plan->missing));
 }

@@ -12,6 +12,8 @@ struct pt_move_plan {
     pt_strings edited;         /* since the tree was unpacked */
     pt_strings added;          /* only those that get rewritten */
     pt_strings not_rewritable; /* edited or added, with an old prefix that cannot be rewritten */
+    pt_strings in_use;         /* logs and files open for writing, with an old prefix */
+    pt_strings unsearched;     /* added, and unreadable or a mount point */
     pt_strings missing;        /* only those with records */
 };
 

@@ -115,24 +115,6 @@ static bool check_header(struct checking *checking, struct pt_error *err)
     return true;
 }
 
-/* What we keep in .ptpack/ beside the listed files. */
-static bool is_bookkeeping(const char *path)
-{
-    static const char *const globs[] = {
-        PT_HEADER_PATH,
-        PT_LIST_PATH,
-        PT_MANIFEST_PATH,
-        PT_TRAILER_PATH,
-        PT_STATE_PATH "*",
-        PT_META_FOLDER "/lock*",
-        PT_META_FOLDER "/sample*",
-    };
-    for (size_t i = 0; i < PT_COUNT(globs) && pt_is_metadata(path); i++)
-        if (pt_glob_match(globs[i], path))
-            return true;
-    return false;
-}
-
 static int by_path(const void *a, const void *b)
 {
     const struct pt_damage *left = a, *right = b;
@@ -166,7 +148,8 @@ static void summarize(const struct checking *checking, struct pt_verification *r
     }
     pt_sort(&result->damage, by_path);
     pt_each(found, &checking->listing) {
-        if (S_ISDIR(found->mode) || is_bookkeeping(found->path) ||
+        bool was_entered = S_ISDIR(found->mode) && !found->read_error && !found->is_mounted;
+        if (was_entered || pt_is_bookkeeping(found->path) ||
             pt_entries_find(&checking->tree->entries, found->path))
             continue;
         if (pt_entry_is_bytecode(&(struct pt_entry){ .path = found->path }))
@@ -182,7 +165,8 @@ bool pt_verify_tree(const struct pt_tree *tree, struct pt_verification *result,
     *result = (struct pt_verification){ 0 };
     struct checking checking = { .tree = tree, .state = &result->state };
     if (!pt_tree_read_state(tree, &result->state, err) ||
-        !pt_list_tree(tree->arena, tree->fd, &checking.listing, err))
+        !pt_list_tree(tree->arena, tree->fd, &tree->entries, &checking.listing, err) ||
+        !pt_listing_check_complete(&checking.listing, &tree->entries, err))
         return pt_wrap(err, "%s", tree->path);
     pt_each(entry, &tree->entries)
         pt_push(tree->arena, &checking.results, (struct pt_damage){ .entry = *entry });

@@ -1,15 +1,18 @@
 #include "destination.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #include "disk_space.h"
+#include "kept.h"
 #include "ptpack/bundle/tree.h"
+#include "ptpack/format/layout.h"
+#include "ptpack/tree/share.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
+#include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 #include "publish.h"
 
@@ -55,16 +58,19 @@ static bool can_be_renamed_over(const struct pt_destination *destination)
     const char *path = destination->real_path, *parent = pt_path_parent(arena, path);
     struct stat status;
     if (access(parent, W_OK) < 0 || stat(path, &status) < 0 || status.st_uid != geteuid() ||
-        pt_equal(path, pt_real_path(arena, ".")))
-        return false;
-    /*
-     * Finds mount points, bind mounts too. Renaming "." always fails, but the kernel compares the
-     * two mounts first, so it fails with EXDEV only if they differ.
-     */
-    if (rename(inside(destination, "."), pt_path_join(arena, parent, ".")) < 0 && errno == EXDEV)
+        pt_equal(path, pt_real_path(arena, ".")) || pt_is_mount_point(AT_FDCWD, path))
         return false;
     struct pt_digest own = inherited_attributes(path), parents = inherited_attributes(parent);
     return pt_digest_equal(&own, &parents);
+}
+
+/* A run that was killed while replacing the tree may not have finished with the old one. */
+static void finish_replacing(void *context, const char *stage)
+{
+    const struct pt_destination *destination = context;
+    const char *kept = pt_kept_of_stage(destination->arena, stage);
+    if (kept)
+        pt_kept_prune(kept, destination->real_path);
 }
 
 static bool check_destination(struct pt_destination *destination, bool force, struct pt_error *err)
@@ -78,14 +84,16 @@ static bool check_destination(struct pt_destination *destination, bool force, st
     if (access(destination->real_path, R_OK | W_OK | X_OK) < 0)
         return pt_fail_errno(err, "cannot write in %s", destination->path);
 
-    pt_stage_sweep(inside(destination, inner_name));
+    pt_stage_sweep_with(inside(destination, inner_name), finish_replacing, destination);
     pt_strings names;
     if (!pt_read_folder(destination->arena, AT_FDCWD, destination->real_path, &names, err))
         return false;
-    destination->is_replaced = names.count > 0;
+    pt_each(name, &names)
+        destination->is_replaced |= !pt_name_stays(*name);
     if (destination->is_replaced && !(force && is_our_tree(destination)))
         return not_empty(destination, err);
-    destination->is_filled_in_place = !can_be_renamed_over(destination);
+    destination->is_filled_in_place =
+        (names.count && !destination->is_replaced) || !can_be_renamed_over(destination);
     return true;
 }
 
@@ -96,7 +104,8 @@ struct pt_destination *pt_destination_new(struct pt_arena *arena, const char *pa
     *destination = (struct pt_destination){ .arena = arena, .tree = -1 };
     destination->path = destination->real_path = pt_absolute_path(arena, path);
     /* Even a run that is about to be refused clears what a killed one left. */
-    pt_stage_sweep(pt_real_path(arena, path) ?: destination->path);
+    pt_stage_sweep_with(pt_real_path(arena, path) ?: destination->path, finish_replacing,
+                        destination);
     return check_destination(destination, force, err) ? destination : NULL;
 }
 
@@ -130,6 +139,18 @@ bool pt_destination_stage(struct pt_destination *destination, const struct pt_he
            pt_wrap(err, "%s", destination->path);
 }
 
+static const char *create_kept_folder(const struct pt_destination *destination,
+                                      struct pt_error *err)
+{
+    struct pt_arena *arena = destination->arena;
+    const char *stage = pt_stage_path(destination->stage);
+    const char *name = destination->is_filled_in_place
+                           ? PT_KEPT_FOLDER
+                           : pt_format(arena, "%.200s.kept", pt_path_name(destination->real_path));
+    return pt_kept_create(arena, pt_path_join(arena, pt_path_parent(arena, stage), name), stage,
+                          err);
+}
+
 bool pt_destination_publish(struct pt_destination *destination, struct pt_error *err)
 {
     if (syncfs(destination->tree) < 0) {
@@ -137,21 +158,42 @@ bool pt_destination_publish(struct pt_destination *destination, struct pt_error 
             return pt_fail_errno(err, "flushing %s", destination->path);
         sync(); /* before Linux 2.6.39 */
     }
+    if (!pt_not_interrupted(err))
+        return false;
+    const char *kept = destination->is_replaced ? create_kept_folder(destination, err) : NULL;
+    if (destination->is_replaced && !kept)
+        return false;
     const struct pt_publication publication = {
         .tree = destination->tree_path,
         .folder = destination->real_path,
         .stage = pt_stage_path(destination->stage),
-        .replaces = destination->is_replaced,
+        .kept = kept,
     };
-    if (!pt_not_interrupted(err))
-        return false;
     bool published = destination->is_filled_in_place ? pt_publish_in_place(&publication, err)
                                                      : pt_publish(&publication, err);
+    if (kept && published)
+        pt_kept_prune(kept, destination->path);
     if (published)
         return true;
+    if (kept && rmdir(kept) < 0 && errno != ENOENT)
+        pt_warn("files of %s are left in %s", destination->path, kept);
     if (err->errnum == ENOTEMPTY || err->errnum == EEXIST)
         return not_empty(destination, err);
     return pt_wrap(err, "%s", destination->path);
+}
+
+bool pt_destination_share(const struct pt_destination *destination, struct pt_error *err)
+{
+    const char *top = destination->made_parent ?: destination->real_path;
+    for (const char *folder = destination->real_path; pt_path_below(folder, top);
+         folder = pt_path_parent(destination->arena, folder)) {
+        struct stat status;
+        if (stat(folder, &status) < 0 ||
+            (pt_shared_mode(status.st_mode) != status.st_mode &&
+             chmod(folder, pt_shared_mode(status.st_mode) & 07777) < 0))
+            return pt_fail_errno(err, "sharing %s", folder);
+    }
+    return true;
 }
 
 void pt_destination_drop(struct pt_destination **destination)

@@ -23,7 +23,9 @@ struct pt_destination *pt_destination_new(struct pt_arena *arena, const char *pa
 /* Creates the empty tree, if its file system has space and, with `must_execute`, lets it run. */
 bool pt_destination_stage(struct pt_destination *destination, const struct pt_header *header,
                           bool must_execute, struct pt_error *err);
-/* Flushes the tree and renames it. */
+/* Flushes the tree and renames it. Of one that it replaces, added and edited files are kept. */
 bool pt_destination_publish(struct pt_destination *destination, struct pt_error *err);
+/* Opens the published folder, and those that we made above it, to the group. */
+bool pt_destination_share(const struct pt_destination *destination, struct pt_error *err);
 /* Removes all that was not published. */
 void pt_destination_drop(struct pt_destination **destination);

@@ -9,6 +9,7 @@
 #include "extract.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/relocate/prefix.h"
+#include "ptpack/tree/share.h"
 #include "ptpack/unpack/host.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
@@ -88,15 +89,14 @@ static bool check_inputs_survive(const struct unpacking *unpacking, struct pt_er
 {
     const struct pt_unpack_options *options = unpacking->options;
     const struct pt_destination *destination = unpacking->destination;
-    const char *source = pt_real_path(unpacking->arena, options->bundle);
-    if (destination->is_replaced && source && pt_path_below(source, destination->real_path))
-        return pt_fail(err, PT_FAILED, "%s lies in %s, and would be lost when that is replaced",
+    if (destination->is_replaced && unpacking->bundle &&
+        pt_lies_in(options->bundle, destination->real_path))
+        return pt_fail(err, PT_FAILED, "%s lies in %s, which it would replace; move it out first",
                        options->bundle, destination->path);
 
-    const char *base = unpacking->base ? pt_real_path(unpacking->arena, options->base) : NULL;
-    if (base && (pt_path_below(destination->real_path, base) ||
-                 pt_path_below(destination->path, unpacking->base->path) ||
-                 pt_path_below(base, destination->real_path)))
+    const char *base = unpacking->base ? unpacking->base->path : NULL;
+    if (base && (pt_lies_in(destination->path, base) || pt_path_below(destination->path, base) ||
+                 pt_lies_in(base, destination->path)))
         return pt_fail(err, PT_USAGE, "%s would change the base, %s; name a folder beside it",
                        destination->path, options->base);
     return true;
@@ -169,6 +169,35 @@ static bool fill_tree(const struct unpacking *unpacking, struct pt_error *err)
            pt_wrap(err, "unpacking %s in %s", unpacking->name, path);
 }
 
+/* Only if the folder is meant for the group: open to it, or handing its group down. */
+static void warn_if_private(const struct unpacking *unpacking)
+{
+    const char *path = unpacking->destination->path;
+    struct stat status;
+    if (stat(path, &status) < 0 || !(status.st_mode & (S_IXGRP | S_ISGID)))
+        return;
+    struct pt_arena *arena = unpacking->arena;
+    const char *prefix = unpacking->options->placement.prefix;
+    pt_warn_if_private(&unpacking->contents->entries,
+                       pt_format(arena, "to share the env, run: ptunpack relocate --share %s%s%s",
+                                 pt_shell_quote(arena, path), prefix ? " -d " : "",
+                                 prefix ? pt_shell_quote(arena, prefix) : ""));
+}
+
+static bool publish(const struct unpacking *unpacking, struct pt_error *err)
+{
+    struct pt_destination *destination = unpacking->destination;
+    enum pt_audience audience = unpacking->options->audience;
+    if (audience == PT_FOR_GROUP)
+        return pt_share_tree(destination->tree_path, &unpacking->contents->entries, err) &&
+               pt_destination_publish(destination, err) && pt_destination_share(destination, err);
+    if (!pt_destination_publish(destination, err))
+        return false;
+    if (audience == PT_FOR_WHOM_MODES_ALLOW)
+        warn_if_private(unpacking);
+    return true;
+}
+
 bool pt_unpack(struct pt_arena *arena, const struct pt_unpack_options *options,
                struct pt_unpacked *result, struct pt_error *err)
 {
@@ -180,7 +209,7 @@ bool pt_unpack(struct pt_arena *arena, const struct pt_unpack_options *options,
         !read_start(&unpacking, err) || !prepare_destination(&unpacking, err))
         return false;
     pt_progress_begin("Unpacking", unpacking.contents->header.size);
-    bool ok = fill_tree(&unpacking, err) && pt_destination_publish(unpacking.destination, err);
+    bool ok = fill_tree(&unpacking, err) && publish(&unpacking, err);
     pt_progress_end();
     *result = (struct pt_unpacked){ unpacking.destination->path, unpacking.placement.prefix,
                                     &unpacking.contents->manifest };

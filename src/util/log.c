@@ -10,6 +10,10 @@
 
 #include "ptpack/util/text.h"
 
+enum {
+    WARNINGS_SHOWN = 24,
+};
+
 static const char erase_line[] = "\r\033[K";
 
 static const char *program_name = "ptpack";
@@ -97,6 +101,14 @@ void pt_warn(const char *format, ...)
     va_start(args, format);
     print_formatted("warning: ", format, args);
     va_end(args);
+}
+
+void pt_warn_of_each(const char *what, const pt_strings *names)
+{
+    for (size_t i = 0; i < PT_MIN(names->count, WARNINGS_SHOWN); i++)
+        pt_warn("%s: %s", what, names->items[i]);
+    if (names->count > WARNINGS_SHOWN)
+        pt_warn("%s: %zu more", what, names->count - WARNINGS_SHOWN);
 }
 
 void pt_log_error(const struct pt_error *err)

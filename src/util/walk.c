@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -48,10 +47,7 @@ static bool read_folder(void *context, size_t index, struct pt_error *err)
     struct folder *folder = &walk->level.items[index];
 
     int fd = openat(walk->dir, folder->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    struct stat status;
-    pt_auto(directory) DIR *directory = NULL;
-    if (fd >= 0 && fstat(fd, &status) == 0)
-        directory = fdopendir(fd);
+    pt_auto(directory) DIR *directory = fd < 0 ? NULL : fdopendir(fd);
     if (!directory) {
         pt_fd_drop(&fd);
         return visitor->unreadable(visitor->context, folder->item, false, err);
@@ -64,7 +60,7 @@ static bool read_folder(void *context, size_t index, struct pt_error *err)
             break;
         if (!pt_path_is_plain(next->d_name)) /* "." or ".." */
             continue;
-        const struct pt_walk_entry entry = { folder->item, fd, status.st_dev, next->d_name };
+        const struct pt_walk_entry entry = { folder->item, fd, next->d_name };
         void *item = NULL;
         if (!visitor->examine(visitor->context, &entry, &item, err))
             return false;

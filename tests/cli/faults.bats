@@ -77,19 +77,23 @@ bundle_is_old_or_new() {
 rerun_unpack() {
     [[ $(fingerprint out/new) == "$whole" || -e out/new/old ]]
     "$STATIC_UNPACKER" -qf env.tar.zst out/new -d /opt/env
+    [[ $(find out -mindepth 2 ! -path 'out/new/*') == out/new.kept/old ||
+        $(find out -mindepth 2 ! -path 'out/new/*') == out/new.kept.2/old ]]
+    rm -r out/new.kept*
     [[ $(ls -A out) == new ]]
     touch out/new/old
 }
 
-@test "a killed unpack leaves the old tree or the new, and the next run clears the rest" {
+@test "a killed unpack leaves the old tree or the new, and the next run keeps only what was added" {
     ptunpack -q env.tar.zst out/new -d /opt/env
     touch out/new/old
-    sweep rerun_unpack 'mkdir flock pwrite64 write symlinkat syncfs renameat2 unlinkat' signal=KILL \
+    sweep rerun_unpack 'mkdir flock pwrite64 write symlinkat syncfs symlink rename renameat2 unlinkat rmdir' signal=KILL \
         "$STATIC_UNPACKER" -qfj1 env.tar.zst out/new -d /opt/env
 }
 
 rerun_in_place() {
-    [[ ! -e bin || $(ls -A -I '.*stage*') == "$(ls -A ../whole)" ]]
+    [[ ! -e bin || $(ls -A -I '.*stage*' -I ptunpack.kept) == "$(ls -A ../whole)" ]]
+    [[ ! -e bin || ! -e ptunpack.kept || -z $(ls -A ptunpack.kept) ]]
     "$STATIC_UNPACKER" -qf ../env.tar.zst . -d /opt/env
     diff -r . ../whole
 }
@@ -98,6 +102,29 @@ rerun_in_place() {
     cd out
     ptunpack -q ../env.tar.zst . -d /opt/env
     sweep rerun_in_place rename signal=KILL "$STATIC_UNPACKER" -qfj1 ../env.tar.zst . -d /opt/env
+}
+
+added_file_outlives_rerun() {
+    [[ $(find "$top" -name mine) ]]
+    "$STATIC_UNPACKER" -qf "$BATS_TEST_TMPDIR/env.tar.zst" "$dest" -d /opt/env
+    [[ $(find "$top" -path '*.kept*' -type f -printf '%f') == mine ]]
+    find "$top" -maxdepth 1 -name '*.kept*' -exec rm -r {} +
+    diff -r "$dest" "$BATS_TEST_TMPDIR/whole"
+    touch "$dest/share/mine"
+}
+
+@test "-f that is killed while it takes several renames loses no added file" {
+    top=$PWD/out dest=$PWD/out/new
+    ptunpack -q env.tar.zst "$dest" -d /opt/env
+    touch "$dest/share/mine"
+    for count in 1 2 3 4; do
+        run -137 traced -e inject=renameat2:error=EINVAL -e "inject=rename:signal=KILL:when=$count" \
+            "$STATIC_UNPACKER" -qfj1 env.tar.zst "$dest" -d /opt/env
+        added_file_outlives_rerun
+    done
+    cd "$dest"
+    top=$dest
+    sweep added_file_outlives_rerun rename signal=KILL "$STATIC_UNPACKER" -qfj1 ../../env.tar.zst . -d /opt/env
 }
 
 @test "a folder that cannot be listed is a failure, not an empty folder" {

@@ -131,6 +131,38 @@ load ../helpers/common
     cmp ptunpack "$PTPACK_UNPACKER"
 }
 
+@test "a file named ptunpack is replaced without -f only if it is one of ours" {
+    small_env env
+    echo 'my wrapper' >ptunpack
+    run -0 ptpack env -o 1.tar.zst
+    [[ $output == *"ptunpack is not our unpacker"* && $(<ptunpack) == 'my wrapper' ]]
+    ptpack -q env -o env.run
+    cp env.run ptunpack
+    ptpack -q env -o 2.tar.zst
+    cmp env.run ptunpack
+    { cat "$PTPACK_UNPACKER" && echo another version; } >ptunpack
+    ptpack -q env -o 3.tar.zst
+    cmp ptunpack "$PTPACK_UNPACKER"
+}
+
+@test "an env made under umask 077 draws a warning, and --share opens it to the group" {
+    (umask 077 && small_env env)
+    ptpack -q env
+    umask 027
+    closed() { find "$1" ! -type l \( ! -perm -g+r -o -perm -u+x ! -perm -g+x \); }
+    run -0 ptunpack -q env.tar.zst later
+    [[ $output == *"group cannot read"*"relocate --share $PWD/later" && $(closed later) ]]
+    ptunpack relocate --share later
+    (umask 077 && ptunpack -q --share env.tar.zst above/new && mv later moved && ptunpack relocate moved)
+    [[ -z $(closed above) && -z $(closed moved) && $(stat -c %a moved/share/hello.txt) == 640 ]]
+    ptunpack verify moved
+
+    run -0 ptunpack run env.tar.zst --dir cache -- true
+    [[ -z $output ]]
+    run -0 ptpack -q env -o private.tar
+    [[ $output == *"group cannot read"*--share* ]]
+}
+
 @test "the output may not lie inside the env" {
     small_env env
     before=$(fingerprint env)
@@ -163,7 +195,7 @@ load ../helpers/common
     touch empty/extra
     run -4 ptunpack env.tar.zst empty
     ptunpack -q -f env.tar.zst empty
-    [[ ! -e empty/extra ]]
+    [[ ! -e empty/extra && -e empty.kept/extra ]]
     cp env.tar.zst empty
     run -4 ptunpack -f empty/env.tar.zst empty
     [[ -e empty/env.tar.zst ]]

@@ -196,3 +196,41 @@ move() {
     done
     ptunpack verify a
 }
+
+@test "logs and files that are open for writing are named and left alone" {
+    ptunpack -q "$BUNDLE" a
+    mkdir a/logs
+    for name in slurm-7.out train.log.1 job.o123 logs/rank0 results.csv being-read.txt; do
+        echo "$PWD/a/bin/python" >"a/$name"
+    done
+    exec 7>>a/results.csv 8<a/being-read.txt
+    mv a b
+    run -0 ptunpack -q relocate b
+    echo later >&7
+    for name in slurm-7.out train.log.1 job.o123 logs/rank0 results.csv; do
+        [[ $output == *"open for writing: $name"* && $(head -n1 "b/$name") == "$PWD/a/bin/python" ]]
+    done
+    [[ $(tail -n1 b/results.csv) == later && $(<b/being-read.txt) == "$PWD/b/bin/python" ]]
+}
+
+@test "what was added and is unreadable, read-only or mounted is named and stops nothing" {
+    need bwrap
+    ptunpack -q "$BUNDLE" a
+    mkdir a/{lost+found,unsearchable,frozen,data} dataset
+    echo "$PWD/a/lib" | tee a/{secret,unsearchable/x,frozen/paths} >dataset/paths
+    chmod 000 a/{lost+found,secret}
+    chmod 444 a/unsearchable
+    chmod 555 a/frozen
+    mv a b
+    run -0 bwrap --unshare-user --uid 1000 --cap-drop ALL --dev-bind / / --bind dataset "$PWD/b/data" \
+        ptunpack -q relocate b
+    for name in lost+found secret unsearchable frozen/paths data; do
+        [[ $output == *": $name"* ]]
+    done
+    [[ $(b/bin/hello) == "$PWD/b" && $(<dataset/paths) == "$PWD/a/lib" ]]
+    run -0 as_user ptunpack verify b
+    [[ $output == *"added: lost+found"* ]]
+    chmod 000 b/bin
+    run -4 as_user ptunpack relocate b -d /opt/env
+    chmod -R u+rwX b
+}

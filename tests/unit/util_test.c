@@ -114,7 +114,6 @@ static void a_parallel_loop_covers_all_or_reports_its_failure(void **state)
 
 struct walk_log {
     struct pt_arena *arena;
-    dev_t device;
     bool skips_unreadable;
     pt_strings paths;
 };
@@ -123,8 +122,7 @@ static bool examine_unless_hidden(void *context, const struct pt_walk_entry *ent
                                   struct pt_error *err)
 {
     const struct walk_log *log = context;
-    if (entry->folder_device != log->device)
-        return pt_fail(err, PT_FAILED, "wrong device");
+    (void)err;
     if (*entry->name != '.')
         *item = pt_path_join(log->arena, entry->folder, entry->name);
     return true;
@@ -154,11 +152,9 @@ static void a_walk_is_ordered_and_leaves_unreadable_folders_to_its_caller(void *
     for (size_t i = 0; i < PT_COUNT(folders); i++)
         assert_true(pt_make_folders(pt_path_join(*state, top, folders[i]), 0700, &err));
     pt_auto(fd) int dir = open(top, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    struct stat status;
-    assert_int_equal(fstat(dir, &status), 0);
     assert_int_equal(symlinkat("b", dir, "link"), 0);
 
-    struct walk_log log = { *state, status.st_dev, .skips_unreadable = true };
+    struct walk_log log = { *state, .skips_unreadable = true };
     const struct pt_walk_visitor visitor = { &log, examine_unless_hidden, skip_or_name,
                                              log_and_enter };
     char no_path[] = "";

@@ -15,6 +15,8 @@
 #define PT_STATE_PATH ".ptpack/state.json"
 #define PT_UNPACKER_PATH ".ptpack/ptunpack"
 #define PT_ROOTS_FOLDER ".ptpack/roots"
+/* How the folders start in which -f keeps a user's files, where they cannot lie beside the tree. */
+#define PT_KEPT_FOLDER "ptunpack.kept"
 
 #define PT_FRAME_LIMIT (64 * PT_MIB)
 #define PT_HEADER_LIMIT PT_MIB

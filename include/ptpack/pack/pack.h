@@ -8,6 +8,7 @@ struct pt_pack_options {
     const char *env_path;
     const char *output; /* NULL for NAME.SUFFIX, "-" for standard output */
     bool force;
+    bool share; /* the group may read and run whatever the owner may */
     struct pt_inspect_options inspect;
     struct pt_target *target; /* may be NULL */
     struct pt_sink_options sink;

@@ -4,6 +4,12 @@
 #include "ptpack/bundle/signature.h"
 #include "ptpack/format/manifest.h"
 
+enum pt_audience {
+    PT_FOR_WHOM_MODES_ALLOW, /* with a warning if the packed modes shut the group out */
+    PT_FOR_OWNER,            /* the same modes, without the warning */
+    PT_FOR_GROUP,
+};
+
 struct pt_unpack_options {
     const char *bundle;      /* "-" is standard input */
     const char *destination; /* NULL for ./NAME */
@@ -11,6 +17,7 @@ struct pt_unpack_options {
     const struct pt_key *trusted;
     struct pt_placement placement; /* a NULL prefix means the destination */
     struct pt_policy policy;       /* adds to the bundle's */
+    enum pt_audience audience;
     bool force;
     bool touch;
 };

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "ptpack/util/error.h"
+#include "ptpack/util/text.h"
 
 /* Quiet drops notes, plain lines and progress; warnings and errors stay. */
 void pt_log_setup(const char *program, bool quiet);
@@ -16,6 +16,8 @@ bool pt_wants_colour(FILE *stream);
 void pt_say(const char *format, ...) PT_PRINTF(1);
 void pt_note(const char *format, ...) PT_PRINTF(1);
 void pt_warn(const char *format, ...) PT_PRINTF(1);
+/* A warning for each of the first few dozen names, and one that counts the rest. */
+void pt_warn_of_each(const char *what, const pt_strings *names);
 void pt_log_error(const struct pt_error *err);
 
 /* One bar at a time, drawn only on a terminal. Any thread may add. */

@@ -4,15 +4,12 @@
  */
 #pragma once
 
-#include <sys/types.h>
-
 #include "ptpack/util/error.h"
 
 /* A name that a worker has read from a folder. */
 struct pt_walk_entry {
-    void *folder;        /* the caller's item for that folder */
-    int folder_fd;       /* for fstatat() and the like; the walk does not stat entries */
-    dev_t folder_device; /* an entry on another device is a mount point */
+    void *folder;  /* the caller's item for that folder */
+    int folder_fd; /* for fstatat() and the like; the walk does not stat entries */
     const char *name;
 };
 

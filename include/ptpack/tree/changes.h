@@ -1,0 +1,29 @@
+/* Which files of a tree were added or edited since it was unpacked? */
+#pragma once
+
+#include "ptpack/bundle/tree.h"
+
+enum pt_change_kind {
+    PT_CHANGE_NONE,      /* as it was unpacked; what a folder holds is told apart */
+    PT_CHANGE_GENERATED, /* bytecode, and our own metadata and drafts */
+    PT_CHANGE_ADDED,
+    PT_CHANGE_EDITED,  /* other content, link target or type; a mode or time is no edit */
+    PT_CHANGE_UNKNOWN, /* unreadable, or on another mount */
+};
+
+struct pt_change {
+    const char *path;
+    enum pt_change_kind kind;
+    bool is_folder;
+};
+
+/* In strcmp() order of paths. */
+typedef PT_VEC(struct pt_change) pt_changes;
+
+/*
+ * Compares all that lies in `folder` with the tree's file list, on all cores. `folder` is the
+ * tree's own descriptor, or holds files that were taken out of it. The result is in the tree's
+ * arena.
+ */
+bool pt_find_changes(const struct pt_tree *tree, int folder, pt_changes *changes,
+                     struct pt_error *err);
