@@ -2,6 +2,7 @@
 
 #include "conda_record.h"
 #include "ptpack/env/content.h"
+#include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -86,6 +87,17 @@ static void leave_out_stores(struct pt_env *env, struct pt_filters *filters, str
     }
 }
 
+/* In a base that ptunpack made, these describe another bundle. */
+static void leave_out_our_metadata(struct pt_env *env, struct pt_filters *filters,
+                                   struct pt_root *root)
+{
+    static const char *const paths[] = { PT_HEADER_PATH,  PT_LIST_PATH,  PT_MANIFEST_PATH,
+                                         PT_TRAILER_PATH, PT_STATE_PATH, PT_UNPACKER_PATH };
+    for (size_t i = 0; i < PT_COUNT(paths); i++)
+        if (pt_is_file(pt_path_join(env->arena, root->source, paths[i])))
+            pt_env_leave_out(env, filters, root, paths[i]);
+}
+
 static struct pt_file *find_listed(const struct pt_env *env, struct pt_arena *scratch,
                                    const struct pt_root *root, const char *listed)
 {
@@ -159,6 +171,8 @@ bool pt_conda_take(struct pt_env *env, struct pt_filters *filters, struct pt_roo
     if (!pt_conda_records_read(scratch, root->source, &records, err))
         return false;
     leave_out_stores(env, filters, root, &records);
+    if (root->kind != PT_ROOT_ENV)
+        leave_out_our_metadata(env, filters, root);
     struct pt_env_walk walk = { root, root->source, root->place, .filters = filters };
     if (only) {
         records = choose(env, scratch, &records, only);

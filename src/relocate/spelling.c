@@ -88,7 +88,7 @@ static bool take_json_escape(const char **at, const char *end, const char *mark,
         *character = from_code_point(code);
         return true;
     }
-    const char *letter = *at < end ? memchr(letters, **at, strlen(letters)) : NULL;
+    const char *letter = *at < end && **at ? strchr(letters, **at) : NULL;
     if (!letter)
         return false;
     *character = from_byte((uint8_t)meanings[letter - letters]);
