@@ -14,13 +14,14 @@ struct sorted {
 };
 
 /* The first of the findings with one cause, with a count of the others in its detail. */
-static const struct pt_finding *sum_up(struct pt_arena *arena, const pt_finding_list *alike)
+static const struct pt_finding *sum_up(struct pt_arena *arena, const struct pt_finding *first,
+                                       const pt_finding_list *findings)
 {
-    const struct pt_finding *first = alike->items[0];
     pt_strings files = { 0 }, owners = { 0 };
-    pt_each(each, alike) {
+    pt_each(each, findings) {
         const struct pt_finding *other = *each;
-        if (!other->file || pt_equal(other->file, first->file))
+        if (!pt_equal(other->cause, first->cause) || !other->file ||
+            pt_equal(other->file, first->file))
             continue;
         pt_strings_add(arena, &files, other->file);
         pt_strings_add(arena, &owners, other->package ? other->package->name : other->file);
@@ -44,12 +45,8 @@ static pt_finding_list each_cause_once(struct pt_arena *arena, const pt_finding_
         if (!cause) {
             pt_push(arena, &told, *finding);
         } else if (!pt_strings_contain(&causes, cause)) {
-            pt_finding_list alike = { 0 };
-            pt_each(other, findings)
-                if (pt_equal((*other)->cause, cause))
-                    pt_push(arena, &alike, *other);
             pt_push(arena, &causes, cause);
-            pt_push(arena, &told, sum_up(arena, &alike));
+            pt_push(arena, &told, sum_up(arena, *finding, findings));
         }
     }
     return told;
