@@ -47,7 +47,7 @@ static void search_up_to(struct pt_scanner *scanner, const char *limit)
     const char *start = scanner->window.bytes, *end = start + scanner->window.size;
     const char *at = start + scanner->searched, *next[PT_COUNT(marks)] = { 0 };
     while (!scanner->is_stopped && at < limit && (at = next_mark(next, at, limit)) < limit) {
-        struct pt_match match;
+        struct pt_match match = { 0 };
         if (!pt_match_at(scanner->matcher, start, at, end, &match)) {
             at++;
             continue;

@@ -77,5 +77,5 @@ explicit_list() {
     rm env.tar.zst
     "$HOME_FOLDER/unpacked/bin/python" -m venv "$HOME_FOLDER/venv"
     moves_whole "$HOME_FOLDER/venv" "$HOME_FOLDER/unpacked/.ptpack/roots/python" "$BASE"
-    [[ $(new/bin/python -c 'import ssl; print(ssl.get_default_verify_paths().cafile)') == "$PWD/new/"* ]]
+    [[ $(new/bin/python -c 'import ssl; print(ssl.get_default_verify_paths().openssl_cafile)') == "$PWD/new/"* ]]
 }
