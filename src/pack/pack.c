@@ -99,6 +99,8 @@ static bool prepare_members(struct packing *packing, struct pt_error *err)
     struct pt_members *members = &packing->members;
     members->scratch = pt_stage_path(packing->output->stage);
     members->has_hard_links = !options->sink.format->lacks_hard_links;
+    struct pt_header *header = &members->inspection->manifest.header;
+    header->placement = options->placement;
     if (!pt_inspection_complete(members->inspection, members->scratch, &members->entries, err))
         return false;
     pt_unpacker_warn_if_unfit(members->inspection->env, members->inspection->manifest.needs.arch);
@@ -109,8 +111,6 @@ static bool prepare_members(struct packing *packing, struct pt_error *err)
     if (!options->sink.format->is_bundle && !options->sink.format->is_image)
         pt_warn_if_private(&members->entries, "to share the env, pack it with --share");
 
-    struct pt_header *header = &members->inspection->manifest.header;
-    header->placement = options->placement;
     if (packing->base_header) {
         header->is_delta = true;
         header->base_name = packing->base_header->name;
