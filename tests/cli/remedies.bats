@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What a report says to type is run, by the real managers, on a channel and wheels made here.
+# shellcheck disable=SC2030,SC2031 # setup gives each test its own ENV
 
 load ../helpers/common
 
