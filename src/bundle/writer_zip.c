@@ -8,6 +8,10 @@ static bool open_zip(struct pt_sink *sink, struct pt_error *err)
     sink->state = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     if (!pt_writer_check(sink, archive_write_set_format_zip(sink->archive), err))
         return false;
+    if (sink->options.forbids_zip64 &&
+        !pt_writer_check(sink, archive_write_set_format_option(sink->archive, "zip", "zip64", NULL),
+                         err))
+        return false;
     return pt_writer_set_level(sink, err);
 }
 

@@ -25,6 +25,8 @@ struct pt_args {
     const char *format;
     const char *compress_level;
     const char *arcroot;
+    bool zip_symlinks;
+    bool no_zip64;
     const char *base;
     const char *sign;
     const char *trust;

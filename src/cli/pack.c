@@ -1,9 +1,11 @@
 #include "ptpack/pack/pack.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "parse.h"
+#include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 #include "source.h"
@@ -26,8 +28,8 @@ static bool check_combination(const struct pt_args *args, const struct pt_output
     if (args->trust && !args->base)
         return pt_fail(err, PT_USAGE, "when packing, --trust checks --base; to sign, use --sign");
     if (format->is_image && !args->dest_prefix)
-        pt_warn("an image is read-only and cannot be relocated once mounted: "
-                "name its mount point with --dest-prefix");
+        pt_warn("an image is read-only and cannot be relocated once mounted: for more than "
+                "Python and scripts to work, name its mount point with --dest-prefix");
     return true;
 }
 
@@ -42,12 +44,73 @@ static bool choose_sink(const struct pt_args *args, struct pt_sink_options *sink
                                                  sink->format->highest_level, &level, err))
         return false;
     sink->level = PT_MAX((int)level, sink->format->lowest_level);
+    sink->forbids_zip64 = args->no_zip64;
     sink->arcroot = pt_path_fold(args->arena, args->arcroot ?: "");
     if (*sink->arcroot == '/')
         sink->arcroot++;
     if (*sink->arcroot && !pt_path_is_plain(sink->arcroot))
         return pt_fail(err, PT_USAGE, "--arcroot %s would leave the archive", args->arcroot);
     return true;
+}
+
+static bool choose_export(const struct pt_args *args, struct pt_pack_options *options,
+                          struct pt_error *err)
+{
+    const struct pt_output_format *format = options->sink.format;
+    const char *prefix = args->placement.prefix;
+    bool is_relative = prefix && *prefix != '/' && *prefix != '$';
+    if (format->is_bundle)
+        return true;
+    options->inspect.export = (struct pt_export){
+        .copies_links = format->may_lose_symlinks && !args->zip_symlinks,
+        .is_portable = !prefix || is_relative,
+    };
+    if (!is_relative)
+        return true;
+    const char *culprit = *args->dest_prefix ? pt_forbidden_in(prefix, false) : "nothing";
+    if (culprit)
+        return pt_fail(err, PT_USAGE,
+                       "the prefix '%s' holds %s, which cannot be written into scripts",
+                       args->dest_prefix, culprit);
+    options->inspect.export.relative_prefix = pt_path_join(args->arena, ".", prefix);
+    options->placement.prefix = NULL;
+    return true;
+}
+
+static bool carries_glibc(const struct pt_manifest *manifest)
+{
+    pt_each(root, &manifest->roots)
+        if ((*root)->kind == PT_ROOT_GLIBC)
+            return true;
+    return false;
+}
+
+/* The folders that -f has to make for the output, innermost first. None is made in the env. */
+static pt_strings missing_folders(const struct pt_args *args, const char *env_path)
+{
+    struct pt_arena *arena = args->arena;
+    pt_strings missing = { 0 };
+    const char *env = pt_real_path(arena, env_path);
+    if (!args->force || !args->output || pt_ends_with(args->output, "/") || !env)
+        return missing;
+    const char *folder = pt_path_parent(arena, pt_absolute_path(arena, args->output));
+    for (; access(folder, F_OK) < 0 && !pt_equal(folder, "/");
+         folder = pt_path_parent(arena, folder))
+        pt_push(arena, &missing, folder);
+    const char *real = pt_real_path(arena, folder);
+    return real && !pt_path_below(real, env) ? missing : (pt_strings){ 0 };
+}
+
+static bool pack_in_new_folders(const struct pt_args *args, const struct pt_pack_options *options,
+                                struct pt_packed *packed, struct pt_error *err)
+{
+    pt_strings missing = missing_folders(args, options->env_path);
+    if ((!missing.count || pt_make_folders(missing.items[0], 0777, err)) &&
+        pt_pack(args->arena, options, packed, err))
+        return true;
+    pt_each(folder, &missing)
+        rmdir(*folder);
+    return false;
 }
 
 /* What to type on the cluster, where the file lies in the current folder. */
@@ -60,7 +123,8 @@ static const char *next_command(const struct pt_args *args, const struct pt_sink
         .base_option = args->base ? " --base OLD" : "",
     };
     if (args->dest_prefix) {
-        words.destination = pt_shown_word(arena, args->placement.prefix);
+        words.destination =
+            pt_shown_word(arena, *args->placement.prefix ? args->placement.prefix : ".");
         words.relocate_step = "";
     } else {
         const char *top = pt_path_join(arena, "DEST", sink->arcroot);
@@ -105,6 +169,7 @@ bool pt_command_pack(const struct pt_args *args, struct pt_error *err)
         .placement = args->placement,
     };
     if (!options.env_path || !choose_sink(args, &options.sink, err) ||
+        !choose_export(args, &options, err) ||
         !pt_target_choose(args->arena, &args->target, NULL, &options.target, err))
         return false;
     pt_auto(key) struct pt_key *key = NULL;
@@ -117,8 +182,13 @@ bool pt_command_pack(const struct pt_args *args, struct pt_error *err)
     options.inspect.env.signing_key = key;
     double started = pt_seconds();
     struct pt_packed packed;
-    if (!pt_pack(args->arena, &options, &packed, err))
+    if (!pack_in_new_folders(args, &options, &packed, err))
         return false;
+    /* The kernel finds a program's loader only by a path that is written into the program. */
+    if (!options.sink.format->is_bundle && !args->dest_prefix && carries_glibc(packed.manifest))
+        pt_warn("with a carried glibc, no program starts where the export is opened: %spack with "
+                "-d (--dest-prefix)",
+                options.sink.format->is_image ? "" : "run bin/conda-unpack there first, or ");
     if (!args->quiet)
         print_summary(args, &options.sink, &packed, pt_seconds() - started);
     return true;

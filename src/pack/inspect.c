@@ -1,11 +1,13 @@
 #include "ptpack/pack/inspect.h"
 
+#include "link_copies.h"
 #include "ptpack/activation/activation.h"
 #include "ptpack/env/manager.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/relocate/prefix.h"
 #include "ptpack/scan/scan.h"
 #include "records.h"
+#include "tcl_scripts.h"
 #include "unpacker.h"
 
 static bool scan(struct pt_inspection *inspection, const struct pt_inspect_options *options,
@@ -32,6 +34,7 @@ struct pt_inspection *pt_inspect(struct pt_arena *arena, const char *path,
                                  const struct pt_inspect_options *options, struct pt_error *err)
 {
     struct pt_inspection *inspection = pt_new(arena, struct pt_inspection);
+    inspection->export = options->export;
     inspection->env = pt_env_open(arena, path, &options->env, err);
     if (!inspection->env || !scan(inspection, options, err))
         return NULL;
@@ -49,10 +52,13 @@ bool pt_inspection_complete(struct pt_inspection *inspection, const char *scratc
 {
     struct pt_env *env = inspection->env;
     struct pt_manifest *manifest = &inspection->manifest;
-    if (!pt_relink_apply(inspection->relink, scratch, err) ||
+    if (!pt_relink_apply(inspection->relink, scratch, err) || !pt_carry_tcl_scripts(env, err) ||
         !pt_add_activation(env, &manifest->variables, err) || !pt_unpacker_add(env, err))
         return false;
-    if (!pt_hash_and_plan_records(env, &manifest->header.placement, err))
+    if (inspection->export.copies_links && !pt_copy_links(env, err))
+        return false;
+    if (!pt_hash_and_plan_records(env, &inspection->export, scratch, &manifest->header.placement,
+                                  err))
         return false;
     if (env->files.count > PT_ENTRY_LIMIT)
         return pt_fail(err, PT_FAILED, "%s has %zu files, and a bundle holds at most %d",

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "conda_claims.h"
+#include "portable.h"
 #include "ptpack/format/series.h"
 #include "ptpack/relocate/bytecode.h"
 #include "ptpack/relocate/leftover.h"
@@ -159,7 +160,8 @@ static void report(struct pt_arena *work, const struct planner *planner)
     }
 }
 
-bool pt_hash_and_plan_records(struct pt_env *env, const struct pt_placement *placement,
+bool pt_hash_and_plan_records(struct pt_env *env, const struct pt_export *export,
+                              const char *scratch, const struct pt_placement *placement,
                               struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
@@ -167,8 +169,14 @@ bool pt_hash_and_plan_records(struct pt_env *env, const struct pt_placement *pla
     pt_env_sort_files(env);
     pt_matcher_add_roots(env->arena, &planner.setup.matcher, &env->roots);
     if (!pt_repack_read_records(env, &planner.setup.repacks, &planner.setup.matcher, err) ||
-        !read_files(work, env, &planner, err) ||
-        !update_conda_records(env, &planner, placement, err))
+        !read_files(work, env, &planner, err))
+        return false;
+    if (export->is_portable) {
+        expand_short_series(env);
+        if (!pt_make_portable(env, export, scratch, err))
+            return false;
+    }
+    if (!update_conda_records(env, &planner, placement, err))
         return false;
     drop_bytecode(env, &planner);
     expand_short_series(env);

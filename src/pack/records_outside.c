@@ -13,7 +13,7 @@ bool pt_is_activation_file(const char *path)
 {
     static const char *const places[] = {
         ".ptpack/shell/variables.sh", "conda-meta/state",     "etc/conda/activate.d",
-        "etc/conda/deactivate.d",     "etc/conda/env_vars.d",
+        "etc/conda/deactivate.d",     "etc/conda/env_vars.d", "bin/activate.venv",
     };
     for (size_t i = 0; i < PT_COUNT(places); i++)
         if (pt_path_below(path, places[i]))

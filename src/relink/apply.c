@@ -1,4 +1,5 @@
 /* Carries out the plan, on copies. */
+#include <string.h>
 #include <sys/stat.h>
 
 #include "plan.h"
@@ -34,15 +35,20 @@ static struct pt_record *add_record(struct pt_arena *arena, pt_records *records,
     return record;
 }
 
-static pt_records make_records(struct pt_arena *arena, const struct pt_relinked *relinked,
-                               const struct pt_elf_facts *facts)
+static pt_records make_records(struct pt_arena *arena, const char *prefix,
+                               const struct pt_relinked *relinked, const struct pt_elf_facts *facts)
 {
     pt_records records = { 0 };
     const struct pt_elf_edit *edit = &relinked->edit;
     if (edit->max_search_length > 0) {
         struct pt_record *record = add_record(arena, &records, PT_RECORD_SEARCH_PATH,
                                               pt_elf_search_path(facts), edit->max_search_length);
-        pt_push(arena, &record->parts, record->packed);
+        const char *rest = record->packed, *mark = pt_format(arena, ":%s/", prefix);
+        for (const char *at; relinked->names_prefix && (at = strstr(rest, mark));) {
+            pt_push(arena, &record->parts, pt_memdup(arena, rest, (size_t)(at + 1 - rest)));
+            rest = at + 1 + strlen(prefix);
+        }
+        pt_push(arena, &record->parts, rest);
     }
     if (edit->max_interpreter_length > 0) {
         struct pt_record *record = add_record(arena, &records, PT_RECORD_PADDED,
@@ -101,7 +107,7 @@ static bool apply_one(void *context, size_t index, struct pt_error *err)
     if (!pt_file_check_unchanged(file, source, err) || !adopt_copy(arena, file, copy, err))
         return false;
     file->elf_as_shipped = facts;
-    file->entry.records = make_records(arena, relinked, facts);
+    file->entry.records = make_records(arena, job->relink->env->prefix, relinked, facts);
     return true;
 }
 

@@ -176,6 +176,23 @@ static void add_laptop_folder(struct planner *planner, const char *folder)
         pt_strings_add(planner->arena, &planner->folders, folder);
 }
 
+/* `python -m venv --copies` puts the program where $ORIGIN leads to none of its libraries. */
+static size_t repeat_as_full_paths(struct planner *planner)
+{
+    struct pt_arena *arena = planner->arena;
+    const char *origin = pt_path_parent(arena, planner->file->entry.path);
+    size_t count = planner->folders.count;
+    for (size_t i = 0; i < count; i++) {
+        const char *way = pt_path_below(planner->folders.items[i], "$ORIGIN");
+        const char *place = way ? pt_path_fold(arena, pt_path_join(arena, origin, way)) : "";
+        if (pt_path_is_plain(place))
+            pt_strings_add(arena, &planner->folders,
+                           pt_path_join(arena, planner->relink->env->prefix, place));
+    }
+    planner->relinked->names_prefix = planner->folders.count > count;
+    return planner->folders.count - count;
+}
+
 static void plan_search_path(struct planner *planner)
 {
     struct pt_relinked *relinked = planner->relinked;
@@ -198,6 +215,9 @@ static void plan_search_path(struct planner *planner)
     }
     if (planner->folders.count == 0)
         return;
+    size_t full_paths = 0;
+    if (relinked->first_place && pt_equal(planner->file->entry.path, planner->relink->env->python))
+        full_paths = repeat_as_full_paths(planner);
     const char *text = pt_join(planner->arena, &planner->folders, ":");
     /* A new path is an RPATH, as a RUNPATH would cut the file off from those that it inherits. */
     if (relinked->first_place)
@@ -206,9 +226,10 @@ static void plan_search_path(struct planner *planner)
         facts->runpath.text = text;
     else
         facts->rpath.text = text;
-    if (planner->mappable > 0)
+    if (planner->mappable + full_paths > 0)
         relinked->edit.max_search_length =
-            strlen(text) + LENGTH_PER_MAP * PT_MIN(planner->mappable, (size_t)MOST_MAPS);
+            strlen(text) +
+            LENGTH_PER_MAP * (PT_MIN(planner->mappable, (size_t)MOST_MAPS) + full_paths);
     /* An env that we unpacked still has the padding that it was given. */
     relinked->padding_is_optional = !planner->map_matters || planner->relink->env->unpacked_from;
 }

@@ -16,7 +16,8 @@ struct pt_relinked {
     pt_strings map_folders;  /* folders of the laptop for --map to replace, last */
     bool needs_provided;
     /* What came of it. */
-    bool padding_is_optional;      /* not worth a refusal if patchelf is absent */
+    bool names_prefix;        /* its search path has folders of the bundle by their full paths */
+    bool padding_is_optional; /* not worth a refusal if patchelf is absent */
     const char *interpreter_place; /* in the bundle, or NULL if it stays outside */
 };
 

@@ -62,6 +62,31 @@ program_env() {
     [[ $output == "all well" ]]
 }
 
+@test "tkinter finds Tcl's scripts" {
+    /usr/bin/python3 -c 'import tkinter' || need python3-tk
+    with_shared_venv
+    run -0 python_on 2.17 -- 'import tkinter; print(tkinter.Tcl().eval("clock format 0 -gmt 1 -format %Y"))'
+    [[ $output == 1970 ]]
+}
+
+@test "a venv made there with --copies runs" {
+    with_shared_venv
+    run -0 on_node 2.17 -- sh -c 'venv/bin/python -m venv --copies --without-pip copied &&
+        copied/bin/python -c "import sqlite3, ssl, sys; print(sys.prefix)"'
+    [[ $output == /work/copied && ! -L node/copied/bin/python ]]
+}
+
+@test "an export with a carried glibc says that it needs a prefix, and starts with a relative one" {
+    program_env
+    run -0 ptpack -q env --carry-glibc -o env.tar
+    [[ $output == *"carried glibc"*conda-unpack*--dest-prefix* ]]
+    run -0 ptpack -q -f env --carry-glibc -o env.tar -d ./environment
+    [[ $output != *conda-unpack* ]]
+    mkdir -p node/environment
+    tar -xf env.tar -C node/environment
+    on_node 2.17 -- environment/bin/open libc.so.6 gnu_get_libc_version
+}
+
 @test "the host's own programs keep their glibc" {
     with_shared_venv
     run -0 python_on 2.17 -- 'import subprocess; subprocess.run("/lib64/libc.so.6")'

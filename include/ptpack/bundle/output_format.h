@@ -28,6 +28,7 @@ struct pt_output_format {
     bool is_self_extracting; /* it starts with ptunpack, and is executable */
     bool is_image;           /* mounted read-only, so never relocated; cannot go to a stream */
     bool lacks_hard_links;   /* each is then written as a copy */
+    bool may_lose_symlinks;  /* some of its readers restore none */
     const char *title;       /* for an image: its name in messages */
     const char *tool;        /* a program that must be in PATH, or NULL */
     const char *tool_hint;   /* how to get it */

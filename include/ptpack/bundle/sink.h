@@ -9,6 +9,7 @@
 struct pt_sink_options {
     const struct pt_output_format *format;
     int level;
+    bool forbids_zip64;
     const char *arcroot; /* the folder that an export's members lie in, or "" */
     const struct pt_key *key;
 };

@@ -1,17 +1,20 @@
 /* From an env's path to its needs: the part of packing that `check` and `diff` share. */
 #pragma once
 
+#include "ptpack/pack/export.h"
 #include "ptpack/relink/relink.h"
 
 struct pt_inspect_options {
     struct pt_env_options env;
     struct pt_relink_options relink;
-    pt_strings variables; /* --env's KEY=VALUE */
+    pt_strings variables;    /* --env's KEY=VALUE */
+    struct pt_export export; /* all zeros for a bundle */
 };
 
 struct pt_inspection {
     struct pt_env *env;
     struct pt_relink *relink;
+    struct pt_export export;
     struct pt_manifest manifest; /* all but what depends on the files' bytes */
 };
 

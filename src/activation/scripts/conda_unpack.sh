@@ -10,6 +10,11 @@ tree=$(CDPATH='' cd -- "${script%/*}/.." && pwd) || exit 4
 [ -d "$tree/.ptpack" ] || tree=$(CDPATH='' cd -P -- "${script%/*}/.." && pwd) || exit 4
 # Some zip readers drop the modes.
 [ -x "$tree/.ptpack/ptunpack" ] || chmod u+x "$tree/.ptpack/ptunpack" || exit 4
+# conda-pack's -v asks for what is printed anyway.
+for word; do
+    shift
+    case $word in -v | --verbose) ;; *) set -- "$@" "$word" ;; esac
+done
 exec "$tree/.ptpack/ptunpack" relocate "$tree" "$@"
 : <<'#END'
 """

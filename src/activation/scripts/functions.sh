@@ -179,6 +179,8 @@ _ptpack_activate() {
     if ! [ "$1" -ef "$2" ]; then
         PTPACK_ACTIVE=$(CDPATH='' cd -P -- "$1" >/dev/null && pwd)
         _ptpack_offer_relocation
+    elif [ "${2#/}" = "$2" ]; then
+        PTPACK_ACTIVE=$(CDPATH='' cd -- "$2" >/dev/null && pwd)
     fi
 
     # shellcheck source=/dev/null

@@ -1,0 +1,186 @@
+#include "link_copies.h"
+
+#include <string.h>
+
+#include "portable_text.h"
+#include "ptpack/env/content.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
+#include "ptpack/util/path.h"
+
+enum {
+    /* Folders that link to each other would be copied without end. */
+    DEEPEST_NESTING = 4,
+};
+
+/*
+ * A venv's bin/python must be a link for Python to find both its base and its venv. So a launcher
+ * starts the base, whose sitecustomize.py then does what site.py does for a venv.
+ */
+static const char entering_venv[] =
+    "\n\n"
+    "def _ptpack_enter_venv():\n"
+    "    # Added by ptpack: the venv's bin/python is a script that starts this Python.\n"
+    "    import os, site, sys\n"
+    "    launcher = os.environ.pop('_PTPACK_PYTHON', None)\n"
+    "    if not launcher:\n"
+    "        return\n"
+    "    ends = [i for i, path in enumerate(sys.path) if path.endswith('lib-dynload')]\n"
+    "    if ends:\n"
+    "        del sys.path[ends[-1] + 1:]\n"
+    "    sys.executable = launcher\n"
+    "    sys.prefix = sys.exec_prefix = os.path.dirname(os.path.dirname(launcher))\n"
+    "    site.addsitepackages(site.addusersitepackages(site.venv(site.removeduppaths())))\n"
+    "\n\n"
+    "_ptpack_enter_venv()\n";
+
+static bool add_venv_entry(struct pt_env *env, const struct pt_file *python, struct pt_error *err)
+{
+    struct pt_arena *arena = env->arena;
+    const char *glob = pt_path_join(arena, python->root->place, "lib*/py*/os.py");
+    const struct pt_file *landmark = NULL;
+    pt_each(file, &env->files)
+        if (pt_glob_match(glob, (*file)->entry.path) &&
+            (!landmark || strlen((*file)->entry.path) < strlen(landmark->entry.path)))
+            landmark = *file;
+    if (!landmark)
+        return true;
+    const char *path =
+        pt_path_join(arena, pt_path_parent(arena, landmark->entry.path), "sitecustomize.py");
+    const struct pt_file *own = pt_env_resolve(env, arena, path, NULL);
+    size_t size = own ? (size_t)own->entry.size : 0;
+    char *text = pt_alloc(arena, size + sizeof entering_venv);
+    if (own) {
+        pt_auto(fd) int fd = pt_file_open(own, err);
+        if (fd < 0)
+            return false;
+        if (!pt_read_at(fd, text, size, 0, err))
+            return pt_wrap(err, "%s", path);
+    }
+    memcpy(text + size, entering_venv, sizeof entering_venv);
+    pt_env_put_content(env, path, text, strlen(text), 0644)->root = python->root;
+    return true;
+}
+
+/* A program finds its libraries and data from its own folder, so a copy elsewhere would not. */
+static bool needs_launcher(struct pt_arena *arena, const char *path, const struct pt_file *target)
+{
+    const char *folder = pt_path_parent(arena, path);
+    if (pt_equal(folder, pt_path_parent(arena, target->entry.path)))
+        return false;
+    if (target->elf_on_disk)
+        return pt_elf_is_program(target->elf_on_disk, target->entry.path);
+    return (target->entry.mode & 0100) && pt_equal(pt_path_name(folder), "bin");
+}
+
+static bool is_base_python(const struct pt_env *env, const struct pt_file *file)
+{
+    return env->kind == PT_ENV_VENV && pt_equal(file->entry.path, env->python);
+}
+
+static void put_launcher(struct pt_env *env, const char *path, const struct pt_file *target)
+{
+    struct pt_arena *arena = env->arena;
+    const char *for_venv = "";
+    if (is_base_python(env, target) && pt_path_below(path, "bin"))
+        for_venv = pt_format(arena, "export _PTPACK_PYTHON=\"$_ptpack_top\"/%s\n",
+                             pt_shell_quote(arena, path));
+    const char *text = pt_format(arena, "#!/bin/sh\n%s\n%sexec \"$_ptpack_top\"/%s \"$@\"\n",
+                                 pt_shell_finding_top(arena, path), for_venv,
+                                 pt_shell_quote(arena, target->entry.path));
+    pt_env_put_content(env, path, text, strlen(text), 0755);
+}
+
+static void put_clone(struct pt_env *env, const char *path, const struct pt_file *original)
+{
+    struct pt_file *clone = pt_new(env->arena, struct pt_file);
+    *clone = *original;
+    clone->entry.path = path;
+    clone->entry.records = (pt_records){ 0 };
+    pt_each(record, &original->entry.records)
+        pt_push(env->arena, &clone->entry.records, *record);
+    pt_env_put(env, clone);
+}
+
+/* A second name of the folder that holds site-packages would double the env, and none is needed. */
+static bool is_needless(const struct pt_env *env, const struct pt_file *link)
+{
+    return pt_glob_match("*lib/python3.1", link->entry.path) ||
+           (env->kind == PT_ENV_VENV && pt_equal(link->entry.path, "lib64"));
+}
+
+struct copying {
+    struct pt_env *env;
+    struct pt_env before; /* in which links are followed */
+    pt_strings kept;
+};
+
+static void put_copy(struct copying *copying, const char *path, const struct pt_file *file,
+                     unsigned depth);
+
+static void put_folder_copy(struct copying *copying, const char *path, const struct pt_file *folder,
+                            unsigned depth)
+{
+    struct pt_env *env = copying->env;
+    put_clone(env, path, folder);
+    struct pt_file_range inside = pt_env_files_in(&copying->before, folder->entry.path);
+    pt_each(file, &inside) {
+        const char *name = pt_path_below((*file)->entry.path, folder->entry.path);
+        put_copy(copying, pt_path_join(env->arena, path, name), *file, depth + 1);
+    }
+}
+
+/* Puts `file` at `path`; if it is a link, what it leads to. */
+static void put_copy(struct copying *copying, const char *path, const struct pt_file *file,
+                     unsigned depth)
+{
+    struct pt_env *env = copying->env;
+    bool is_link = file->entry.type == PT_ENTRY_SYMLINK;
+    const struct pt_file *target =
+        pt_env_resolve(&copying->before, env->arena, file->entry.path, NULL);
+    if (is_link && target && target->entry.type == PT_ENTRY_FOLDER) {
+        if (is_needless(env, file))
+            return;
+        if (depth < DEEPEST_NESTING && *target->entry.path &&
+            !pt_path_below(file->entry.path, target->entry.path)) {
+            put_folder_copy(copying, path, target, depth);
+            return;
+        }
+        target = NULL;
+    }
+    if (!target) {
+        put_clone(env, path, file);
+        pt_push(env->arena, &copying->kept, path);
+    } else if (target->entry.type == PT_ENTRY_FILE && needs_launcher(env->arena, path, target)) {
+        put_launcher(env, path, target);
+    } else {
+        put_clone(env, path, target);
+    }
+}
+
+bool pt_copy_links(struct pt_env *env, struct pt_error *err)
+{
+    struct pt_arena *arena = env->arena;
+    const struct pt_file *python = env->python ? pt_env_find(env, env->python) : NULL;
+    if (python && python->root && is_base_python(env, python) &&
+        needs_launcher(arena, "bin/python", python) && !add_venv_entry(env, python, err))
+        return false;
+
+    pt_env_sort_files(env);
+    struct copying copying = { env, .before = *pt_env_new(arena, env->prefix) };
+    pt_each(file, &env->files)
+        pt_env_put(&copying.before, *file);
+    pt_env_sort_files(&copying.before);
+    pt_each(file, &copying.before.files) {
+        if ((*file)->entry.type != PT_ENTRY_SYMLINK)
+            continue;
+        pt_env_drop(env, *file);
+        put_copy(&copying, (*file)->entry.path, *file, 0);
+    }
+    if (copying.kept.count)
+        pt_warn("the zip holds %zu symlink%s that no copy can replace, and some readers restore "
+                "none: %s",
+                copying.kept.count, pt_plural(copying.kept.count),
+                pt_name_some(arena, &copying.kept));
+    return true;
+}
