@@ -19,8 +19,7 @@ static struct pt_report *judge_bundle(const struct pt_args *args, const char *pa
                                       struct pt_error *err)
 {
     struct pt_manifest *manifest = pt_checked_manifest(args, path, err);
-    return manifest ? pt_judge_host(args->arena, manifest, &args->policy, &args->placement, NULL)
-                    : NULL;
+    return manifest ? pt_judge_host(args->arena, manifest, &args->policy, &args->placement) : NULL;
 }
 
 bool pt_command_check_host(const struct pt_args *args, struct pt_error *err)

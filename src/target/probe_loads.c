@@ -23,11 +23,19 @@ struct load {
 
 static void note_fault(const struct load *load, const struct pt_host_fault *fault)
 {
-    /* A preload harms many files in one way, and the loads come in order of certainty. */
+    /*
+     * A preload harms many files in one way, and the loads come in order of certainty. One file of
+     * each package that lacks a version is named, so that waiving a package hides no other.
+     */
+    const struct pt_object *object = fault->object;
+    const char *victim = object->path;
+    if (fault->preload && (fault->asker || fault->kind != PT_FAULT_VERSION))
+        victim = "";
+    else if (fault->preload && object->package)
+        victim = object->package->name;
     struct pt_arena *arena = load->search->arena;
-    const char *key =
-        pt_format(arena, "%d\n%s\n%s\n%s", fault->kind, fault->preload ?: fault->object->path,
-                  fault->asker ?: "", fault->library);
+    const char *key = pt_format(arena, "%d\n%s\n%s\n%s\n%s", fault->kind, victim,
+                                fault->preload ?: "", fault->asker ?: "", fault->library);
     if (pt_table_get(load->noted, key))
         return;
     pt_table_put(arena, load->noted, key, key);

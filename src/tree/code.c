@@ -75,6 +75,11 @@ static bool read_one(void *context, size_t index, struct pt_error *err)
     const struct reading *reading = context;
     const struct pt_disk_entry *found = &reading->listing.items[index];
     struct outcome *outcome = &reading->outcomes[index];
+    /* A folder that was added may hold code as well as one that was unpacked. */
+    if (found->read_error) {
+        errno = found->read_error;
+        return pt_fail_errno(err, "reading the folder %s", found->path);
+    }
     if (!S_ISREG(found->mode) || pt_is_metadata(found->path) ||
         !pt_may_be_code(found->path, found->mode))
         return true;
@@ -233,8 +238,7 @@ struct pt_tree_code *pt_tree_read_code(const struct pt_tree *tree, const struct 
     struct stat status;
     if (fstatat(tree->fd, PT_STATE_PATH, &status, 0) == 0)
         reading.placed = status.st_ctim;
-    if (!pt_list_tree(arena, tree->fd, &tree->entries, &reading.listing, err) ||
-        !pt_listing_check_complete(&reading.listing, &tree->entries, err))
+    if (!pt_list_tree(arena, tree->fd, &tree->entries, &reading.listing, err))
         return NULL;
     reading.outcomes = pt_alloc(arena, reading.listing.count * sizeof *reading.outcomes);
     if (!pt_parallel(reading.listing.count, read_one, &reading, err) ||

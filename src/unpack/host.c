@@ -5,10 +5,10 @@
 
 struct pt_report *pt_judge_host(struct pt_arena *arena, struct pt_manifest *manifest,
                                 const struct pt_policy *policy,
-                                const struct pt_placement *placement, const char *tree)
+                                const struct pt_placement *placement)
 {
     pt_manifest_add_policy(arena, manifest, policy);
-    return pt_report_new(arena, manifest, pt_probe_host_for(arena, manifest, placement, tree));
+    return pt_report_new(arena, manifest, pt_probe_host_for(arena, manifest, placement, NULL));
 }
 
 /* The laptop has never seen these files, so no way of packing would cure them. */
