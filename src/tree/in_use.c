@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <linux/magic.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,13 +11,28 @@
 
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
+#include "ptpack/util/table.h"
+
+struct pt_open_files {
+    struct pt_arena *arena;
+    pthread_mutex_t lock;
+    bool is_filled;
+    struct pt_table by_inode; /* those that /proc shows as open for writing */
+};
+
+struct pt_open_files *pt_open_files_new(struct pt_arena *arena)
+{
+    struct pt_open_files *files = pt_new(arena, struct pt_open_files);
+    *files = (struct pt_open_files){ .arena = arena, .lock = PTHREAD_MUTEX_INITIALIZER };
+    return files;
+}
 
 static const char *inode_key(struct pt_arena *arena, const struct stat *status)
 {
     return pt_format(arena, "%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
 }
 
-static void add_files_of(struct pt_arena *arena, const char *pid, struct pt_open_files *files)
+static void add_files_of(struct pt_open_files *files, const char *pid)
 {
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
     pt_auto(fd) int folder =
@@ -30,49 +46,52 @@ static void add_files_of(struct pt_arena *arena, const char *pid, struct pt_open
         if (fstatat(folder, *number, &link, AT_SYMLINK_NOFOLLOW) < 0 || !(link.st_mode & S_IWUSR) ||
             fstatat(folder, *number, &file, 0) < 0 || !S_ISREG(file.st_mode))
             continue;
-        const char *key = inode_key(arena, &file);
-        pt_table_put(arena, &files->by_inode, key, key);
+        const char *key = inode_key(files->arena, &file);
+        pt_table_put(files->arena, &files->by_inode, key, key);
     }
 }
 
-struct pt_open_files pt_find_open_files(struct pt_arena *arena)
+static void fill_once(struct pt_open_files *files)
 {
-    struct pt_open_files files = { 0 };
-    pt_strings names = pt_list_folder(arena, AT_FDCWD, "/proc");
-    pt_each(name, &names)
-        if (isdigit((unsigned char)**name))
-            add_files_of(arena, *name, &files);
-    return files;
+    pthread_mutex_lock(&files->lock);
+    if (!files->is_filled) {
+        pt_strings names = pt_list_folder(files->arena, AT_FDCWD, "/proc");
+        pt_each(name, &names)
+            if (isdigit((unsigned char)**name))
+                add_files_of(files, *name);
+        files->is_filled = true;
+    }
+    pthread_mutex_unlock(&files->lock);
 }
 
-/*
- * The kernel grants no read lease on a file that has a writer, which also finds those in other
- * containers. Network file systems refuse leases for other reasons too.
- */
-static bool refuses_lease(int fd)
+/* Network file systems refuse leases for reasons of their own. */
+static bool is_on_local_disk(int fd)
 {
     struct statfs disk;
-    if (fstatfs(fd, &disk) < 0 ||
-        (disk.f_type != EXT4_SUPER_MAGIC && disk.f_type != XFS_SUPER_MAGIC &&
-         disk.f_type != BTRFS_SUPER_MAGIC && disk.f_type != TMPFS_MAGIC &&
-         disk.f_type != OVERLAYFS_SUPER_MAGIC))
-        return false;
-    /* A writer that comes while we hold it raises a signal, and SIGIO would end us. */
-    if (fcntl(fd, F_SETSIG, SIGURG) < 0)
-        return false;
-    if (fcntl(fd, F_SETLEASE, F_RDLCK) < 0)
-        return errno == EAGAIN;
-    fcntl(fd, F_SETLEASE, F_UNLCK);
-    return false;
+    return fstatfs(fd, &disk) == 0 &&
+           (disk.f_type == EXT4_SUPER_MAGIC || disk.f_type == XFS_SUPER_MAGIC ||
+            disk.f_type == BTRFS_SUPER_MAGIC || disk.f_type == TMPFS_MAGIC ||
+            disk.f_type == OVERLAYFS_SUPER_MAGIC);
 }
 
-bool pt_is_open_for_writing(const struct pt_open_files *files, int fd)
+bool pt_is_open_for_writing(struct pt_open_files *files, int fd)
 {
+    /*
+     * The kernel grants no read lease on a file that has a writer, even in another container. One
+     * that comes while we hold the lease raises a signal, and SIGIO would end us.
+     */
+    if (is_on_local_disk(fd) && fcntl(fd, F_SETSIG, SIGURG) == 0) {
+        if (fcntl(fd, F_SETLEASE, F_RDLCK) == 0) {
+            fcntl(fd, F_SETLEASE, F_UNLCK);
+            return false;
+        }
+        if (errno == EAGAIN)
+            return true;
+    }
+    fill_once(files);
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     struct stat status;
-    if (fstat(fd, &status) == 0 && pt_table_get(&files->by_inode, inode_key(arena, &status)))
-        return true;
-    return refuses_lease(fd);
+    return fstat(fd, &status) == 0 && pt_table_get(&files->by_inode, inode_key(arena, &status));
 }
 
 bool pt_is_log_name(const char *path)

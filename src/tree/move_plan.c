@@ -38,7 +38,7 @@ struct planning {
     const struct pt_placement *to;
     const pt_listing *listing;
     struct pt_matcher matcher;
-    struct pt_open_files open_files;
+    struct pt_open_files *open_files;
     struct step *steps;
     struct pt_claimed_files claimed;
 };
@@ -111,7 +111,7 @@ static bool plan_edited_or_added(const struct planning *planning, const struct p
     /* A compiler's a.out is no log. */
     bool is_program = search->has_nul && found->mode & S_IXUSR;
     step->is_in_use = (pt_is_log_name(found->path) && !is_program) ||
-                      pt_is_open_for_writing(&planning->open_files, search->fd);
+                      pt_is_open_for_writing(planning->open_files, search->fd);
     if (step->is_in_use)
         return true;
     bool is_rewritten = records.count && can_be_replaced(planning, found->path);
@@ -224,7 +224,7 @@ bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
         .state = state,
         .to = to,
         .listing = &plan->listing,
-        .open_files = pt_find_open_files(tree->arena),
+        .open_files = pt_open_files_new(tree->arena),
         .steps = pt_alloc(tree->arena, plan->listing.count * sizeof *planning.steps),
     };
     pt_matcher_add_state(tree->arena, &planning.matcher, state, &tree->manifest.roots);

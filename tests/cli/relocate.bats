@@ -234,3 +234,12 @@ move() {
     run -4 as_user ptunpack relocate b -d /opt/env
     chmod -R u+rwX b
 }
+
+@test "a writer is also found on a file system that gives no leases" {
+    need strace
+    ptunpack -q "$BUNDLE" a
+    echo "$PWD/a/lib" | tee a/written >a/read
+    exec 7>>a/written 8<a/read
+    run -0 traced -e inject=fstatfs:error=ENOSYS "$STATIC_UNPACKER" relocate a -d /opt/env
+    [[ $output == *"open for writing: written"* && $(<a/written) == "$PWD/a/lib" && $(<a/read) == /opt/env/lib ]]
+}
