@@ -62,7 +62,7 @@ const struct pt_option pt_options[] = {
     { "map", 0, LIST(maps, "OLD=NEW"), JUDGING_HOST | PT_CMD_RELOCATE,
       "an outside folder's place on this machine" },
     { "touch", 0, FLAG(touch), UNPACKING, "give the files today's time" },
-    { "share", 0, FLAG(share), PT_CMD_UNPACK | PT_CMD_RELOCATE,
+    { "share", 0, FLAG(share), PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE,
       "let the group read and run whatever you can" },
     { "dir", 0, TEXT(dir, "DIR"), PT_CMD_RUN, "unpack under DIR (default: under $TMPDIR)" },
     { "no-hooks", 0, FLAG(no_hooks), PT_CMD_RUN, "skip the env's activation hooks" },

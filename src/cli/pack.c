@@ -163,6 +163,7 @@ bool pt_command_pack(const struct pt_args *args, struct pt_error *err)
         .env_path = pt_source_path(args, err),
         .output = args->output,
         .force = args->force,
+        .share = args->share,
         .inspect = pt_source_options(args),
         .base = args->base,
         .trusted = args->trusted,

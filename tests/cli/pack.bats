@@ -161,6 +161,8 @@ load ../helpers/common
     [[ -z $output ]]
     run -0 ptpack -q env -o private.tar
     [[ $output == *"group cannot read"*--share* ]]
+    ptpack -q env --share -o shared.tar
+    [[ $(tar -tvf shared.tar bin/hello) == -rwxr-x---* ]]
 }
 
 @test "the output may not lie inside the env" {

@@ -21,6 +21,7 @@ setup() {
 
 @test "with SIGCHLD ignored, a mksquashfs that fails publishes nothing" {
     mkdir tools
+    # shellcheck disable=SC2016
     printf '#!/bin/sh\ncat >/dev/null\necho half >"$2"\necho out of luck\nexit 1\n' >tools/mksquashfs
     chmod +x tools/mksquashfs
     PATH=$PWD/tools:$PATH run -4 env --ignore-signal=CHLD ptpack env -d /opt/env -o env.squashfs
