@@ -22,10 +22,8 @@ enum {
 
 static bool starts_as_archive(const char head[HEAD_SIZE])
 {
-    static const char *const magics[] = { "\x1f\x8b", "BZh",
-                                          "\xfd"
-                                          "7zXZ",
-                                          "\x28\xb5\x2f\xfd", "PK\3\4" };
+    static const char *const magics[] = { "\x1f\x8b", "BZh", "\3757zXZ", "\x28\xb5\x2f\xfd",
+                                          "PK\3\4" };
     for (size_t i = 0; i < PT_COUNT(magics); i++)
         if (memcmp(head, magics[i], strlen(magics[i])) == 0)
             return true;
