@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdalign.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -71,19 +72,22 @@ static void clean_up_and_abort(int number)
     raise(number);
 }
 
-void pt_fatal_remove(const char *folder)
+bool pt_fatal_mkdtemp(char *path)
 {
     const struct sigaction once = { .sa_handler = clean_up_and_abort,
                                     .sa_flags = (int)SA_RESETHAND };
     sigaction(SIGABRT, &once, NULL);
+    /* Under the lock, or a worker could end the program between making it and noting it. */
     pthread_mutex_lock(&lock);
-    for (size_t i = 0; i < MAX_FOLDERS; i++) {
+    bool is_made = mkdtemp(path) != NULL;
+    for (size_t i = 0; is_made && i < MAX_FOLDERS; i++) {
         if (!folders[i]) {
-            folders[i] = folder;
+            folders[i] = path;
             break;
         }
     }
     pthread_mutex_unlock(&lock);
+    return is_made;
 }
 
 void pt_fatal_spare(const char *folder)

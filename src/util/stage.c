@@ -97,9 +97,8 @@ static bool create_locked(struct pt_stage *stage, const char *destination, struc
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         char *path = pt_format(arena, "%s/%s%s%d.XXXXXX", parent, name_start(arena, destination),
                                host_label(arena), (int)getpid());
-        if (!mkdtemp(path))
+        if (!pt_fatal_mkdtemp(path))
             return pt_fail_errno(err, "cannot write in %s", parent);
-        pt_fatal_remove(path);
         /* Until it is locked, another run's sweep may take it for abandoned. */
         stage->lock = open_folder(path);
         if (stage->lock >= 0 &&

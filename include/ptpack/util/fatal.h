@@ -1,8 +1,10 @@
 /* Failures that cannot return: memory has run out, or a library has aborted for want of it. */
 #pragma once
 
-/* The folder is then removed, until it is spared again. The path is not copied. */
-void pt_fatal_remove(const char *folder);
+#include <stdbool.h>
+
+/* As mkdtemp(). Such a failure removes the folder, until it is spared. The path is not copied. */
+bool pt_fatal_mkdtemp(char *path);
 void pt_fatal_spare(const char *folder);
 
 /* From any thread: says so, removes those folders and exits. */
