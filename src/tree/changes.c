@@ -18,7 +18,7 @@ struct comparison {
     struct pt_state state;
     struct timespec extracted; /* when the last file had been written, or zero if unknown */
     pt_listing listing;
-    pt_file_changes *changes;
+    pt_tree_changes *changes;
 };
 
 static bool is_generated(const struct pt_tree *tree, const char *path)
@@ -90,11 +90,11 @@ static bool compare_entry(void *context, size_t index, struct pt_error *err)
     const struct comparison *comparison = context;
     const struct pt_disk_entry *found = &comparison->listing.items[index];
     comparison->changes->items[index] =
-        (struct pt_file_change){ found->path, kind_of(comparison, found), S_ISDIR(found->mode) };
+        (struct pt_tree_change){ found->path, kind_of(comparison, found), S_ISDIR(found->mode) };
     return pt_not_interrupted(err);
 }
 
-bool pt_find_changes(const struct pt_tree *tree, int folder, pt_file_changes *changes,
+bool pt_find_changes(const struct pt_tree *tree, int folder, pt_tree_changes *changes,
                      struct pt_error *err)
 {
     struct comparison comparison = { .tree = tree, .folder = folder, .changes = changes };
@@ -106,6 +106,6 @@ bool pt_find_changes(const struct pt_tree *tree, int folder, pt_file_changes *ch
         comparison.extracted = trailer->mtime;
     size_t count = comparison.listing.count;
     *changes =
-        (pt_file_changes){ pt_alloc(tree->arena, count * sizeof *changes->items), count, count };
+        (pt_tree_changes){ pt_alloc(tree->arena, count * sizeof *changes->items), count, count };
     return pt_parallel(count, compare_entry, &comparison, err);
 }

@@ -19,7 +19,7 @@ static const char note_name[] = "kept";
 struct pruning {
     struct pt_arena *arena;
     int folder;
-    pt_file_changes changes;
+    pt_tree_changes changes;
 };
 
 const char *pt_kept_create(struct pt_arena *arena, const char *path, const char *stage,
@@ -45,13 +45,13 @@ const char *pt_kept_of_stage(struct pt_arena *arena, const char *stage)
     return name ? pt_path_join(arena, pt_path_parent(arena, stage), pt_path_name(name)) : NULL;
 }
 
-static bool is_ours(const struct pt_file_change *change)
+static bool is_ours(const struct pt_tree_change *change)
 {
     return change->kind == PT_CHANGE_NONE || change->kind == PT_CHANGE_GENERATED;
 }
 
 /* Whether it is needed to tell our files from the user's, should we be killed. */
-static bool goes_last(const struct pt_file_change *change)
+static bool goes_last(const struct pt_tree_change *change)
 {
     return change->kind == PT_CHANGE_GENERATED && pt_path_below(change->path, PT_META_FOLDER) &&
            !pt_path_below(change->path, PT_ROOTS_FOLDER);
@@ -76,7 +76,7 @@ static void unlock_folders(const struct pruning *pruning)
     }
 }
 
-static void remove_file(const struct pruning *pruning, struct pt_file_change *change)
+static void remove_file(const struct pruning *pruning, struct pt_tree_change *change)
 {
     if (unlinkat(pruning->folder, change->path, 0) < 0 && errno != ENOENT)
         change->kind = PT_CHANGE_UNKNOWN;
@@ -86,7 +86,7 @@ static bool remove_early_file(void *context, size_t index, struct pt_error *err)
 {
     (void)err;
     const struct pruning *pruning = context;
-    struct pt_file_change *change = &pruning->changes.items[index];
+    struct pt_tree_change *change = &pruning->changes.items[index];
     if (!change->is_folder && is_ours(change) && !goes_last(change))
         remove_file(pruning, change);
     return true;
@@ -97,7 +97,7 @@ static void remove_empty_folders(const struct pruning *pruning)
 {
     struct pt_table emptied = { 0 };
     for (size_t i = pruning->changes.count; i > 0; i--) {
-        struct pt_file_change *change = &pruning->changes.items[i - 1];
+        struct pt_tree_change *change = &pruning->changes.items[i - 1];
         if (change->is_folder && change->kind == PT_CHANGE_ADDED &&
             pt_table_get(&emptied, change->path) &&
             unlinkat(pruning->folder, change->path, AT_REMOVEDIR) == 0)

@@ -11,19 +11,19 @@ enum pt_change_kind {
     PT_CHANGE_UNKNOWN, /* unreadable, or on another mount */
 };
 
-struct pt_file_change {
+struct pt_tree_change {
     const char *path;
     enum pt_change_kind kind;
     bool is_folder;
 };
 
 /* In strcmp() order of paths. */
-typedef PT_VEC(struct pt_file_change) pt_file_changes;
+typedef PT_VEC(struct pt_tree_change) pt_tree_changes;
 
 /*
  * Compares all that lies in `folder` with the tree's file list, on all cores. `folder` is the
  * tree's own descriptor, or holds files that were taken out of it. The result is in the tree's
  * arena.
  */
-bool pt_find_changes(const struct pt_tree *tree, int folder, pt_file_changes *changes,
+bool pt_find_changes(const struct pt_tree *tree, int folder, pt_tree_changes *changes,
                      struct pt_error *err);
