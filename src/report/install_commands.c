@@ -252,7 +252,7 @@ static void offer_gpu_torch(const struct installer *installer)
     if (!cuda)
         return;
     struct pt_change change = change_to_cuda(installer, cuda);
-    pt_push(arena, &change.specs, "pytorch-gpu");
+    /* Not every CUDA build has a pytorch-gpu to select it. */
     pt_push(arena, &change.specs, "pytorch=*=cuda*");
     for (size_t i = 0; i < PT_COUNT(cpu_selectors); i++)
         if (pt_installed(installer->report, PT_PACKAGE_CONDA, cpu_selectors[i]))

@@ -33,7 +33,6 @@ linux-64|pytorch|2.0|cpu_9||torch/cpu
 linux-64|pytorch|2.0|cuda118_0|__cuda,cuda-version 11.*|torch/11.8
 linux-64|pytorch|2.0|cuda129_1|__cuda,cuda-version 12.*|torch/12.9
 linux-64|pytorch-cpu|2.0|h_0|pytorch * cpu*|
-linux-64|pytorch-gpu|2.0|h_0|pytorch * cuda*|
 linux-aarch64|dice|1.0|arm_0||
 linux-aarch64|game|1.0|arm_0|dice|
 END
