@@ -81,8 +81,7 @@ static void remember(struct load *load, const char *name, const struct pt_host_n
         pt_table_put(load->arena, &load->by_name, name, node);
 }
 
-static const struct pt_host_node *add_node(struct load *load, const char *name,
-                                           struct pt_host_node like)
+static struct pt_host_node *add_node(struct load *load, const char *name, struct pt_host_node like)
 {
     const struct pt_host_file *file = like.file;
     struct pt_host_node *node = pt_table_get(&load->by_location, file->identity);
@@ -246,12 +245,12 @@ static void add_preload(struct load *load, const struct pt_host_node *program,
 
 static void play(struct load *load, const struct pt_object *program, const struct pt_object *opened)
 {
-    const struct pt_host_node *root = NULL;
+    struct pt_host_node *root = NULL;
     load->first = program ?: opened;
     if (program) {
         root = add_node(load, NULL,
                         (struct pt_host_node){ .file = pt_host_file_of(load->search, program) });
-        load->nodes.items[0]->program = root;
+        root->program = root;
     }
     pt_each(preload, &load->search->preloads)
         add_preload(load, root, preload);
