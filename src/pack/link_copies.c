@@ -30,6 +30,8 @@ static const char entering_venv[] =
     "        del sys.path[ends[-1] + 1:]\n"
     "    sys.executable = launcher\n"
     "    sys.prefix = sys.exec_prefix = os.path.dirname(os.path.dirname(launcher))\n"
+    "    if sys.version_info >= (3, 14):\n"
+    "        site.PREFIXES[:] = [sys.prefix]\n"
     "    site.addsitepackages(site.addusersitepackages(site.venv(site.removeduppaths())))\n"
     "\n\n"
     "_ptpack_enter_venv()\n";

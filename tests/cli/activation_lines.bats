@@ -51,6 +51,7 @@ venv_from() {
         ptunpack -q bundle.tar.zst "$maker tree"
         export TREE="$HERE/$maker tree"
         for shell in dash bash 'zsh -f'; do
+            # shellcheck disable=SC2086 # a shell may come with options
             run -0 $shell -euc 'before=$PATH
                 . "$TREE/bin/activate"; . "$TREE/bin/activate"
                 echo "$MODE|$DATA|$OWN|${PATH%:"$before"}"
