@@ -17,7 +17,7 @@ zsh_shows() {
 
 # options_in_help PROGRAM COMMAND
 options_in_help() {
-    "$@" --help | cut -c-33 | grep -oE -- '^ +(-., )?--[a-z-]+' | grep -oE -- '--.*' | sort
+    "$@" --help | cut -c-33 | grep -oE -- '^ +(-., )?--[a-z0-9-]+' | grep -oE -- '--.*' | sort
 }
 
 @test "bash offers each command's options as --help lists them" {
@@ -52,7 +52,7 @@ options_in_help() {
         options_in_help "${words[@]}" >wanted
         grep -qx -- --help wanted
         diff wanted \
-            <(zsh_shows "$command --" | sed 's| -- .*||' | grep -oE -- '--[a-z][a-z-]*' | sort -u)
+            <(zsh_shows "$command --" | sed 's| -- .*||' | grep -oE -- '--[a-z][a-z0-9-]*' | sort -u)
     done
 }
 

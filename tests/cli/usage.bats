@@ -18,8 +18,8 @@ load ../helpers/common
     for program in ptpack ptunpack; do
         MANWIDTH=200 LC_ALL=C man --warnings -l "$SOURCE/doc/$program.1" >page 2>warnings
         [[ ! -s warnings ]]
-        for option in $("$program" --help | grep -oE '^  (-., |    )--[a-z-]+' | grep -oE -- '--.*'); do
-            grep -qE -- "$option([^a-z-]|$)" page || { echo "$program.1 lacks $option" && false; }
+        for option in $("$program" --help | grep -oE '^  (-., |    )--[a-z0-9-]+' | grep -oE -- '--.*'); do
+            grep -qE -- "$option([^a-z0-9-]|$)" page || { echo "$program.1 lacks $option" && false; }
         done
     done
 }

@@ -58,7 +58,7 @@ _ptpack() {
     if [[ $previous == -* && $kind == [[:upper:]]* ]]; then
         _ptpack_offer_value "$kind"
     elif [[ $word == -* ]]; then
-        _ptpack_offer -W "$(sed -n 's/^  ... \(--[a-z-]*\).*/\1/p' <<<"$help")"
+        _ptpack_offer -W "$(sed -n 's/^  ... \(--[a-z0-9-]*\).*/\1/p' <<<"$help")"
     else
         [[ -n $command ]] || _ptpack_offer -W "$commands"
         _ptpack_offer_files -f
