@@ -136,6 +136,26 @@ static void read_environ(struct r_install *r, const char *path)
     }
 }
 
+/* A profile is R code. The strings that follow its .libPaths( are the folders that it adds. */
+static void read_profile(struct r_install *r, const char *path)
+{
+    const char *text = pt_read_text(r->arena, AT_FDCWD, path);
+    for (const char *at = text; at && (at = strstr(at, ".libPaths("));) {
+        at += strlen(".libPaths(");
+        for (unsigned depth = 1; *at && depth > 0; at++) {
+            const char *end = *at == '"' || *at == '\'' ? strchr(at + 1, *at) : NULL;
+            if (end) {
+                add_libraries(r, pt_memdup(r->arena, at + 1, (size_t)(end - at - 1)));
+                at = end;
+            } else if (*at == '(') {
+                depth++;
+            } else if (*at == ')') {
+                depth--;
+            }
+        }
+    }
+}
+
 /* Every library that R may see here, whichever setting would win. */
 static void find_libraries(struct r_install *r)
 {
@@ -151,6 +171,10 @@ static void find_libraries(struct r_install *r)
         add_libraries(r, pt_variable_value(library_variables[i]) ?: "");
     read_environ(r, pt_path_join(arena, r->home, "etc/Renviron"));
     add_libraries(r, "%U");
+    static const char *const profiles[] = { "$R_PROFILE_USER", ".Rprofile", "~/.Rprofile" };
+    for (size_t i = 0; i < PT_COUNT(profiles); i++)
+        read_profile(r, pt_expand_path(arena, profiles[i]));
+    read_profile(r, pt_path_join(arena, r->home, "etc/Rprofile.site"));
 }
 
 /* The package's folder in the first of the libraries that has it, or NULL. */

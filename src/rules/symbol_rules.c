@@ -124,9 +124,10 @@ static void refuse_on_host(struct pt_rule_context *context, const struct pt_obje
     } else {
         message = pt_format(arena, "needs symbols that the target's %s lacks", library);
     }
-    enum pt_severity severity = may_bind_by_chance(context, object, reference)
-                                    ? PT_SEVERITY_WARNING
-                                    : pt_error_if_sure(context, PT_FIGURE_GLIBC);
+    enum pt_severity severity = pt_error_if_sure(context, PT_FIGURE_GLIBC);
+    /* A package's plug-in was built to be opened by such a program, as Perl's modules are. */
+    if (may_bind_by_chance(context, object, reference))
+        severity = object->is_built_here ? PT_SEVERITY_WARNING : PT_SEVERITY_NOTE;
     struct pt_finding finding = finding_for(context, object, reference, severity, message);
     finding.remedy = remedy;
     if (pt_is_glibc_library(library))

@@ -73,10 +73,28 @@ static const struct pt_preset *find_preset(struct pt_arena *arena, const pt_stri
         pt_push(arena, &names, lines->items[0]);
     pt_each(each, &names) {
         const struct pt_preset *preset = pt_preset_find(arena, *each);
+        /* Typed, sles12 stands for SP3; a system that prints no service pack has none. */
+        bool is_printed = strchr(*each, ' ') != NULL;
+        if (preset && pt_equal(preset->name, "sles12sp3") && is_printed &&
+            !strcasestr(*each, "sp") && !strchr(*each, '.'))
+            continue;
         if (preset)
             return preset;
     }
     return NULL;
+}
+
+/* "2.31" for manylinux_2_31 or manylinux_2_31_x86_64. */
+static const char *glibc_of_wheel_tag(struct pt_arena *arena, const char *text)
+{
+    if (!pt_starts_with(text, "manylinux_2_"))
+        return NULL;
+    const char *minor = text + strlen("manylinux_2_");
+    size_t digits = strspn(minor, "0123456789");
+    bool ends_well = !minor[digits] || pt_equal(minor + digits, "_x86_64");
+    return ends_well && (digits == 1 || digits == 2)
+               ? pt_format(arena, "2.%.*s", (int)digits, minor)
+               : NULL;
 }
 
 struct pt_target *pt_pasted_target(struct pt_arena *arena, const char *text)
@@ -87,8 +105,14 @@ struct pt_target *pt_pasted_target(struct pt_arena *arena, const char *text)
         return pt_preset_target(arena, preset);
     const char *glibc = pt_pasted_glibc(arena, text);
     if (!glibc)
+        glibc = glibc_of_wheel_tag(arena, text);
+    if (!glibc)
         return NULL;
     struct pt_target *target = pt_new(arena, struct pt_target);
-    *target = (struct pt_target){ .label = pt_format(arena, "glibc %s", glibc), .glibc = glibc };
+    *target = (struct pt_target){
+        .label = pt_format(arena, "glibc %s", glibc),
+        .arch = pt_ends_with(text, "_x86_64") ? "x86_64" : NULL,
+        .glibc = glibc,
+    };
     return target;
 }

@@ -180,9 +180,11 @@ named() {
     put $personal/lonely/DESCRIPTION "Imports: further"
     put $personal/both/DESCRIPTION
     put $personal/optional/DESCRIPTION
-    put home/more/4.4.1/further/DESCRIPTION
+    put home/more/4.4.1/further/DESCRIPTION "Imports: last"
+    put home/rl/last/DESCRIPTION
+    put home/.Rprofile '.libPaths(c(.libPaths(), "~/rl"))'
     put home/.Renviron 'R_LIBS_SITE = "${HOME}/more/%V"'
-    [[ $(findings home/env user-site-package | wc -l) == 2 ]]
+    [[ $(findings home/env user-site-package | wc -l) == 3 ]]
     run -0 ptpack check home/env
     [[ $output == *"top requires lonely"* && $output == *"lonely requires further"* ]]
     R() { echo "$HERE/home/env/lib/R"; }

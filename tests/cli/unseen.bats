@@ -211,3 +211,12 @@ loads_on() {
     run -2 ptpack check . --glibc=2.17
     [[ $output == *--target-glibc* ]]
 }
+
+@test "a package's plug-in may count on a library that the env's program has loaded" {
+    rm bin/python*
+    program bin/perl "$GLIBC_2_17/libpthread.so.0"
+    library lib/perl5/re.so uses=pthread_setspecific
+    finds 0 'warning unversioned-symbol' --target centos7
+    record perl lib/perl5/re.so .
+    finds 0 'note unversioned-symbol' --target centos7
+}

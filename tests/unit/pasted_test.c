@@ -35,11 +35,23 @@ static void a_system_is_known_by_what_it_prints(void **state)
           "sles15sp7" },
         { "VERSION_ID=\"4.7\" ID=toss ID_LIKE=\"rhel fedora\"", "el8" },
         { "manylinux_2_28", "el8" },
+        { "manylinux_2_31_x86_64", "glibc 2.31" },
+        { "SUSE Linux Enterprise Server 12 SP5", "sles12sp3" },
         { "ldd (GNU libc) 2.17\nCopyright (C) 2012", "glibc 2.17" },
     };
     for (size_t i = 0; i < PT_COUNT(cases); i++)
         assert_string_equal(
             choose(*state, (struct pt_target_flags){ .target = cases[i][0] })->label, cases[i][1]);
+}
+
+static void sles_12_without_a_service_pack_is_older_than_its_preset(void **state)
+{
+    struct pt_error err;
+    struct pt_target *target;
+    struct pt_target_flags flags = { .target = "SUSE Linux Enterprise Server 12" };
+    assert_false(pt_target_choose(*state, &flags, NULL, &target, &err));
+    flags.target = "sles12";
+    assert_string_equal(choose(*state, flags)->label, "sles12sp3");
 }
 
 static void glibc_is_read_from_its_banner(void **state)
@@ -88,6 +100,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         arena_test(a_system_is_known_by_what_it_prints),
+        arena_test(sles_12_without_a_service_pack_is_older_than_its_preset),
         arena_test(glibc_is_read_from_its_banner),
         arena_test(what_only_updates_bring_is_unknown),
     };
