@@ -15,7 +15,8 @@
 static bool read_whole(const struct pt_system *system, const char *path, struct pt_buffer *content)
 {
     struct pt_error ignored;
-    return pt_read_file(AT_FDCWD, pt_system_path(system, path), FILE_LIMIT, content, &ignored) &&
+    return pt_system_has_file(system, path) &&
+           pt_read_file(AT_FDCWD, pt_system_path(system, path), FILE_LIMIT, content, &ignored) &&
            content->size > 0;
 }
 
@@ -29,6 +30,11 @@ static const char *find_words(const struct pt_system *system, const char *path, 
     return found ? pt_strdup(system->arena, found + strlen(words)) : NULL;
 }
 
+static bool has_musl(const struct pt_system *system, const char *arch)
+{
+    return pt_system_has_file(system, pt_format(system->arena, "/lib/ld-musl-%s.so.1", arch));
+}
+
 static const char *find_arch(const struct pt_system *system)
 {
     if (pt_equal(system->root, "/")) {
@@ -39,13 +45,10 @@ static const char *find_arch(const struct pt_system *system)
     for (const struct pt_glibc_library *library = pt_glibc_libraries; library->soname; library++)
         if (library->kind == PT_GLIBC_LOADER && pt_system_has_file(system, library->path))
             return library->arch;
+    for (const struct pt_glibc_library *library = pt_glibc_libraries; library->soname; library++)
+        if (library->kind == PT_GLIBC_LOADER && has_musl(system, library->arch))
+            return library->arch;
     return NULL;
-}
-
-static bool has_musl(const struct pt_system *system)
-{
-    return pt_system_has_file(system,
-                              pt_format(system->arena, "/lib/ld-musl-%s.so.1", system->arch));
 }
 
 /* Debian's, Red Hat's and SUSE's, musl's, or else those of a plain build of glibc. */
@@ -60,7 +63,7 @@ static pt_strings find_default_folders(const struct pt_system *system)
     else if (pt_system_has_file(system, "/lib64/libc.so.6") ||
              pt_system_has_file(system, "/usr/lib64/libc.so.6"))
         folders = "/lib64:/usr/lib64";
-    else if (has_musl(system))
+    else if (has_musl(system, system->arch))
         folders = "/lib:/usr/local/lib:/usr/lib";
     return pt_split(arena, folders, ':');
 }
@@ -98,7 +101,7 @@ struct pt_system *pt_system_open(struct pt_arena *arena, const char *root)
         system->cache = pt_loader_cache_parse(arena, cache.bytes, cache.size, system->arch);
     system->default_folders = find_default_folders(system);
     find_glibc(system);
-    system->is_musl = !system->glibc && has_musl(system);
+    system->is_musl = !system->glibc && has_musl(system, system->arch);
     return system;
 }
 

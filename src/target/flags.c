@@ -7,9 +7,12 @@
 #include "pasted.h"
 #include "ptpack/platform/presets.h"
 #include "ptpack/platform/releases.h"
+#include "ptpack/target/probe_root.h"
 #include "ptpack/target/profile.h"
+#include "ptpack/util/file.h"
 
-static struct pt_target *open_named(struct pt_arena *arena, const char *name, struct pt_error *err)
+static struct pt_target *open_named(struct pt_arena *arena, const char *name, bool *is_root,
+                                    struct pt_error *err)
 {
     /* "Debian GNU/Linux 12" is no path, and nor are the addresses in an os-release. */
     bool is_path = pt_ends_with(name, ".json") ||
@@ -17,6 +20,11 @@ static struct pt_target *open_named(struct pt_arena *arena, const char *name, st
     struct pt_target *target = is_path ? NULL : pt_pasted_target(arena, name);
     if (target)
         return target;
+    *is_root = pt_is_folder(name);
+    if (*is_root) {
+        const struct pt_system *system = pt_system_find(arena, name, err);
+        return system ? pt_probe_root(system, name, NULL) : NULL;
+    }
     if (is_path || access(name, F_OK) == 0)
         return pt_profile_read(arena, name, err);
     const char *glibc = pt_figure_parse(arena, "glibc", name, err);
@@ -110,6 +118,18 @@ static void assume_libstdcxx(struct pt_arena *arena, struct pt_target *target)
                       preset->name, preset->glibcxx, target->glibc));
 }
 
+/* An image holds no NVIDIA driver: its libraries are mounted in on a node that has such a GPU. */
+static void assume_driver(struct pt_arena *arena, struct pt_target *target)
+{
+    bool has_nvidia = target->driver != NULL;
+    pt_each(gpu, &target->gpus)
+        has_nvidia = has_nvidia || !pt_starts_with(*gpu, "gfx");
+    if (!has_nvidia)
+        return;
+    forget(arena, target, "libcuda.so.1");
+    forget(arena, target, "libnvidia-ml.so.1");
+}
+
 static const char *label_of_flags(struct pt_arena *arena, const struct pt_target *given)
 {
     pt_strings parts = { 0 };
@@ -137,15 +157,18 @@ bool pt_target_choose(struct pt_arena *arena, const struct pt_target_flags *flag
         *target = packed_for;
         return true;
     }
-    struct pt_target *chosen =
-        flags->target ? open_named(arena, flags->target, err) : pt_new(arena, struct pt_target);
+    bool is_root = false;
+    struct pt_target *chosen = flags->target ? open_named(arena, flags->target, &is_root, err)
+                                             : pt_new(arena, struct pt_target);
     if (!chosen)
         return false;
     if (*label)
         chosen->label =
             chosen->label ? pt_format(arena, "%s with %s", chosen->label, label) : label;
     override(chosen, &given);
-    if (chosen->probed)
+    if (is_root)
+        assume_driver(arena, chosen);
+    if (chosen->probed || is_root)
         reconcile(arena, chosen);
     else if (chosen->glibc && !chosen->glibcxx)
         assume_libstdcxx(arena, chosen);

@@ -37,7 +37,7 @@ static void look_for(const struct pt_system *system, struct pt_target *host, con
 static const char usual_path[] = "/usr/local/bin:/usr/bin:/bin";
 
 /* A profile cannot know which env it will judge, so it records what shebangs tend to name. */
-static void probe_usual_programs(const struct pt_system *system, struct pt_target *host)
+void pt_probe_usual_programs(const struct pt_system *system, struct pt_target *host)
 {
     struct pt_arena *arena = system->arena;
     pt_strings names = pt_split(arena,
@@ -96,7 +96,7 @@ static struct pt_target *probe(const struct pt_system *system, const struct pt_n
         probe_circumstances(system, &questions, host);
     } else {
         pt_probe_libraries(system, NULL, host);
-        probe_usual_programs(system, host);
+        pt_probe_usual_programs(system, host);
     }
     pt_probe_gpus(arena, host);
     return host;

@@ -15,6 +15,7 @@ void pt_probe_private_copies(const struct pt_system *system, const struct pt_nee
                              struct pt_target *host);
 void pt_probe_variables(struct pt_arena *arena, const struct pt_manifest *manifest,
                         struct pt_target *host);
+void pt_probe_usual_programs(const struct pt_system *system, struct pt_target *host);
 void pt_probe_gpus(struct pt_arena *arena, struct pt_target *host);
 
 /* The first word of two or three numbers with dots between them, or NULL. */

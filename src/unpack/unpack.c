@@ -60,8 +60,13 @@ static bool judge_host(const struct unpacking *unpacking, struct pt_manifest *ma
 {
     struct pt_policy policy = unpacking->options->policy;
     policy.unpacking = true;
-    struct pt_report *report =
-        pt_judge_host(unpacking->arena, manifest, &policy, &unpacking->options->placement);
+    struct pt_report *report;
+    if (unpacking->options->host) {
+        pt_manifest_add_policy(unpacking->arena, manifest, &policy);
+        report = pt_report_new(unpacking->arena, manifest, unpacking->options->host);
+    } else {
+        report = pt_judge_host(unpacking->arena, manifest, &policy, &unpacking->options->placement);
+    }
     bool ok = pt_verdict_ok(&report->verdict);
     /* Damage outranks a refusal. */
     if (!ok && unpacking->bundle && !pt_bundle_verify(unpacking->bundle, err))

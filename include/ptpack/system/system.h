@@ -17,9 +17,15 @@ struct pt_system {
     const char *glibc_kernel;   /* the oldest kernel for that glibc, or NULL */
     const char *locale_folder;
     bool is_musl;
+    bool is_sysroot; /* it holds glibc alone, and so tells nothing of what else a host has */
 };
 
 struct pt_system *pt_system_open(struct pt_arena *arena, const char *root);
+/*
+ * The system in a folder that the user named, or in its sysroot if it is a conda env. Its root is
+ * free of symlinks. NULL, with PT_USAGE, if there is none.
+ */
+struct pt_system *pt_system_find(struct pt_arena *arena, const char *folder, struct pt_error *err);
 
 /* The path on this machine. Symlinks, absolute ones too, are followed within the root. */
 const char *pt_system_path(const struct pt_system *system, const char *path);

@@ -17,6 +17,7 @@ struct pt_unpack_options {
     const struct pt_key *trusted;
     struct pt_placement placement; /* a NULL prefix means the destination */
     struct pt_policy policy;       /* adds to the bundle's */
+    const struct pt_target *host;  /* judged in place of this host, unless NULL */
     enum pt_audience audience;
     bool force;
     bool touch;
