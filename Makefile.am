@@ -27,6 +27,7 @@ include src/rules/Makemodule.am
 include src/scan/Makemodule.am
 include src/system/Makemodule.am
 include src/target/Makemodule.am
+include src/trace/Makemodule.am
 include src/tree/Makemodule.am
 include src/unpack/Makemodule.am
 include src/util/Makemodule.am

@@ -9,7 +9,7 @@
 struct pt_args {
     struct pt_arena *arena; /* lasts as long as the command */
     pt_strings operands;
-    char **command; /* what follows `--` for `run`, ended by NULL */
+    char **command; /* what follows `--`, for a command that runs one; ended by NULL */
 
     const char *env_path;
     const char *env_name;

@@ -17,6 +17,7 @@ struct pt_command {
     size_t max_operands;
     const char *synopsis; /* all that follows the program's name */
     const char *summary;
+    bool runs_command; /* one must follow `--`, and our own failures give 125 */
 };
 
 struct pt_program {
@@ -32,6 +33,7 @@ struct pt_program {
 
 pt_command_fn pt_command_pack;
 pt_command_fn pt_command_check;
+pt_command_fn pt_command_trace;
 pt_command_fn pt_command_info;
 pt_command_fn pt_command_diff;
 pt_command_fn pt_command_targets;

@@ -11,15 +11,17 @@ enum {
     READING_ENVS = JUDGING | PT_CMD_DIFF,
     UNPACKING = PT_CMD_UNPACK | PT_CMD_RUN,
     JUDGING_HOST = UNPACKING | PT_CMD_CHECK_HOST,
-    ALL = (PT_CMD_RUN << 1) - 1,
+    ALL = (PT_CMD_TRY << 1) - 1,
 };
 
 // clang-format off
 const struct pt_option pt_options[] = {
-    { "prefix", 'p', TEXT(env_path, "PATH"), JUDGING, "the env at PATH" },
-    { "name", 'n', TEXT(env_name, "NAME"), JUDGING, "the conda env called NAME" },
+    { "prefix", 'p', TEXT(env_path, "PATH"), JUDGING | PT_CMD_TRACE, "the env at PATH" },
+    { "name", 'n', TEXT(env_name, "NAME"), JUDGING | PT_CMD_TRACE, "the conda env called NAME" },
     { "output", 'o', TEXT(output, "FILE"), PT_CMD_PACK,
       "write FILE, or - for a pipe (default NAME.tar.zst)" },
+    { "output", 'o', TEXT(output, "FILE"), PT_CMD_TRACE,
+      "write the trace to FILE (default NAME.trace.json)" },
 
     { "target", 0, TEXT(target.target, "TARGET"), JUDGING,
       "a preset such as centos7, or a profile's file" },
@@ -55,7 +57,7 @@ const struct pt_option pt_options[] = {
     { "base", 0, TEXT(base, "BUNDLE"), PT_CMD_PACK, "write a delta: only what BUNDLE lacks" },
     { "base", 0, TEXT(base, "DIR"), UNPACKING, "the unpacked env that a delta builds on" },
     { "sign", 0, TEXT(sign, "KEY"), PT_CMD_PACK, "sign with this private Ed25519 key" },
-    { "trust", 0, TEXT(trust, "PUBKEY"), ALL & ~(PT_CMD_TARGETS | PT_CMD_PROBE),
+    { "trust", 0, TEXT(trust, "PUBKEY"), ALL & ~(PT_CMD_TARGETS | PT_CMD_PROBE | PT_CMD_TRACE),
       "refuse what this key has not signed" },
     { "dest-prefix", 'd', TEXT(dest_prefix, "PATH"), PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE,
       "the path at which the env will be seen" },
@@ -65,7 +67,8 @@ const struct pt_option pt_options[] = {
     { "share", 0, FLAG(share), PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE,
       "let the group read and run whatever you can" },
     { "dir", 0, TEXT(dir, "DIR"), PT_CMD_RUN, "unpack under DIR (default: under $TMPDIR)" },
-    { "no-hooks", 0, FLAG(no_hooks), PT_CMD_RUN, "skip the env's activation hooks" },
+    { "no-hooks", 0, FLAG(no_hooks), PT_CMD_RUN | PT_CMD_TRACE,
+      "skip the env's activation hooks" },
 
     { "json", 0, FLAG(json),
       PT_CMD_CHECK | PT_CMD_INFO | PT_CMD_DIFF | PT_CMD_TARGETS | PT_CMD_CHECK_HOST | PT_CMD_PROBE,
@@ -75,6 +78,7 @@ const struct pt_option pt_options[] = {
     { "sbom", 0, FLAG(sbom), PT_CMD_INFO, "print the packages as CycloneDX JSON" },
 
     { "force", 'f', FLAG(force), PT_CMD_PACK, "replace the output, or make its folder" },
+    { "force", 'f', FLAG(force), PT_CMD_TRACE, "replace a FILE that is not a trace" },
     { "force", 'f', FLAG(force), PT_CMD_UNPACK, "replace our DEST; added and edited files are kept" },
     { "quiet", 'q', FLAG(quiet), ALL, "no progress, notes or summary" },
     { "n-threads", 'j', TEXT(threads, "N"), ALL, "use N threads (default, and -1: all CPUs)" },

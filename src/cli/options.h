@@ -16,6 +16,8 @@ enum pt_command_id {
     PT_CMD_RELOCATE = 1 << 8,
     PT_CMD_VERIFY = 1 << 9,
     PT_CMD_RUN = 1 << 10,
+    PT_CMD_TRACE = 1 << 11,
+    PT_CMD_TRY = 1 << 12,
 };
 
 enum pt_option_kind {

@@ -46,12 +46,30 @@ static int code_of(const struct pt_option *option)
     return option->letter ? option->letter : FIRST_ROW + (int)(option - pt_options);
 }
 
+/* An option has a row for each of its meanings. */
+static bool is_described(const struct parser *parser, const char *name)
+{
+    pt_each(option, &parser->long_options)
+        if (pt_equal(option->name, name))
+            return true;
+    return false;
+}
+
+static bool has_option(const struct pt_command *command, const char *name)
+{
+    for (const struct pt_option *option = pt_options; option->name; option++)
+        if (option->commands & command->id && pt_equal(option->name, name))
+            return true;
+    return false;
+}
+
 static void describe_options(struct parser *parser)
 {
     struct pt_arena *arena = parser->args->arena;
     parser->letters = "-:";
     for (const struct pt_option *option = pt_options; option->name; option++) {
-        if (!(option->commands & pt_commands_of(parser->program)))
+        if (!(option->commands & pt_commands_of(parser->program)) ||
+            is_described(parser, option->name))
             continue;
         int has_value = option->value ? required_argument : no_argument;
         if (option->kind == PT_OPTION_VENDOR)
@@ -154,7 +172,7 @@ static bool fail_unknown_option(const struct parser *parser, const char *word, s
     const char *advice = "";
     if (likely.count)
         advice = pt_format(arena, "; did you mean %s?", pt_join(arena, &likely, " or "));
-    if (parser->invocation->command->id == PT_CMD_RUN)
+    if (parser->invocation->command->runs_command)
         advice = pt_format(arena, "; put -- before the command to run%s", advice);
     return pt_fail(err, PT_USAGE, "unknown option %s%s", word, advice);
 }
@@ -176,7 +194,7 @@ static bool take_words(struct parser *parser, int argc, char **argv, struct pt_e
         else if (!take_option(parser, code, err))
             return false;
     }
-    if (parser->invocation->command->id == PT_CMD_RUN)
+    if (parser->invocation->command->runs_command)
         parser->args->command = argv + optind;
     else
         while (optind < argc)
@@ -224,11 +242,14 @@ static bool check_options_and_operands(const struct parser *parser, struct pt_er
     const struct pt_command *command = parser->invocation->command;
     const pt_strings *operands = &parser->args->operands;
     pt_each(option, &parser->given)
-        if (!((*option)->commands & command->id))
+        if (!has_option(command, (*option)->name))
             return pt_fail(err, PT_USAGE, "%s has no option --%s", command->name, (*option)->name);
     if (pt_strings_contain(operands, ""))
         return pt_fail(err, PT_USAGE, "an operand is empty");
-    if (operands->count > command->max_operands)
+    if (command->runs_command && !*parser->args->command &&
+        operands->count >= command->min_operands)
+        pt_error_set(err, PT_USAGE, "%s needs a command after --", command->name);
+    else if (operands->count > command->max_operands)
         pt_error_set(err, PT_USAGE, "'%s' is one operand too many",
                      operands->items[command->max_operands]);
     else if (operands->count < command->min_operands)

@@ -40,10 +40,11 @@ static bool run_command(struct pt_invocation *invocation, struct pt_error *err)
     if (threads == 0)
         return pt_fail(err, PT_USAGE, "-j takes at least 1, or -1 for all CPUs");
     pt_set_threads((size_t)PT_MAX(threads, 0));
-    if (invocation->command->id == PT_CMD_RUN)
+    if (invocation->command->runs_command)
         pt_fatal_set_status(RUN_FAILED);
     catch_signal(SIGXFSZ);
-    if (invocation->command->id & (PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE | PT_CMD_RUN))
+    if (invocation->command->runs_command ||
+        invocation->command->id & (PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE))
         catch_signal(SIGPIPE);
 
     pt_auto(key) struct pt_key *trusted = NULL;
@@ -96,5 +97,5 @@ int pt_program_main(const struct pt_program *program, int argc, char **argv)
     fflush(stdout);
     if (*err.message)
         pt_log_error(&err);
-    return invocation.command->id == PT_CMD_RUN ? RUN_FAILED : (int)err.status;
+    return invocation.command->runs_command ? RUN_FAILED : (int)err.status;
 }

@@ -4,12 +4,16 @@
 
 static const struct pt_command commands[] = {
     { "pack", PT_CMD_PACK, pt_command_pack, 0, 1, "[pack] [ENV | -p PATH | -n NAME] [-o FILE]",
-      "judge the env (default: the active one) and write a bundle" },
+      "judge the env (default: the active one) and write a bundle", false },
     { "check", PT_CMD_CHECK, pt_command_check, 0, 1, "check [ENV | BUNDLE]",
-      "say whether the target can run it or, with none, what it needs" },
-    { "info", PT_CMD_INFO, pt_command_info, 1, 1, "info BUNDLE", "describe a bundle" },
-    { "diff", PT_CMD_DIFF, pt_command_diff, 2, 2, "diff OLD NEW", "compare bundles or envs" },
-    { "targets", PT_CMD_TARGETS, pt_command_targets, 0, 0, "targets", "list --target's presets" },
+      "say whether the target can run it or, with none, what it needs", false },
+    { "trace", PT_CMD_TRACE, pt_command_trace, 0, 1, "trace [ENV] [-o FILE] -- COMMAND...",
+      "run it in the env, and record what it uses; its own failures give 125", true },
+    { "info", PT_CMD_INFO, pt_command_info, 1, 1, "info BUNDLE", "describe a bundle", false },
+    { "diff", PT_CMD_DIFF, pt_command_diff, 2, 2, "diff OLD NEW", "compare bundles or envs",
+      false },
+    { "targets", PT_CMD_TARGETS, pt_command_targets, 0, 0, "targets", "list --target's presets",
+      false },
 };
 
 static const struct pt_program ptpack = {

@@ -7,17 +7,17 @@
 
 static const struct pt_command commands[] = {
     { "unpack", PT_CMD_UNPACK, pt_command_unpack, 1, 2, "[unpack] BUNDLE|- [DEST]",
-      "judge this host, verify, extract and relocate (default DEST: ./NAME)" },
+      "judge this host, verify, extract and relocate (default DEST: ./NAME)", false },
     { "probe", PT_CMD_PROBE, pt_command_probe, 0, 0, "probe",
-      "print this host as a profile, for ptpack --target" },
+      "print this host as a profile, for ptpack --target", false },
     { "check", PT_CMD_CHECK_HOST, pt_command_check_host, 1, 1, "check BUNDLE|DIR",
-      "say whether this host can run it" },
+      "say whether this host can run it", false },
     { "relocate", PT_CMD_RELOCATE, pt_command_relocate, 1, 1, "relocate DIR",
-      "make an env work after a move, a copy or a plain tar -x" },
+      "make an env work after a move, a copy or a plain tar -x", false },
     { "verify", PT_CMD_VERIFY, pt_command_verify, 1, 1, "verify DIR",
-      "say whether every file is still as unpacked" },
+      "say whether every file is still as unpacked", false },
     { "run", PT_CMD_RUN, pt_command_run, 1, 1, "run BUNDLE|DIR -- COMMAND...",
-      "unpack once per node, activate, and exec; its own failures give 125" },
+      "unpack once per node, activate, and exec; its own failures give 125", true },
 };
 
 /* The linker's name for this program's ELF header. */
@@ -44,7 +44,7 @@ int main(int argc, char **argv)
         .commands = commands,
         .command_count = PT_COUNT(commands),
         .other_program = "ptpack",
-        .other_commands = "pack info diff targets",
+        .other_commands = "pack trace info diff targets",
         .examples = "  ./ptunpack torch.tar.zst ~/envs/torch && . ~/envs/torch/bin/activate\n"
                     "  ./ptunpack probe >cluster.json\n"
                     "  srun ./ptunpack run torch.tar.zst -- python train.py\n",

@@ -101,8 +101,6 @@ static bool launch(const struct pt_args *args, const char *prefix, struct pt_err
 
 bool pt_command_run(const struct pt_args *args, struct pt_error *err)
 {
-    if (!args->command || !*args->command)
-        return pt_fail(err, PT_USAGE, "run needs a command after --");
     const char *prefix = NULL;
     bool found = pt_is_folder(args->operands.items[0]) ? find_prefix(args, &prefix, err)
                                                        : unpack_once(args, &prefix, err);

@@ -7,6 +7,8 @@
 #   _PTPACK_PATH       what was put in front of PATH
 #   _PTPACK_SAVED      the names of the variables that were changed, each followed by a space
 #   _PTPACK_OLD_NAME   what NAME was before, if it was set
+#
+# For an env that was never packed, _ptpack_scripts names a folder with the scripts that it lacks.
 
 _ptpack_save() {
     case " ${_PTPACK_SAVED-}" in *" $1 "*) return 0 ;; esac
@@ -111,13 +113,13 @@ _ptpack_run_hooks() {
 
 # Sources the venv's own script, which was kept for the lines that its user added.
 _ptpack_activate_venv() {
-    [ -f "$PTPACK_ACTIVE/bin/activate.venv" ] || return 0
+    [ -f "${_ptpack_scripts:-$PTPACK_ACTIVE}/bin/activate.venv" ] || return 0
     _ptpack_venv_variables
     # The script puts bin/ on PATH itself, in its place among the user's folders.
     _ptpack_restore_path
     set -- "$-" ":${PATH-}:" "${PS1-}" "${PS1+set}"
     set +eu
-    _ptpack_source_hook "$PTPACK_ACTIVE/bin/activate.venv"
+    _ptpack_source_hook "${_ptpack_scripts:-$PTPACK_ACTIVE}/bin/activate.venv"
     set +eu
     # The prompt is ours to set, and PATH ours to restore.
     if [ -n "$4" ]; then PS1=$3; else unset PS1; fi
@@ -184,7 +186,7 @@ _ptpack_activate() {
     fi
 
     # shellcheck source=/dev/null
-    . "$PTPACK_ACTIVE/.ptpack/shell/variables.sh"
+    . "${_ptpack_scripts:-$PTPACK_ACTIVE}/.ptpack/shell/variables.sh"
     _ptpack_add_path "$PTPACK_ACTIVE/bin"
     _ptpack_unset PYTHONHOME
     _ptpack_set PYTHONNOUSERSITE 1

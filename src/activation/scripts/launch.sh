@@ -1,5 +1,6 @@
 # shellcheck shell=sh
 # For `ptunpack run`: sh launch.sh PREFIX hooks|no-hooks COMMAND [ARGUMENT]...
+# `ptpack trace` first sets _ptpack_caller and _ptpack_scripts.
 
 # bash is started with --posix only so that it reads no start-up file.
 # shellcheck disable=SC3040
@@ -8,12 +9,14 @@
 _ptpack_launch() {
     _ptpack_hooks=$2
     # shellcheck source=src/activation/scripts/functions.sh
-    . "$1/.ptpack/shell/functions.sh"
+    . "${_ptpack_scripts:-$1}/.ptpack/shell/functions.sh"
     _ptpack_activate "$1" "$1"
 }
 
 # Standard input and output are the command's alone, and so is the exit status.
-trap 'echo "ptunpack: activation ended the shell; --no-hooks skips the hooks" >&2; exit 125' EXIT
+# shellcheck disable=SC2154
+trap 'echo "${_ptpack_caller:-ptunpack}: activation ended the shell; --no-hooks skips the hooks" >&2
+    exit 125' EXIT
 _ptpack_launch "$1" "$2" </dev/null >&2
 trap - EXIT
 shift 2
