@@ -28,8 +28,8 @@ static bool read_bundle(const struct pt_args *args, struct side *side, pt_entrie
 }
 
 /* As it would be packed, so that it compares equal to its own bundle. */
-static bool read_env(const struct pt_args *args, struct side *side, pt_entries *entries,
-                     struct pt_error *err)
+static bool read_env(const struct pt_args *args, const struct pt_placement *placement,
+                     struct side *side, pt_entries *entries, struct pt_error *err)
 {
     struct pt_arena *arena = args->arena;
     if (!pt_source_check_trust(args, side->path, err))
@@ -41,6 +41,7 @@ static bool read_env(const struct pt_args *args, struct side *side, pt_entries *
     struct pt_inspection *inspection = pt_inspect(arena, side->path, &options, err);
     if (!inspection)
         return false;
+    inspection->manifest.header.placement = *placement;
     pt_auto(stage) struct pt_stage *scratch =
         pt_stage_begin(pt_path_join(arena, pt_temp_folder(), "ptpack-diff"), err);
     if (!scratch || !pt_inspection_complete(inspection, pt_stage_path(scratch), entries, err))
@@ -49,13 +50,13 @@ static bool read_env(const struct pt_args *args, struct side *side, pt_entries *
     return true;
 }
 
-static bool read_side(const struct pt_args *args, const char *path, struct side *side,
-                      struct pt_error *err)
+static bool read_side(const struct pt_args *args, const char *path,
+                      const struct pt_placement *placement, struct side *side, struct pt_error *err)
 {
     *side = (struct side){ .path = path, .is_env = pt_is_folder(path) };
     pt_entries entries = { 0 };
-    bool is_read =
-        side->is_env ? read_env(args, side, &entries, err) : read_bundle(args, side, &entries, err);
+    bool is_read = side->is_env ? read_env(args, placement, side, &entries, err)
+                                : read_bundle(args, side, &entries, err);
     if (!is_read)
         return false;
     side->snapshot.env_path = side->manifest.roots.items[0]->source;
@@ -78,9 +79,15 @@ static json_t *side_to_json(const struct side *side)
 bool pt_command_diff(const struct pt_args *args, struct pt_error *err)
 {
     struct side sides[2];
-    for (size_t i = 0; i < PT_COUNT(sides); i++)
-        if (!read_side(args, args->operands.items[i], &sides[i], err))
-            return false;
+    /* The hashes in conda's records depend on --dest-prefix, so an env takes the bundle's. */
+    size_t first =
+        pt_is_folder(args->operands.items[0]) && !pt_is_folder(args->operands.items[1]) ? 1 : 0;
+    size_t second = 1 - first;
+    const struct pt_placement as_packed = { 0 };
+    if (!read_side(args, args->operands.items[first], &as_packed, &sides[first], err) ||
+        !read_side(args, args->operands.items[second], &sides[first].manifest.header.placement,
+                   &sides[second], err))
+        return false;
     /* Variables belong to a packing: an env has none to compare unless --env names them. */
     bool with_variables = args->variables.count || (!sides[0].is_env && !sides[1].is_env);
     for (size_t i = 0; with_variables && i < PT_COUNT(sides); i++)

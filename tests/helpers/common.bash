@@ -6,8 +6,8 @@ SOURCE=${HELPERS%/tests/helpers}
 export FIXTURES=$SOURCE/fixtures
 PTPACK_BUILD=${PTPACK_BUILD:-$SOURCE/build}
 # The static unpacker, for nodes and for bundles. A sanitized build borrows a plain build's.
-export PTPACK_UNPACKER=${PTPACK_UNPACKER:-$PTPACK_BUILD/ptunpack}
-export STATIC_UNPACKER=$PTPACK_UNPACKER
+export STATIC_UNPACKER=${STATIC_UNPACKER:-${PTPACK_UNPACKER:-$PTPACK_BUILD/ptunpack}}
+export PTPACK_UNPACKER=$STATIC_UNPACKER
 export PTPACK_TEST_CACHE=${PTPACK_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ptpack-tests}
 PATH=$PTPACK_BUILD:$PATH
 unset CONDA_PREFIX VIRTUAL_ENV LD_LIBRARY_PATH PYTHONPATH PYTHONHOME
@@ -145,6 +145,17 @@ fingerprint() {
 tiny_unpacker() {
     echo 'not the real one' >"$BATS_TEST_TMPDIR/tiny-unpacker"
     PTPACK_UNPACKER=$BATS_TEST_TMPDIR/tiny-unpacker
+}
+
+# stub_unpacker: for the top of a file whose tests never start the ptunpack inside a bundle.
+# Hashing and compressing the real one is most of what packing a small env costs.
+stub_unpacker() {
+    local stub=$BATS_RUN_TMPDIR/stub-unpacker
+    if [[ ! -e $stub ]]; then
+        cc -static -nostdlib -s -o "$stub.$BASHPID" "$FIXTURES/unpacker/stub.c" || return
+        mv "$stub.$BASHPID" "$stub"
+    fi
+    PTPACK_UNPACKER=$stub
 }
 
 # as_user COMMAND...: without root's power over file modes.

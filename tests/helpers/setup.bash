@@ -49,6 +49,20 @@ build_sanitized() {
         CC=clang CFLAGS='-O1 -g1'
 }
 
+# The tests start jq thousands of times, and Debian's 1.6 takes ten times as long to start as later ones.
+prefer_quick_jq() {
+    local prefix=${PTPACK_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ptpack-tests}/jq
+    [[ $(jq --version) == jq-1.6* ]] && command -v micromamba >/dev/null || return 0
+    if [[ ! -e $prefix/only/jq ]]; then
+        rm -rf "$prefix"
+        micromamba create --quiet --yes --override-channels --channel conda-forge \
+            --prefix "$prefix" 'jq>=1.7' >&2 || return
+        mkdir "$prefix/only"
+        ln -s ../bin/jq "$prefix/only/jq"
+    fi
+    PATH=$prefix/only:$PATH
+}
+
 # no_sanitizer_logs FOLDER COMMAND...: fails if the command does, or if meanwhile a sanitizer
 # reported on any program of that build.
 no_sanitizer_logs() {
