@@ -1,6 +1,7 @@
 # Conda envs as people have them.
 load ../helpers/common
 load ../helpers/envs
+stub_unpacker
 
 # padded FILE PREFIX: a binary in which conda has put PREFIX for a placeholder of 255 bytes.
 padded() {

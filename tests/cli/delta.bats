@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Delta bundles.
 load ../helpers/common
+stub_unpacker
 
 # contents BUNDLE-OR-DELTA [OPTION]...: the fingerprint of the env that it gives for /opt/env.
 contents() {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 load ../helpers/common
 load ../helpers/gpu
+stub_unpacker
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return

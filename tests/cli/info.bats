@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load ../helpers/common
+stub_unpacker
 
 # Adds a pip package to a small env.
 add_pip_package() {

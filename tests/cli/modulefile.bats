@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 load ../helpers/common
 load ../helpers/activation
+stub_unpacker
 
 setup_file() {
     pack_hooked_env

@@ -2,6 +2,7 @@
 # What packing and unpacking do to each kind of file that holds the prefix.
 load ../helpers/common
 load ../helpers/relocation
+stub_unpacker
 
 setup() {
     need cc jq

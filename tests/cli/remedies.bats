@@ -3,6 +3,7 @@
 # shellcheck disable=SC2030,SC2031 # setup gives each test its own ENV
 
 load ../helpers/common
+stub_unpacker
 
 # torch_version FOLDER CUDA: the file by which PyTorch is known.
 torch_version() {

@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031
 load ../helpers/common
 load ../helpers/loader
+stub_unpacker
 
 setup() {
     need_node

@@ -4,6 +4,7 @@
 
 load ../helpers/common
 load ../helpers/relink
+stub_unpacker
 
 setup() {
     enter_with_tools "$BATS_TEST_TMPDIR"

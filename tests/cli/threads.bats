@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Every command that works on several threads, for ThreadSanitizer above all.
 load ../helpers/common
+stub_unpacker
 
 @test "a real env gives the same bundle from any -j, and goes through every parallel command" {
     need micromamba

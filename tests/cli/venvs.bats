@@ -1,6 +1,7 @@
 # Venvs, whose base Python travels as a root.
 load ../helpers/common
 load ../helpers/envs
+stub_unpacker
 
 BASE=.ptpack/roots/python
 

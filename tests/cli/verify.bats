@@ -2,6 +2,7 @@
 # ptunpack verify, and --touch.
 load ../helpers/common
 load ../helpers/relocation
+stub_unpacker
 
 setup_file() {
     file_needs cc jq python3 || return 0
