@@ -24,6 +24,7 @@ include src/relink/Makemodule.am
 include src/relocate/Makemodule.am
 include src/report/Makemodule.am
 include src/rules/Makemodule.am
+include src/sandbox/Makemodule.am
 include src/scan/Makemodule.am
 include src/system/Makemodule.am
 include src/target/Makemodule.am

@@ -39,6 +39,7 @@ struct pt_args {
     bool share;
     const char *dir;
     bool no_hooks;
+    pt_strings binds;
 
     bool json;
     bool quick;

@@ -34,6 +34,7 @@ struct pt_program {
 pt_command_fn pt_command_pack;
 pt_command_fn pt_command_check;
 pt_command_fn pt_command_trace;
+pt_command_fn pt_command_try;
 pt_command_fn pt_command_info;
 pt_command_fn pt_command_diff;
 pt_command_fn pt_command_targets;

@@ -44,7 +44,7 @@ int main(int argc, char **argv)
         .commands = commands,
         .command_count = PT_COUNT(commands),
         .other_program = "ptpack",
-        .other_commands = "pack trace info diff targets",
+        .other_commands = "pack trace try info diff targets",
         .examples = "  ./ptunpack torch.tar.zst ~/envs/torch && . ~/envs/torch/bin/activate\n"
                     "  ./ptunpack probe >cluster.json\n"
                     "  srun ./ptunpack run torch.tar.zst -- python train.py\n",

@@ -21,7 +21,7 @@ _ptpack_offer_value() {
         ;;
     FORMAT) _ptpack_offer -W 'tar.zst run tar tar.gz tar.bz2 tar.xz zip squashfs' ;;
     ARCH) _ptpack_offer -W 'x86_64 aarch64' ;;
-    DIR | PATH) _ptpack_offer_files -d ;;
+    DIR | PATH | ROOT) _ptpack_offer_files -d ;;
     FILE | BUNDLE | *KEY | PATH*) _ptpack_offer_files -f ;;
     esac 2>/dev/null
 }
