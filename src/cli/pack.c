@@ -157,6 +157,24 @@ static void print_summary(const struct pt_args *args, const struct pt_sink_optio
     printf("\n  And type there:       %s\n", next_command(args, sink, packed));
 }
 
+/* Not even -f is meant to cost the user a key or a profile. */
+static bool check_output_is_no_input(const struct pt_args *args, struct pt_error *err)
+{
+    const struct {
+        const char *option, *path;
+    } inputs[] = {
+        { "--sign", args->sign },
+        { "--trust", args->trust },
+        { "--target", args->target.target },
+    };
+    const char *output = args->output ? pt_real_path(args->arena, args->output) : NULL;
+    for (size_t i = 0; output && i < PT_COUNT(inputs); i++)
+        if (inputs[i].path && pt_equal(output, pt_real_path(args->arena, inputs[i].path)))
+            return pt_fail(err, PT_USAGE, "the output would replace %s, the file of %s",
+                           inputs[i].path, inputs[i].option);
+    return true;
+}
+
 bool pt_command_pack(const struct pt_args *args, struct pt_error *err)
 {
     struct pt_pack_options options = {
@@ -169,8 +187,8 @@ bool pt_command_pack(const struct pt_args *args, struct pt_error *err)
         .trusted = args->trusted,
         .placement = args->placement,
     };
-    if (!options.env_path || !choose_sink(args, &options.sink, err) ||
-        !choose_export(args, &options, err) ||
+    if (!options.env_path || !check_output_is_no_input(args, err) ||
+        !choose_sink(args, &options.sink, err) || !choose_export(args, &options, err) ||
         !pt_target_choose(args->arena, &args->target, NULL, &options.target, err))
         return false;
     pt_auto(key) struct pt_key *key = NULL;

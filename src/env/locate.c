@@ -7,6 +7,7 @@
 #include "detect.h"
 #include "expand.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/process.h"
 
@@ -167,6 +168,22 @@ static void suggest(const struct search *search, struct pt_error *err)
         pt_error_set_hint(err, "Give its path with -p.");
 }
 
+/* conda and mamba read different settings, and so may each mean another env by one name. */
+static void warn_of_namesakes(struct pt_arena *arena, const char *name, const char *chosen,
+                              const pt_strings *paths)
+{
+    pt_strings others = { 0 };
+    const char *real = pt_real_path(arena, chosen);
+    pt_each(path, paths) {
+        const char *other = pt_real_path(arena, *path);
+        if (other && !pt_equal(other, real) && pt_is_conda_env(arena, other))
+            pt_strings_add(arena, &others, other);
+    }
+    if (others.count)
+        pt_warn("taking %s for the env named %s; for %s, give its path with -p", chosen, name,
+                pt_join(arena, &others, " or "));
+}
+
 const char *pt_locate_named_env(struct pt_arena *arena, const char *name, struct pt_error *err)
 {
     if (!pt_path_is_plain(name) || strchr(name, '/')) {
@@ -177,8 +194,10 @@ const char *pt_locate_named_env(struct pt_arena *arena, const char *name, struct
     find_folders(&search);
     pt_strings paths = candidates(&search, name);
     pt_each(path, &paths)
-        if (pt_is_conda_env(arena, *path))
+        if (pt_is_conda_env(arena, *path)) {
+            warn_of_namesakes(arena, name, *path, &paths);
             return *path;
+        }
     pt_error_set(err, PT_FAILED, "no conda env is named %s", name);
     suggest(&search, err);
     return NULL;

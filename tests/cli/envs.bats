@@ -154,6 +154,8 @@ named() {
     done
     mkdir -p home/{root,nested/seven}/conda-meta
     [[ $(named base) == "$HOME/root" ]]
+    run -0 ptpack check -n three
+    [[ $output == *"taking $HOME/first/three"*"$HOME/last/three"* ]]
     run -4 ptpack -n seven
     [[ $output == *"ignoring $HOME/.mambarc: line"*"no conda env is named seven"* ]]
 }

@@ -122,3 +122,10 @@ signed_env() {
     printf '????' | dd of=env.tar.zst bs=1 seek=900000 conv=notrunc status=none
     run -3 ptpack diff --trust key.pub env.tar.zst env.tar.zst
 }
+
+@test "the output never replaces the key, even with -f" {
+    signed_env
+    cp key.pem kept.pem
+    run -2 ptpack -f env --sign key.pem -o ./key.pem
+    cmp key.pem kept.pem
+}
