@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "ptpack/activation/launcher.h"
 #include "ptpack/bundle/output.h"
+#include "ptpack/env/glance.h"
 #include "ptpack/trace/tracer.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
@@ -101,11 +102,12 @@ bool pt_command_trace(const struct pt_args *args, struct pt_error *err)
 {
     struct pt_arena *arena = args->arena;
     const char *source = pt_source_path(args, err);
-    const struct pt_env *env = source ? pt_env_open(arena, source, &args->env, err) : NULL;
+    const struct pt_env *env = source ? pt_env_open_for_activation(arena, source, err) : NULL;
     if (!env)
         return false;
     const char *name = args->output ?: pt_format(arena, "%s.trace.json", env->name);
     const char *path = choose_output(args, name, err);
+    const struct pt_digest packages = pt_env_fingerprint(env);
     struct pt_traced_run run;
     if (!path || !run_traced(args, env, &run, err))
         return false;
@@ -114,7 +116,7 @@ bool pt_command_trace(const struct pt_args *args, struct pt_error *err)
         pt_exit_as(run.wait_status);
 
     run.trace.env = env->prefix;
-    run.trace.packages = pt_packages_fingerprint(&env->packages);
+    run.trace.packages = packages;
     if (!write_trace(arena, &run.trace, path, err))
         return false;
     summarize(&run.trace, name);

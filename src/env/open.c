@@ -13,6 +13,7 @@
 #include "other_system.h"
 #include "own_files.h"
 #include "ptpack/env/content.h"
+#include "ptpack/env/glance.h"
 #include "ptpack/env/locate.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -163,5 +164,23 @@ struct pt_env *pt_env_open(struct pt_arena *arena, const char *path,
         return NULL;
     pt_cut_credentials_from_settings(env, env->top.root);
     env->python = find_python(env);
+    return env;
+}
+
+struct pt_env *pt_env_open_for_activation(struct pt_arena *arena, const char *path,
+                                          struct pt_error *err)
+{
+    static const char *const places[] = { "etc/conda/env_vars.d", "conda-meta/state",
+                                          "bin/activate", "bin/activate.venv" };
+    struct pt_env *env = begin(arena, path, err);
+    if (!env || !pt_repack_read_metadata(env, err))
+        return NULL;
+    for (size_t i = 0; i < PT_COUNT(places); i++) {
+        const char *source = pt_path_join(arena, env->prefix, places[i]);
+        if (pt_is_file(source) && !pt_env_put_file(env, env->top.root, places[i], source, err))
+            return NULL;
+        if (pt_is_folder(source) && !pt_env_put_tree(env, env->top.root, places[i], source, err))
+            return NULL;
+    }
     return env;
 }

@@ -16,21 +16,6 @@ const char *pt_contact_kind_name(enum pt_contact_kind kind)
     return contact_kinds[kind];
 }
 
-struct pt_digest pt_packages_fingerprint(const pt_packages *packages)
-{
-    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    pt_strings lines = { 0 };
-    pt_each(item, packages) {
-        const struct pt_package *package = *item;
-        pt_push(arena, &lines,
-                pt_format(arena, "%s %s %s %s", pt_package_kind_name(package->kind), package->name,
-                          package->version, package->build ?: ""));
-    }
-    pt_strings_sort(&lines);
-    const char *text = pt_join(arena, &lines, "\n");
-    return pt_sha256(text, strlen(text));
-}
-
 static struct pt_digest checksum(const json_t *json)
 {
     pt_auto(heap) char *text = pt_allocated(json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS));

@@ -1,7 +1,7 @@
 /* What a run read, loaded, started and connected to, and the file that keeps it. */
 #pragma once
 
-#include "ptpack/format/package.h"
+#include "ptpack/util/json.h"
 
 #define PT_TRACE_FORMAT 1
 #define PT_TRACE_LIMIT (256 * PT_MIB)
@@ -44,7 +44,7 @@ typedef PT_VEC(struct pt_traced_path) pt_traced_paths;
 /* Each list is in the order of first use, and has no item twice. */
 struct pt_trace {
     const char *env;           /* its real path */
-    struct pt_digest packages; /* pt_packages_fingerprint() of the env, before the run */
+    struct pt_digest packages; /* pt_env_fingerprint() before the run */
     const char *folder;        /* the real path of the folder where the run started */
     int status;                /* the command's, as a shell gives it */
     bool cut_short;            /* by a signal */
@@ -59,9 +59,6 @@ struct pt_trace {
     PT_VEC(struct pt_traced_contact) contacts;
     pt_strings unseen; /* programs whose calls could not be read, so that the lists lack them */
 };
-
-/* Of the kinds, names, versions and builds, in any order. */
-struct pt_digest pt_packages_fingerprint(const pt_packages *packages);
 
 /* "connection", "lookup" or "proxy" */
 const char *pt_contact_kind_name(enum pt_contact_kind kind);

@@ -1,0 +1,220 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016 # the scripts in single quotes are for other shells
+load ../helpers/common
+
+PYTHON=(/usr/bin/python3 -BIS)
+
+setup() {
+    enter_test
+    small_env env
+    HERE=$(pwd -P)
+}
+
+# holds FILTER: of env.trace.json, in which $here is the test's folder.
+holds() {
+    jq -e --arg here "$HERE" "$1" env.trace.json >/dev/null || { cat env.trace.json && false; }
+}
+
+# ours LIST: the list's paths within the test's folder, on one line.
+ours() {
+    jq -r --arg here "$HERE/" "[.$1[] | .path? // . | select(startswith(\$here)) | ltrimstr(\$here)]
+        | sort | join(\" \")" env.trace.json
+}
+
+# contacts CODE: the kinds and addresses that the Python code contacts, in namespaces where
+# 192.0.2.7 is another machine and 198.51.100.1 is this one. Nothing leads out of them.
+contacts() {
+    echo 'nameserver 127.0.0.53' >resolv.conf
+    unshare --map-root-user --net --mount sh -ec '
+        ip link set lo up
+        ip address add 198.51.100.1/32 dev lo
+        ip route add local 192.0.2.0/24 dev lo
+        mount --bind resolv.conf /etc/resolv.conf
+        mount -t tmpfs tmpfs /run
+        exec "$@"' sh "${PYTHON[@]}" "$FIXTURES/trace/listen.py" \
+        ptpack trace -q env -- "${PYTHON[@]}" -c "from socket import *; $1" &&
+        jq -r '[.contacts[] | "\(.kind) \(.address)"] | join(", ")' env.trace.json
+}
+
+@test "the command has the env activated, its own input, output and status, and the env is unchanged" {
+    mkdir -p env/etc/conda/{activate.d,env_vars.d}
+    echo 'export HOOKED=$(cat "$CONDA_PREFIX/share/hello.txt")' >env/etc/conda/activate.d/hook.sh
+    echo '{"PACKAGED": "one"}' >env/etc/conda/env_vars.d/hello.json
+    echo '{"env_vars": {"STORED": "two"}}' >env/conda-meta/state
+    before=$(fingerprint env)
+    mkdir temp
+    TMPDIR=temp run -7 --separate-stderr ptpack trace env -- sh -c \
+        'read -r line; echo "$line $HOOKED $PACKAGED $STORED $1 $(hello)"; exit 7' sh 'a $word' <<<input
+    [[ $output == "input greetings one two a \$word $HERE/env" ]]
+    holds '.status == 7 and .env == "\($here)/env" and .folder == $here and (.cut_short or .used_gpu | not)'
+    holds '[.programs[].path | select(endswith("/cat"))] == []'
+    run ! grep -E 'greetings|word|STORED|input' env.trace.json
+    [[ $(fingerprint env) == "$before" && -z $(ls -A temp) ]]
+    [[ $(ptpack trace -q --no-hooks -p env -- sh -c 'echo "${HOOKED-none} $STORED"') == 'none two' ]]
+}
+
+@test "a venv's edited script and an unpacked tree's variables are activated too" {
+    /usr/bin/python3 -m venv --without-pip venv
+    echo 'export ADDED=yes' >>venv/bin/activate
+    [[ $(ptpack trace -q venv -- sh -c 'echo "$ADDED $VIRTUAL_ENV $(command -v python)"') == \
+        "yes $HERE/venv $HERE/venv/bin/python" ]]
+    tiny_unpacker
+    ptpack -q env --env 'DATA={prefix}/share'
+    ptunpack -q env.tar.zst tree
+    [[ $(ptpack trace -q tree -- sh -c 'echo "$DATA"') == "$HERE/tree/share" ]]
+}
+
+@test "files that were read are told from those that the run made, in every thread" {
+    mkdir -p data/inner deep
+    touch data/{by-fd,in-thread,updated,appended,replaced,moved,$'\xff\n'}
+    ln -s ../data/inner deep/link
+    ln -s data/in-thread alias
+    ptpack trace -q env -- "${PYTHON[@]}" -c 'import os, threading
+os.open("by-fd", os.O_RDONLY, dir_fd=os.open("data", os.O_RDONLY))
+threading.Thread(target=open, args=[os.path.abspath("alias")]).start()
+os.listdir("deep/link")
+open("deep/link/../updated", "r+")
+os.chdir("data")
+open("appended", "a")
+open("replaced", "w"), open("replaced")
+os.mkdir("draft"), open("draft/part", "a"), os.rename("draft", "final"), open("final/part")
+os.listdir("final")
+os.rename("moved", "arrived"), open("arrived")'
+    [[ $(ours read) == 'alias data/by-fd data/moved data/updated' ]]
+    holds 'any(.read[]; . == {path: "\($here)/alias", real: "\($here)/data/in-thread"})'
+    [[ $(ours listed) == deep/link ]]
+    [[ $(ours written) == "$(echo data/{appended,arrived,draft,draft/part,final,replaced,updated})" ]]
+    ptpack trace -q env -- cat data/$'\xff\n'
+    [[ $(jq -a . env.trace.json) == *'data/\uefff\n"'* ]]
+}
+
+@test "a library counts once it is mapped, with its program and the way it was asked for" {
+    mkdir outside
+    cc "$FIXTURES/loader/opener.c" -o env/bin/opener -ldl
+    cc -shared -fPIC -DNAME='"f"' "$FIXTURES/loader/define.c" -o outside/libread.so
+    for name in first second.1 given; do cp outside/libread.so "outside/lib$name.so"; done
+    ln -s libsecond.1.so outside/libsecond.so
+    LD_LIBRARY_PATH=$HERE/outside ptpack trace -q env -- sh -c \
+        'cat outside/libread.so >/dev/null; opener libfirst.so libsecond.so libm.so.6 outside/libgiven.so'
+    holds '[.libraries[] | select(.path | startswith($here) or endswith("/libm.so.6"))
+            | select(.program == "\($here)/env/bin/opener") | [(.path | sub(".*/"; "")), .by_name]]
+        == [["libfirst.so", true], ["libsecond.so", true], ["libm.so.6", true], ["libgiven.so", false]]'
+    holds 'any(.libraries[]; .real == "\($here)/outside/libsecond.1.so")'
+    [[ $(ours libraries) != *libread* && $(ours read) == *libread* ]]
+}
+
+@test "programs and interpreters are noted, also after the command has ended or been stopped" {
+    printf '#!%s\n' "$HERE/env/bin/hello" >nested
+    echo 'cat plain-input' >plain
+    chmod +x nested plain
+    touch late continued plain-input
+    ptpack trace -q env -- sh -c './nested; ./absent
+        sh -c "kill -STOP \$\$; cat continued" &
+        until grep -q "^State:.[tT]" /proc/$!/status && sleep 0.1; do :; done
+        until ! kill -CONT $!; do sleep 0.05; done 2>/dev/null
+        (while kill -0 $$; do sleep 0.05; done; cat late) 2>/dev/null &'
+    holds '[.programs[1:4][] | [(.path | ltrimstr($here)), .interpreter]]
+        == [["/nested", false], ["/env/bin/hello", true], ["/bin/sh", true]]'
+    [[ $(ours read) == 'continued env/bin/hello late' ]]
+    ptpack trace -q env -- ./plain
+    [[ $(ours read) == 'plain plain-input' ]]
+    ptpack trace -q env -- "${PYTHON[@]}" -c 'import os, threading
+threading.Thread(target=os.execv, args=["nested", ["nested"]]).start(); threading.Event().wait()'
+    [[ $(ours programs) == 'env/bin/hello nested' ]]
+}
+
+@test "Ctrl-C and kill keep what was seen, and Ctrl-Z stops the job" {
+    touch early
+    job() {
+        "${PYTHON[@]}" "$FIXTURES/trace/job.py" "$1" ptpack trace -q env -- "${PYTHON[@]}" -c \
+            'import sys; open("early"); print(flush=True); sys.stdin.read()'
+    }
+    [[ $(job interrupt) == -2 && $(ours read) == early ]]
+    holds '.cut_short and .status == 130'
+    [[ $(job terminate) == -15 && $(ours read) == early ]]
+    holds '.cut_short and .status == 143'
+    [[ $(job stop) == 0 ]]
+    holds '.cut_short | not'
+}
+
+@test "a connection beyond this machine is noted, and one to loopback or an own address is not" {
+    need ip unshare
+    run -0 contacts '
+for host in "127.0.0.1", "localhost", "198.51.100.1", "192.0.2.7":
+    create_connection((host, 8000)).close()
+socket(type=SOCK_DGRAM).sendto(b"", ("192.0.2.8", 9))
+socket(type=SOCK_DGRAM).sendmsg([b""], [], 0, ("192.0.2.9", 9))
+socket(type=SOCK_DGRAM).sendto(b"", ("127.0.0.1", 9))
+socket().connect_ex(("203.0.113.1", 443))
+import pwd; pwd.getpwuid(0)'
+    [[ $output == 'connection 192.0.2.7:8000, connection 192.0.2.8:9, connection 192.0.2.9:9, connection 203.0.113.1:443' ]]
+}
+
+@test "resolvers and a proxy count on loopback, and the proxy's password is not kept" {
+    need ip unshare
+    https_proxy=http://me:hunter2@localhost:3128/ run -0 contacts '
+create_connection(("127.0.0.1", 8000)).close()
+create_connection(("127.0.0.1", 3128)).close()
+try: getaddrinfo("models.invalid", 443)
+except gaierror: pass
+resolved = socket(AF_UNIX)
+resolved.connect("/run/systemd/resolve/io.systemd.Resolve")
+resolved.send(b"""{"method":"io.systemd.Resolve.ResolveHostname","parameters":{"name":"a.invalid"}}\0""")'
+    [[ $output == 'proxy 127.0.0.1:3128, lookup /var/run/nscd/socket, lookup 127.0.0.53:53, lookup /run/systemd/resolve/io.systemd.Resolve' ]]
+    run ! grep -E 'hunter2|_proxy' env.trace.json
+}
+
+@test "opening a GPU's device is noted, and only counting them is not" {
+    need bwrap
+    with_gpu() {
+        bwrap --dev-bind / / --dev /dev --dev-bind /dev/null /dev/nvidia0 --dev-bind /dev/null /dev/nvidiactl \
+            ptpack trace -q env -- cat "$@"
+    }
+    with_gpu /dev/nvidiactl
+    holds '.used_gpu | not'
+    with_gpu /dev/nvidia0
+    holds .used_gpu
+}
+
+@test "the fingerprint changes with the packages, and with nothing else" {
+    packages() { ptpack trace -q env -- true && jq -r .packages env.trace.json; }
+    first=$(packages)
+    touch env/share/new
+    [[ $(packages) == "$first" ]]
+    mkdir -p env/lib/python3.12/site-packages/added-1.0.dist-info
+    second=$(packages)
+    mv env/conda-meta/hello-1.{0,1}-0.json
+    [[ $second != "$first" && $(packages) != "$second" ]]
+}
+
+@test "trace's own failures give 125 before the command runs, and a missing command 127" {
+    echo precious >notes.txt
+    while IFS='|' read -r cause words; do
+        read -ra words <<<"$words"
+        run -125 ptpack trace "${words[@]}"
+        [[ $output == *"$cause"* && ! -e ran ]]
+    done <<'END'
+needs a command after --|env touch ran
+cannot open the env|absent -- touch ran
+cannot write in|env -o absent/file -- touch ran
+cannot write /proc/file|env -o /proc/file -- touch ran
+not a plain file|env -o env -- touch ran
+standard output is the command's|env -o - -- touch ran
+already exists|env -o notes.txt -- touch ran
+no option --target|env --target el9 -- touch ran
+END
+    run -127 ptpack trace env -- no-such-program
+    run -126 ptpack trace env -- ./notes.txt
+    [[ ! -e env.trace.json && $(<notes.txt) == precious ]]
+    ptpack trace -qf env -o notes.txt -- true
+    jq -e .trace_format notes.txt
+}
+
+@test "where ptrace or seccomp is forbidden, the error says what to change" {
+    cc "$FIXTURES/trace/forbid.c" -o forbid
+    run -125 ./forbid ptrace ptpack trace env -- touch ran
+    [[ $output == *'ptrace is forbidden'* && $output == *@(SYS_PTRACE|ptrace_scope)* ]]
+    run -125 ./forbid seccomp ptpack trace env -- touch ran
+    [[ $output == *'seccomp filters are forbidden'*seccomp=unconfined* ]]
+    [[ ! -e ran && ! -e env.trace.json ]]
+}
