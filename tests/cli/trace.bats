@@ -66,7 +66,7 @@ contacts() {
 
 @test "files that were read are told from those that the run made, in every thread" {
     mkdir -p data/inner deep
-    touch data/{by-fd,in-thread,updated,appended,replaced,moved,$'\xff\n'}
+    touch data/{by-fd,in-thread,updated,appended,replaced,moved} data/$'\xff\n'
     ln -s ../data/inner deep/link
     ln -s data/in-thread alias
     ptpack trace -q env -- "${PYTHON[@]}" -c 'import os, threading

@@ -6,7 +6,7 @@ BUILD_PACKAGES=(build-essential autoconf automake pkg-config libarchive-dev liba
 # shellcheck disable=SC2034 # for the scripts that read this file
 TEST_PACKAGES=(libcmocka-dev bats jq zstd bubblewrap busybox-static strace acl openssl man-db
     bsdutils util-linux libarchive-tools python3 python3-venv python3-dev python3-tk zsh fish tcsh dash lmod
-    tzdata ca-certificates)
+    tzdata ca-certificates iproute2)
 
 # install_packages PACKAGE...: installs the Debian packages that are missing.
 install_packages() {
