@@ -133,7 +133,7 @@ void pt_print_missed(const struct pt_layout *layout, const struct pt_traced_run 
     if (paths.count) {
         pt_warn("the command failed, and looked in vain for what this machine has:");
         /* The last lookups are the likeliest cause. */
-        size_t first = paths.count - PT_MIN(paths.count, (size_t)MOST_SHOWN);
+        size_t first = paths.count > MOST_SHOWN ? paths.count - MOST_SHOWN : 0;
         if (first)
             fprintf(stderr, "  %zu earlier path%s, then\n", first, pt_plural(first));
         for (size_t i = first; i < paths.count; i++)

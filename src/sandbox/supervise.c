@@ -42,7 +42,7 @@ static void pass_on(const siginfo_t *signal, pid_t command)
     if (signal->si_signo == SIGTSTP) {
         /* A group without a terminal would ignore SIGTSTP. */
         kill(-group, SIGSTOP);
-        raise(SIGSTOP);
+        kill(getpid(), SIGSTOP);
         kill(-group, SIGCONT);
         return;
     }
