@@ -95,6 +95,12 @@ static bool is_in_hosts_file(struct pt_arena *arena, const char *name)
     return false;
 }
 
+/* Whether the name resolves without asking a server. */
+static bool is_known_here(struct pt_arena *arena, const char *name)
+{
+    return is_own_name(name) || is_in_hosts_file(arena, name);
+}
+
 /* `url` is [SCHEME://][USER:PASSWORD@]HOST[:PORT][/] */
 static bool leads_to(struct pt_arena *arena, const char *url, const struct endpoint *endpoint,
                      bool is_own)
@@ -104,16 +110,14 @@ static bool leads_to(struct pt_arena *arena, const char *url, const struct endpo
         start = strrchr(start, '@') + 1;
     bool is_v6 = *start == '[';
     const char *host = pt_memdup(arena, start + is_v6, strcspn(start + is_v6, is_v6 ? "]" : ":/"));
-    const char *colon = strchr(start + strlen(host), ':');
-    if (is_v6)
-        colon = strstr(start, "]:") ? strstr(start, "]:") + 1 : NULL;
+    const char *colon = strchr(start + is_v6 + strlen(host), ':');
     /* Without a port, curl takes 1080 and Python the scheme's. */
     bool is_its_port =
         colon ? strtoul(colon + 1, NULL, 10) == endpoint->port
               : endpoint->port == 80 || endpoint->port == 443 || endpoint->port == 1080;
     if (!*host || !is_its_port)
         return false;
-    return pt_equal(host, endpoint->host) || (is_own && is_own_name(host));
+    return pt_equal(host, endpoint->host) || (is_own && is_known_here(arena, host));
 }
 
 /* By the variables with which the tracee's program was started. */
@@ -208,7 +212,7 @@ void pt_saw_name_request(struct pt_notes *notes, const struct pt_tracee *tracee,
     if (!pt_tracee_read(tracee, address, request, PT_MIN(size, REQUEST_LIMIT)))
         return;
     const char *host = requested_host(arena, request);
-    if (host && !is_own_name(host) && !is_in_hosts_file(arena, host))
+    if (host && !is_known_here(arena, host))
         pt_note_contact(notes, PT_CONTACT_LOOKUP, tracee->name_service.socket,
                         pt_tracee_program(arena, tracee));
 }

@@ -58,7 +58,9 @@ const char *pt_tracee_program(struct pt_arena *arena, const struct pt_tracee *tr
 {
     const char *link = pt_tracee_file(arena, tracee, "exe");
     const char *path = pt_read_link(arena, AT_FDCWD, link);
-    return path && *path == '/' ? path : link;
+    if (path && *path == '/')
+        return path;
+    return *tracee->started_as ? tracee->started_as : link;
 }
 
 static pid_t status_field(const char *status, const char *label)

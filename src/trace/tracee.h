@@ -33,8 +33,9 @@ struct pt_name_service {
 
 struct pt_tracee {
     pid_t id;
-    unsigned programs; /* how many it and its ancestors have started */
-    bool is_helper;    /* forked by a launcher */
+    unsigned programs;         /* how many it and its ancestors have started */
+    bool is_helper;            /* forked by a launcher */
+    char started_as[PATH_MAX]; /* the path that its program was started by, or "" */
     struct pt_pending_call pending;
     struct pt_last_open last_open;
     struct pt_name_service name_service;
@@ -53,7 +54,7 @@ const char *pt_tracee_file(struct pt_arena *arena, const struct pt_tracee *trace
 const char *pt_tracee_fd_link(struct pt_arena *arena, const struct pt_tracee *tracee, int fd);
 /* The real path of what the descriptor is open on; NULL for a pipe or a file without a name. */
 const char *pt_tracee_fd_path(struct pt_arena *arena, const struct pt_tracee *tracee, int fd);
-/* The real path of its executable, or the link in /proc if that cannot be read. */
+/* The real path of its executable, or else the best name that is known. */
 const char *pt_tracee_program(struct pt_arena *arena, const struct pt_tracee *tracee);
 /* The tracee that made it, as far as /proc tells: its main thread, or its parent. 0 if it is gone.
  */

@@ -69,6 +69,8 @@ static void inherit(const struct tracer *tracer, struct pt_tracee *tracee,
 {
     tracee->programs = maker ? maker->programs : tracer->options->launchers + 1;
     tracee->is_helper = maker && tracer->options->skips_helpers && !is_noted(tracer, maker);
+    if (maker)
+        memcpy(tracee->started_as, maker->started_as, sizeof tracee->started_as);
 }
 
 static pid_t event_tracee(const struct pt_tracee *tracee)
@@ -108,6 +110,7 @@ static void on_exec(struct tracer *tracer, struct pt_tracee *tracee)
     }
     if (!tracee->pending.call)
         *tracee->pending.path = '\0';
+    memcpy(tracee->started_as, tracee->pending.path, sizeof tracee->started_as);
     tracee->programs++;
     pt_call_info info;
     if (get_call(tracer, tracee, &info) && is_noted(tracer, tracee)) {

@@ -176,6 +176,14 @@ resolved.send(b"""{"method":"io.systemd.Resolve.ResolveHostname","parameters":{"
     holds .used_gpu
 }
 
+@test "a program that forbids reading its memory is named" {
+    need bwrap
+    run -0 as_user ptpack trace env -- "${PYTHON[@]}" -c \
+        'import ctypes; PR_SET_DUMPABLE = 4; ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0); open("/dev/null")'
+    [[ $output == *'warning: the trace lacks what this program did'*/usr/bin/python3* ]]
+    holds '.unseen == ["/usr/bin/python3"]'
+}
+
 @test "the fingerprint changes with the packages, and with nothing else" {
     packages() { ptpack trace -q env -- true && jq -r .packages env.trace.json; }
     first=$(packages)
