@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 
 #include "frame.h"
+#include "ptpack/bundle/recognize.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
-#include "recognize.h"
 #include "tar_reader.h"
 
 enum {

@@ -5,9 +5,9 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "ptpack/bundle/recognize.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
-#include "recognize.h"
 
 enum {
     READ_CHUNK = 256 * 1024,

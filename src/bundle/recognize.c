@@ -1,9 +1,10 @@
-#include "recognize.h"
+#include "ptpack/bundle/recognize.h"
 
 #include <string.h>
 #include <zstd.h>
 
 #include "ptpack/format/layout.h"
+#include "ptpack/util/text.h"
 
 enum {
     TAR_BLOCK = 512,
@@ -29,23 +30,31 @@ static bool hint_at_original(struct pt_error *err)
                         "and run .ptpack/ptunpack relocate on its folder.");
 }
 
-/* An export starts with the same members as a bundle, so the two cannot be told apart here. */
-static bool fail_not_zstd(const char *bytes, size_t size, struct pt_error *err)
+const char *pt_compression_name(const void *bytes, size_t size)
 {
     static const struct {
         const char *magic;
         const char *name;
     } kinds[] = {
         { "\x1f\x8b", "gzip" },        { "\xfd\x37zXZ", "xz" }, { "BZh", "bzip2" },
-        { "\x04\x22\x4d\x18", "lz4" }, { "LZIP", "lzip" },      { PT_HEADER_PATH, "plain tar" },
+        { "\x04\x22\x4d\x18", "lz4" }, { "LZIP", "lzip" },      { ZSTD_MAGIC, "zstd" },
     };
-    for (size_t i = 0; i < PT_COUNT(kinds); i++) {
-        if (starts_with(bytes, size, kinds[i].magic)) {
-            pt_error_set(err, PT_DAMAGED,
-                         "not a ptpack bundle: it is %s, as an export or a recompressed bundle is",
-                         kinds[i].name);
-            return hint_at_original(err);
-        }
+    for (size_t i = 0; i < PT_COUNT(kinds); i++)
+        if (starts_with(bytes, size, kinds[i].magic))
+            return kinds[i].name;
+    return NULL;
+}
+
+/* An export starts with the same members as a bundle, so the two cannot be told apart here. */
+static bool fail_not_zstd(const char *bytes, size_t size, struct pt_error *err)
+{
+    const char *kind =
+        starts_with(bytes, size, PT_HEADER_PATH) ? "plain tar" : pt_compression_name(bytes, size);
+    if (kind && !pt_equal(kind, "zstd")) {
+        pt_error_set(err, PT_DAMAGED,
+                     "not a ptpack bundle: it is %s, as an export or a recompressed bundle is",
+                     kind);
+        return hint_at_original(err);
     }
     pt_error_set(err, PT_DAMAGED, "not a ptpack bundle");
     return pt_hint(err, "An export (tar.gz, zip, squashfs) is opened with its own tool.");

@@ -1,33 +1,29 @@
-#include "earlier_output.h"
+#include "ptpack/env/earlier_output.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <elf.h>
-#include <endian.h>
 #include <string.h>
-#include <zlib.h>
 
+#include "ptpack/bundle/recognize.h"
 #include "ptpack/bundle/trailer.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+#include "squashfs.h"
 
 #define LARGEST_UNPACKER (128 * PT_MIB)
 
 enum {
     HEAD_SIZE = 512,
     TAR_MAGIC_AT = 257,
-    SQUASHFS_FOLDER_TABLE_AT = 72,
-    SQUASHFS_BLOCK_SIZE = 8192,
+    DEEPEST_ARCROOT = 64,
 };
 
 static bool starts_as_archive(const char head[HEAD_SIZE])
 {
-    static const char *const magics[] = { "\x1f\x8b", "BZh", "\3757zXZ", "\x28\xb5\x2f\xfd",
-                                          "PK\3\4" };
-    for (size_t i = 0; i < PT_COUNT(magics); i++)
-        if (memcmp(head, magics[i], strlen(magics[i])) == 0)
-            return true;
-    return memcmp(head + TAR_MAGIC_AT, "ustar", strlen("ustar")) == 0;
+    return pt_compression_name(head, HEAD_SIZE) || memcmp(head, "PK\3\4", strlen("PK\3\4")) == 0 ||
+           memcmp(head + TAR_MAGIC_AT, "ustar", strlen("ustar")) == 0;
 }
 
 /* Every archive of ours starts with the header, below --arcroot if that was given. */
@@ -53,47 +49,33 @@ static bool starts_with_header(int fd)
     return is_header;
 }
 
-/*
- * A SquashFS image keeps its folders' entries in a run of zlib blocks, each after its 16-bit size.
- * An entry ends in its type (1 for a folder), the length of its name less one, and that name.
- */
-static bool image_has_metadata(int fd, uint64_t size, const char head[HEAD_SIZE], bool *found,
-                               struct pt_error *err)
+static const struct pt_squashfs_entry *find_entry(const pt_squashfs_entries *entries,
+                                                  const char *path)
 {
-    static const char entry[] = "\1\0\6\0" PT_META_FOLDER;
-    enum {
-        ENTRY_SIZE = sizeof entry - 1,
-        IS_STORED = 0x8000
-    };
-    uint8_t packed[SQUASHFS_BLOCK_SIZE], plain[ENTRY_SIZE + SQUASHFS_BLOCK_SIZE] = { 0 };
-    uint64_t offset;
-    memcpy(&offset, head + SQUASHFS_FOLDER_TABLE_AT, sizeof offset);
-    offset = le64toh(offset);
-    while (!*found && offset < size && size - offset > sizeof(uint16_t)) {
-        uint16_t word;
-        if (!pt_read_at(fd, &word, sizeof word, offset, err))
-            return false;
-        offset += sizeof word;
-        size_t packed_size = le16toh(word) & (IS_STORED - 1);
-        if (!packed_size || packed_size > sizeof packed || packed_size > size - offset)
-            break;
-        if (!pt_read_at(fd, packed, packed_size, offset, err))
-            return false;
-        offset += packed_size;
-        uLongf plain_size = SQUASHFS_BLOCK_SIZE;
-        if (le16toh(word) & IS_STORED) {
-            plain_size = packed_size;
-            memcpy(plain + ENTRY_SIZE, packed, packed_size);
-        } else if (uncompress(plain + ENTRY_SIZE, &plain_size, packed, packed_size) != Z_OK) {
-            break;
-        }
-        *found = memmem(plain, ENTRY_SIZE + plain_size, entry, ENTRY_SIZE) != NULL;
-        memmove(plain, plain + plain_size, ENTRY_SIZE); /* an entry may span two blocks */
-    }
-    return true;
+    pt_each(entry, entries)
+        if (pt_equal(entry->name, pt_path_name(path)))
+            return entry;
+    return NULL;
 }
 
-bool pt_recognise_output(int fd, uint64_t size, bool *is_output, struct pt_error *err)
+/*
+ * An image of ours holds an env and nothing else, below --arcroot if that was given. One that a
+ * user made of an unpacked env has a state as well.
+ */
+static bool is_our_image(int fd)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    pt_squashfs_entries entries = pt_squashfs_list(arena, fd, NULL);
+    for (int depth = 0; entries.count == 1 && depth < DEEPEST_ARCROOT; depth++)
+        entries = pt_squashfs_list(arena, fd, entries.items);
+    const struct pt_squashfs_entry *metadata = find_entry(&entries, PT_META_FOLDER);
+    if (!metadata)
+        return false;
+    entries = pt_squashfs_list(arena, fd, metadata);
+    return find_entry(&entries, PT_HEADER_PATH) && !find_entry(&entries, PT_STATE_PATH);
+}
+
+bool pt_recognize_output(int fd, uint64_t size, bool *is_output, struct pt_error *err)
 {
     char head[HEAD_SIZE];
     *is_output = false;
@@ -101,8 +83,10 @@ bool pt_recognise_output(int fd, uint64_t size, bool *is_output, struct pt_error
         return true;
     if (!pt_read_at(fd, head, sizeof head, 0, err))
         return false;
-    if (memcmp(head, "hsqs", strlen("hsqs")) == 0)
-        return image_has_metadata(fd, size, head, is_output, err);
+    if (memcmp(head, "hsqs", strlen("hsqs")) == 0) {
+        *is_output = is_our_image(fd);
+        return true;
+    }
     uint8_t trailer[PT_TRAILER_SIZE];
     if (!pt_read_at(fd, trailer, sizeof trailer, size - sizeof trailer, err))
         return false;
@@ -111,15 +95,18 @@ bool pt_recognise_output(int fd, uint64_t size, bool *is_output, struct pt_error
     return true;
 }
 
-bool pt_recognise_unpacker(int fd, uint64_t size, bool *is_unpacker, struct pt_error *err)
+bool pt_recognize_unpacker(int fd, uint64_t size, bool *is_unpacker, struct pt_error *err)
 {
+    /* The first line of its --help, which every version has. */
+    static const char purpose[] = "Make a bundle from ptpack work at any path on this machine.";
     *is_unpacker = false;
-    if (size < SELFMAG || size > LARGEST_UNPACKER)
+    if (size < PT_TRAILER_SIZE || size > LARGEST_UNPACKER)
         return true;
     pt_auto(heap) char *bytes = pt_malloc(size);
     if (!pt_read_at(fd, bytes, size, 0, err))
         return false;
     *is_unpacker = memcmp(bytes, ELFMAG, SELFMAG) == 0 &&
-                   memmem(bytes, size, PT_HEADER_PATH, strlen(PT_HEADER_PATH));
+                   memmem(bytes, size, purpose, sizeof purpose) &&
+                   !pt_trailer_has_magic((const uint8_t *)bytes + size - PT_TRAILER_SIZE);
     return true;
 }

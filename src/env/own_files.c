@@ -1,8 +1,8 @@
 #include "own_files.h"
 
-#include "earlier_output.h"
 #include "ptpack/bundle/signature.h"
 #include "ptpack/env/content.h"
+#include "ptpack/env/earlier_output.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -84,8 +84,8 @@ static bool tell_by_content(const struct survey *survey, const struct pt_file *f
     bool is_key = false, is_output = false, is_unpacker = false;
     uint64_t size = file->entry.size;
     if ((key && !find_key(key, fd, size, &is_key, err)) ||
-        (may_be_output && !pt_recognise_output(fd, size, &is_output, err)) ||
-        (may_be_unpacker && !pt_recognise_unpacker(fd, size, &is_unpacker, err))) {
+        (may_be_output && !pt_recognize_output(fd, size, &is_output, err)) ||
+        (may_be_unpacker && !pt_recognize_unpacker(fd, size, &is_unpacker, err))) {
         pt_error_prepend(err, "%s", file->source);
         pt_file_check_unchanged(file, fd, err); /* which says why, if it has shrunk */
         return false;
@@ -126,8 +126,10 @@ static void say_why(struct pt_arena *arena, const struct pt_file *file, enum kin
         pt_note("leaving out %s: this command's output goes into it", file->source);
         break;
     case EARLIER_OUTPUT:
-        pt_note("leaving out %s: an earlier pack wrote it; --include %s brings it along",
-                file->source, pt_shell_quote(arena, file->entry.path));
+        /* What the user asked for with --add must not go missing under -q. */
+        (file->root->kind == PT_ROOT_ADDED ? pt_warn : pt_note)(
+            "leaving out %s: an earlier pack wrote it; --include %s brings it along", file->source,
+            pt_shell_quote(arena, file->entry.path));
         break;
     case ORDINARY:
         break;

@@ -1,9 +1,9 @@
 #include "redirection.h"
 
-#include <ctype.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ptpack/util/descriptors.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
@@ -37,17 +37,12 @@ static bool is_inherited(struct pt_arena *arena, const char *number, const struc
            ours.st_dev == status->st_dev && ours.st_ino == status->st_ino;
 }
 
-/* In a process's fd/, the mode of a link says what the descriptor was opened for. */
-static void add_outlets_of(struct outlets *outlets, const char *descriptors)
+static void add_outlets_of(struct outlets *outlets, const char *folder)
 {
-    pt_strings numbers = pt_list_folder(outlets->arena, AT_FDCWD, descriptors);
-    pt_each(number, &numbers) {
-        const char *path = pt_path_join(outlets->arena, descriptors, *number);
-        struct stat link, status;
-        if (lstat(path, &link) == 0 && (link.st_mode & (S_IRUSR | S_IWUSR)) == S_IWUSR &&
-            stat(path, &status) == 0 && !is_inherited(outlets->arena, *number, &status))
-            add_outlet(outlets, &status);
-    }
+    pt_descriptors writing = pt_writing_descriptors(outlets->arena, folder);
+    pt_each(each, &writing)
+        if (!each->also_reads && !is_inherited(outlets->arena, each->number, &each->file))
+            add_outlet(outlets, &each->file);
 }
 
 static void follow_pipe(struct outlets *outlets, struct pt_file_id id)
@@ -56,14 +51,10 @@ static void follow_pipe(struct outlets *outlets, struct pt_file_id id)
     /* Comparing the link's text touches no file of another process, which may be on a dead mount.
      */
     const char *name = pt_format(arena, "pipe:[%ju]", (uintmax_t)id.inode);
-    pt_strings processes = pt_list_folder(arena, AT_FDCWD, "/proc");
-    pt_each(process, &processes) {
-        if (!isdigit((unsigned char)**process))
-            continue;
-        const char *descriptors = pt_format(arena, "/proc/%s/fd", *process);
-        if (pt_equal(pt_read_link(arena, AT_FDCWD, pt_path_join(arena, descriptors, "0")), name))
-            add_outlets_of(outlets, descriptors);
-    }
+    pt_strings folders = pt_descriptor_folders(arena);
+    pt_each(folder, &folders)
+        if (pt_equal(pt_read_link(arena, AT_FDCWD, pt_path_join(arena, *folder, "0")), name))
+            add_outlets_of(outlets, *folder);
 }
 
 pt_file_ids pt_redirected_files(struct pt_arena *arena)

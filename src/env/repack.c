@@ -6,6 +6,7 @@
 #include "ptpack/bundle/tree.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 #include "walk.h"
 
@@ -18,6 +19,18 @@ static struct pt_root *restore_root(struct pt_env *env, const struct pt_root *pa
     *root = (struct pt_root){ packed->kind, source, .place = packed->place };
     pt_env_put_root(env, root);
     return root;
+}
+
+static void leave_kept_folders(struct pt_env *env)
+{
+    pt_strings names = pt_list_folder(env->arena, AT_FDCWD, env->prefix);
+    pt_each(name, &names) {
+        if (!pt_starts_with(*name, PT_KEPT_FOLDER))
+            continue;
+        const char *path = pt_path_join(env->arena, env->prefix, *name);
+        pt_note("leaving out %s: it is what ptunpack -f kept of an earlier env", path);
+        pt_env_keep_at_home(env, path);
+    }
 }
 
 bool pt_repack_read_metadata(struct pt_env *env, struct pt_error *err)
@@ -33,6 +46,7 @@ bool pt_repack_read_metadata(struct pt_env *env, struct pt_error *err)
     pt_each(name, &names)
         if (!pt_equal(*name, pt_path_name(PT_ROOTS_FOLDER)))
             pt_env_keep_at_home(env, pt_path_join(env->arena, folder, *name));
+    leave_kept_folders(env);
     pt_each(root, &env->unpacked_from->roots)
         if (pt_path_below((*root)->place, PT_ROOTS_FOLDER))
             restore_root(env, *root);

@@ -9,9 +9,8 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
+#include "ptpack/util/stage.h"
 #include "ptpack/util/walk.h"
-
-#define PT_STAGE_MARK ".ptpack-stage."
 
 enum action {
     TAKEN,
@@ -115,7 +114,7 @@ static bool examine(void *context, const struct pt_walk_entry *entry, void **ite
     candidate->file = file;
     candidate->match = pt_filters_match(walk->filters, file, folder->match);
     /* Another run may be at work in a stage, so it is not even looked at. */
-    if (*entry->name == '.' && strstr(entry->name, PT_STAGE_MARK)) {
+    if (pt_is_stage_name(entry->name)) {
         candidate->action = STAGE;
         *item = candidate;
         return true;

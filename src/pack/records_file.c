@@ -5,6 +5,7 @@
 #include "ptpack/relocate/leftover.h"
 #include "ptpack/relocate/plan.h"
 #include "ptpack/relocate/shebang.h"
+#include "ptpack/relocate/zip.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "records_outside.h"
@@ -24,7 +25,8 @@ static bool hash_and_search(struct visit *visit, const struct pt_matcher *matche
                             struct pt_error *err)
 {
     struct pt_file *file = visit->file;
-    if (!pt_search_file(visit->work, matcher, visit->fd, file->entry.size, &visit->search, err))
+    if (!pt_search_file(visit->work, matcher, file->entry.path, visit->fd, file->entry.size,
+                        &visit->search, err))
         return false;
     file->entry.sha256 = visit->search.sha256;
     file->hashed = true;
@@ -46,7 +48,8 @@ static bool check_bytecode_time(struct visit *visit, struct pt_error *err)
     return true;
 }
 
-static bool is_entry_point(const struct pt_file *file)
+/* conda writes entry points when it installs, and may note no hash for them. */
+static bool is_unclaimed_conda_script(const struct pt_file *file)
 {
     return !file->claims && file->package && file->package->kind == PT_PACKAGE_CONDA &&
            pt_path_below(file->entry.path, "bin");
@@ -87,7 +90,7 @@ static bool plan_prefixes(struct visit *visit, bool had_placeholder, struct pt_e
     if (search->is_text || (installed_at && !search->has_nul)) {
         if (!pt_plan_text(arena, search, installed_at, records, err))
             return false;
-        bool conda_wrote_it = installed_at || (file->root && is_entry_point(file));
+        bool conda_wrote_it = installed_at || (file->root && is_unclaimed_conda_script(file));
         return !conda_wrote_it || bind_script(visit, err);
     }
     return !installed_at || pt_plan_padded(arena, search, installed_at, records, err);
@@ -99,6 +102,8 @@ static bool note_leftover(struct visit *visit, struct pt_error *err)
     enum pt_leftover leftover;
     if (!pt_find_leftover(&visit->search, entry->path, &entry->records, &leftover, err))
         return false;
+    if (leftover == PT_LEFTOVER_NONE)
+        leftover = pt_find_leftover_in_zip(&visit->search, entry->path);
     if (leftover == PT_LEFTOVER_UNKNOWN)
         visit->remark = PT_REMARK_NOT_SEARCHED;
     else if (leftover == PT_LEFTOVER_FOUND)

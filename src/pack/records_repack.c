@@ -41,6 +41,9 @@ static bool read_own_tree(const struct pt_env *env, pt_repacks *repacks, struct 
                        pt_shell_quote(env->arena, env->prefix));
     }
     pt_matcher_add_state(env->arena, matcher, &repack->state, &repack->roots);
+    pt_each(former, &repack->state.former)
+        if (former->prefix)
+            pt_matcher_add_former(env->arena, matcher, former->prefix);
     pt_push(env->arena, repacks, repack);
     return true;
 }

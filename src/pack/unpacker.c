@@ -1,21 +1,16 @@
 #include "unpacker.h"
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "ptpack/bundle/trailer.h"
 #include "ptpack/elf/read.h"
 #include "ptpack/env/content.h"
+#include "ptpack/env/earlier_output.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
-
-enum {
-    LARGEST_UNPACKER = 64 * PT_MIB,
-};
 
 static const char *unpacker_path(struct pt_arena *arena)
 {
@@ -54,32 +49,28 @@ void pt_unpacker_warn_if_unfit(const struct pt_env *env, const char *arch)
                 file->source, pt_elf_arch(facts), arch, arch);
 }
 
-/* Any version's, for any architecture. A .run file holds a user's env as well, so it is not. */
-static bool is_unpacker_program(const struct pt_buffer *file)
-{
-    /* The first line of its --help, which every version has. */
-    static const char purpose[] = "Make a bundle from ptpack work at any path on this machine.";
-    return file->size > PT_TRAILER_SIZE && memcmp(file->bytes, ELFMAG, SELFMAG) == 0 &&
-           memmem(file->bytes, file->size, purpose, sizeof purpose) &&
-           !pt_trailer_has_magic((const uint8_t *)file->bytes + file->size - PT_TRAILER_SIZE);
-}
-
-bool pt_unpacker_may_replace(const char *path)
+/* PTPACK_UNPACKER may name any program. */
+static bool is_chosen_unpacker(const char *path, size_t size)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     pt_auto(buffer) struct pt_buffer found = { 0 };
     pt_auto(buffer) struct pt_buffer ours = { 0 };
     struct pt_error ignored;
+    return pt_read_file(AT_FDCWD, unpacker_path(arena), size, &ours, &ignored) &&
+           pt_read_file(AT_FDCWD, path, ours.size, &found, &ignored) && ours.size == found.size &&
+           memcmp(ours.bytes, found.bytes, ours.size) == 0;
+}
+
+bool pt_unpacker_may_replace(const char *path)
+{
     struct stat status;
     if (lstat(path, &status) < 0)
         return true;
-    if (!S_ISREG(status.st_mode) ||
-        !pt_read_file(AT_FDCWD, path, LARGEST_UNPACKER, &found, &ignored))
-        return false;
-    if (is_unpacker_program(&found))
-        return true;
-    return pt_read_file(AT_FDCWD, unpacker_path(arena), found.size, &ours, &ignored) &&
-           ours.size == found.size && memcmp(ours.bytes, found.bytes, ours.size) == 0;
+    pt_auto(fd) int fd = S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    struct pt_error ignored;
+    bool is_unpacker;
+    return fd >= 0 && pt_recognize_unpacker(fd, (uint64_t)status.st_size, &is_unpacker, &ignored) &&
+           (is_unpacker || is_chosen_unpacker(path, (size_t)status.st_size));
 }
 
 bool pt_unpacker_copy(const struct pt_env *env, int out, struct pt_error *err)

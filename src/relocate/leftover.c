@@ -50,21 +50,13 @@ static bool is_in_debug_section(Elf *elf, uint64_t offset)
     return false;
 }
 
-/* In data, a string may have a length or another string on either side, so those say little. */
-static bool may_be_path(const struct pt_hit *hit, bool is_text)
-{
-    if (hit->prefix->is_top_level)
-        return hit->starts_path && hit->ends_name;
-    return !hit->is_other_folder && !(is_text && hit->is_other_name);
-}
-
 static bool look_at(void *context, const struct pt_hit *hit)
 {
     struct looking *looking = context;
     while (looking->record && pt_record_end(looking->record) <= hit->offset)
         looking->record = pt_record_next(&looking->cursor);
     bool is_rewritten = looking->record && looking->record->offset <= hit->offset;
-    looking->found = !is_rewritten && may_be_path(hit, looking->is_text) &&
+    looking->found = !is_rewritten && pt_hit_may_be_path(hit, looking->is_text) &&
                      !is_in_debug_section(looking->elf, hit->offset);
     return !looking->found;
 }

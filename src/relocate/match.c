@@ -1,5 +1,6 @@
 #include "match.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "spelling.h"
@@ -38,6 +39,31 @@ static void read_context(enum pt_spelling spelling, const char *at, const char *
     context->end = to;
 }
 
+static bool is_printable(char byte)
+{
+    return (byte >= ' ' && byte <= '~') || byte == '\t' || byte == '\n' || byte == '\r';
+}
+
+/* A single character beside a path may well be its length, or the next item's type. */
+static bool starts_in_string(const struct context *before)
+{
+    const char *at = before->end;
+    while (at > before->start && is_printable(at[-1]))
+        at--;
+    return before->end - at != 1 && (at == before->start || !at[-1]);
+}
+
+static void judge_string_end(const struct context *after, bool goes_on, struct pt_hit *hit)
+{
+    const char *at = after->start;
+    while (at < after->end && is_printable(*at))
+        at++;
+    hit->is_before_nul = at < after->end && !*at;
+    hit->is_in_string =
+        at - after->start != 1 && (hit->is_before_nul || (at == after->end && goes_on));
+}
+
+/* After judge_end(). */
 static void judge_start(const struct matching *matching, struct pt_match *match)
 {
     size_t size = PT_MIN((size_t)(match->start - matching->start), PT_MATCH_CONTEXT);
@@ -46,6 +72,7 @@ static void judge_start(const struct matching *matching, struct pt_match *match)
     read_context(match->hit.spelling, match->start - size, match->start, &before);
     match->hit.starts_path =
         pt_starts_path(before.start, before.end, match->hit.prefix->is_top_level);
+    match->hit.is_in_string &= starts_in_string(&before);
 }
 
 static void judge_end(const struct matching *matching, struct pt_match *match)
@@ -54,21 +81,22 @@ static void judge_end(const struct matching *matching, struct pt_match *match)
     struct context after;
     read_context(match->hit.spelling, match->end, match->end + size, &after);
     match->hit.ends_name = pt_ends_name(after.start, after.end);
-    match->hit.is_other_name =
-        !match->hit.ends_name && (unsigned char)*after.start < 0x80 && *after.start != '%';
+    bool is_full_stop = after.end - after.start > 1 && *after.start == '.' &&
+                        !isalnum((unsigned char)after.start[1]);
+    match->hit.is_other_name = !match->hit.ends_name && (unsigned char)*after.start < 0x80 &&
+                               *after.start != '%' && !is_full_stop;
+    judge_string_end(&after, size == PT_MATCH_CONTEXT, &match->hit);
     match->hit.is_other_folder =
         !match->hit.ends_name && pt_continues_to_slash(after.start, after.end);
 }
 
-/* The longest prefix that ends a name wins, else the longest; of equals, the first offered. */
 static void offer(const struct matching *matching, enum pt_spelling spelling,
                   const struct pt_old_prefix *prefix, const char *start, const char *end)
 {
     struct pt_match match = { { .prefix = prefix, .spelling = spelling }, start, end };
     judge_end(matching, &match);
     const struct pt_hit *best = &matching->best->hit;
-    if (!best->prefix || match.hit.ends_name > best->ends_name ||
-        (match.hit.ends_name == best->ends_name && prefix->size > best->prefix->size))
+    if (pt_prefix_wins(prefix, match.hit.ends_name, best->prefix, best->ends_name))
         *matching->best = match;
 }
 

@@ -83,16 +83,16 @@ void pt_matcher_add_state(struct pt_arena *arena, struct pt_matcher *matcher,
 const struct pt_old_prefix *pt_matcher_at(const struct pt_matcher *matcher, const char *at,
                                           const char *end)
 {
-    const struct pt_old_prefix *longest = NULL, *whole = NULL;
+    const struct pt_old_prefix *best = NULL;
+    bool is_whole = false;
     const struct pt_matcher_node *node = &matcher->top;
     while (at < end && (node = pt_matcher_step(node, *at++))) {
-        if (!node->prefix)
-            continue;
-        longest = node->prefix;
-        if (pt_ends_name(at, end))
-            whole = node->prefix;
+        if (node->prefix && pt_prefix_wins(node->prefix, pt_ends_name(at, end), best, is_whole)) {
+            best = node->prefix;
+            is_whole = pt_ends_name(at, end);
+        }
     }
-    return whole ? whole : longest;
+    return best;
 }
 
 const struct pt_old_prefix *pt_matcher_above(const struct pt_matcher *matcher, const char *path)
@@ -136,7 +136,7 @@ bool pt_ends_name(const char *at, const char *end)
 {
     /* A full stop may end a sentence. */
     if (at < end && *at == '.')
-        return at + 1 == end || isspace((unsigned char)at[1]) || is_one_of(at[1], "\"'");
+        return at + 1 == end || isspace((unsigned char)at[1]) || is_one_of(at[1], "\"'`)]}<>,;");
     return at == end || !is_name_byte(*at) || is_wide_punctuation(at, end);
 }
 

@@ -30,8 +30,8 @@ static bool keep_hit(void *context, const struct pt_hit *hit)
     return true;
 }
 
-bool pt_search_file(struct pt_arena *arena, const struct pt_matcher *matcher, int fd, uint64_t size,
-                    struct pt_file_search *search, struct pt_error *err)
+bool pt_search_file(struct pt_arena *arena, const struct pt_matcher *matcher, const char *path,
+                    int fd, uint64_t size, struct pt_file_search *search, struct pt_error *err)
 {
     *search = (struct pt_file_search){ .fd = fd, .size = size, .matcher = matcher };
     struct keeping keeping = { arena, search };
@@ -52,7 +52,7 @@ bool pt_search_file(struct pt_arena *arena, const struct pt_matcher *matcher, in
     search->is_text = !search->has_nul;
     if (search->has_nul || !search->hits.count)
         return true;
-    return pt_is_text(fd, size, search->hits.items[0].offset, &search->is_text, err);
+    return pt_is_text(search, path, &search->is_text, err);
 }
 
 bool pt_search_each_hit(const struct pt_file_search *search, pt_hit_fn *visit, void *context,

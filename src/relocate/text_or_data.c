@@ -6,34 +6,72 @@
 
 #include "ptpack/util/file.h"
 #include "ptpack/util/json.h"
+#include "ptpack/util/path.h"
 
 enum {
-    /* Data that is longer has control characters, if only in its lengths. */
     HEAD_SIZE = 256 * 1024,
-    PHP_LENGTH_DIGITS = 8,
+    /* Text does not parse as this many strings in a row by chance. */
+    CONVINCING_STRINGS = 8,
 };
 
+/* Parses the head of a file. */
 struct parser {
+    const struct pt_file_search *search;
+    const uint8_t *start;
     const uint8_t *at;
     const uint8_t *end;
-    const uint8_t *path;
-    bool has_counted_path; /* the path lay in a string that had a length */
+    uint64_t unread; /* the bytes that follow `end` */
+    size_t strings;
+    bool has_counted_path; /* a hit lay in a string that had a length */
+    bool is_cut;           /* all was sound up to `end` */
 };
+
+static bool has_hit_in(const struct pt_file_search *search, uint64_t offset, uint64_t size)
+{
+    size_t low = 0, high = search->hits.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (search->hits.items[middle].offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < search->hits.count && search->hits.items[low].offset - offset < size;
+}
 
 static bool take_bytes(struct parser *parser, uint64_t size)
 {
-    if (size > (uint64_t)(parser->end - parser->at))
-        return false;
-    parser->at += size;
-    return true;
+    uint64_t left = (uint64_t)(parser->end - parser->at);
+    if (size <= left) {
+        parser->at += size;
+        return true;
+    }
+    parser->is_cut = size - left == parser->unread ||
+                     (size - left < parser->unread && parser->strings >= CONVINCING_STRINGS);
+    return false;
 }
 
 static bool take_counted(struct parser *parser, uint64_t size)
 {
-    const uint8_t *start = parser->at;
+    uint64_t offset = (uint64_t)(parser->at - parser->start);
     if (!take_bytes(parser, size))
         return false;
-    parser->has_counted_path |= start <= parser->path && parser->path < parser->at;
+    parser->strings++;
+    parser->has_counted_path |= has_hit_in(parser->search, offset, size);
+    return true;
+}
+
+/* Whether to parse on. In a file that goes on, taking the next byte finds the cut. */
+static bool has_more(const struct parser *parser)
+{
+    return parser->at < parser->end || parser->unread;
+}
+
+static bool take_byte(struct parser *parser, uint8_t *byte)
+{
+    if (!take_bytes(parser, 1))
+        return false;
+    *byte = parser->at[-1];
     return true;
 }
 
@@ -58,16 +96,17 @@ static bool take_big_endian(struct parser *parser, size_t size, uint64_t *number
 static bool take_varint(struct parser *parser, uint64_t *number)
 {
     *number = 0;
-    for (int shift = 0; shift < 64 && parser->at < parser->end; shift += 7) {
-        *number |= (uint64_t)(*parser->at & 0x7f) << shift;
-        if (*parser->at++ < 0x80)
+    uint8_t byte;
+    for (int shift = 0; shift < 64 && take_byte(parser, &byte); shift += 7) {
+        *number |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
             return true;
     }
     return false;
 }
 
 /* Writers put the fields in order, which text that parses by chance does not. */
-static bool is_protobuf(struct parser parser)
+static bool take_fields(struct parser *parser, uint64_t size)
 {
     enum {
         VARINT = 0,
@@ -75,23 +114,38 @@ static bool is_protobuf(struct parser parser)
         COUNTED = 2,
         FIXED32 = 5
     };
-    /* Of the tags, only those of the first three fields are no printable characters. */
-    if (*parser.at >= ' ' && parser.end[-1] == '\n')
-        return false;
-    for (uint64_t last_field = 1; parser.at < parser.end;) {
+    uint64_t end = (uint64_t)(parser->at - parser->start) + size;
+    for (uint64_t last_field = 1; (uint64_t)(parser->at - parser->start) < end;) {
         uint64_t tag, number;
-        if (!take_varint(&parser, &tag) || tag >> 3 < last_field)
+        if (!take_varint(parser, &tag) || tag >> 3 < last_field)
             return false;
         last_field = tag >> 3;
         uint64_t type = tag & 7;
         bool is_field = false;
         if (type == VARINT || type == COUNTED)
             is_field =
-                take_varint(&parser, &number) && (type == VARINT || take_counted(&parser, number));
+                take_varint(parser, &number) && (type == VARINT || take_counted(parser, number));
         else if (type == FIXED64 || type == FIXED32)
-            is_field = take_bytes(&parser, type == FIXED64 ? 8 : 4);
+            is_field = take_bytes(parser, type == FIXED64 ? 8 : 4);
         if (!is_field)
             return false;
+    }
+    return (uint64_t)(parser->at - parser->start) == end;
+}
+
+static bool is_protobuf(struct parser parser)
+{
+    return take_fields(&parser, parser.search->size) ? parser.has_counted_path : parser.is_cut;
+}
+
+/* Messages in a row, each after its length. */
+static bool is_protobuf_stream(struct parser parser)
+{
+    while (has_more(&parser)) {
+        uint64_t size;
+        if (!take_varint(&parser, &size) || size > parser.search->size ||
+            !take_fields(&parser, size))
+            return parser.is_cut;
     }
     return parser.has_counted_path;
 }
@@ -101,8 +155,10 @@ typedef bool item_fn(struct parser *parser, uint64_t *missing);
 
 static bool take_msgpack_item(struct parser *parser, uint64_t *missing)
 {
-    uint8_t type = *parser->at++;
+    uint8_t type;
     uint64_t size;
+    if (!take_byte(parser, &type))
+        return false;
     if (type >= 0x80 && type <= 0x9f) { /* a short map or array */
         *missing += (uint64_t)(type & 0xf) * (type < 0x90 ? 2 : 1);
         return true;
@@ -128,8 +184,11 @@ static bool take_cbor_item(struct parser *parser, uint64_t *missing)
         TAG = 6,
         ONE_BYTE_FOLLOWS = 24
     };
-    unsigned type = *parser->at >> 5;
-    uint64_t number = *parser->at++ & 0x1f;
+    uint8_t first;
+    if (!take_byte(parser, &first))
+        return false;
+    unsigned type = first >> 5;
+    uint64_t number = first & 0x1f;
     if (number > ONE_BYTE_FOLLOWS + 3 ||
         (number >= ONE_BYTE_FOLLOWS &&
          !take_big_endian(parser, 1U << (number - ONE_BYTE_FOLLOWS), &number)))
@@ -145,33 +204,46 @@ static bool take_cbor_item(struct parser *parser, uint64_t *missing)
 /* One value, or several in a row. Letters are values too, so none at the top may start with one. */
 static bool is_nested_data(struct parser parser, item_fn *take_item)
 {
-    while (parser.at < parser.end) {
-        if (*parser.at < 0x80)
+    while (has_more(&parser)) {
+        if (parser.at < parser.end && *parser.at < 0x80)
             return false;
         for (uint64_t missing = 1; missing; missing--)
-            if (parser.at == parser.end || !take_item(&parser, &missing))
-                return false;
+            if (!take_item(&parser, &missing))
+                return parser.is_cut;
     }
     return parser.has_counted_path;
 }
 
-/* PHP's s:9:"/the/path"; and, in a file that starts as bencode does, 9:/the/path */
-static bool follows_decimal_length(const char *head, size_t size, size_t path_offset)
+/* As in d4:path9:/the/pathe */
+static bool is_bencode(const char *head, size_t size)
 {
-    const char *at = head + path_offset;
-    bool is_quoted = at > head && at[-1] == '"';
-    const char *colon = at - is_quoted;
-    if (colon == head || *--colon != ':')
-        return false;
-    const char *digits = colon;
-    while (digits > head && colon - digits < PHP_LENGTH_DIGITS && isdigit((uint8_t)digits[-1]))
-        digits--;
-    size_t length = strtoul(digits, NULL, 10);
-    if (digits == colon || length >= size - path_offset)
-        return false;
-    if (is_quoted)
-        return pt_starts_with(at + length, "\";");
-    return strchr("dl", *head) && isdigit((uint8_t)head[1]) && head[size - 1] == 'e';
+    size_t openers = strspn(head, "dl"), digits = strspn(head + openers, "0123456789");
+    return openers && digits && head[openers + digits] == ':' &&
+           (size == HEAD_SIZE || head[size - 1] == 'e');
+}
+
+/* Looks for a hit in PHP's s:9:"/the/path"; whose quotes are escaped in JSON and SQL. */
+static bool find_php_string(const struct pt_file_search *search, const char *chunk,
+                            uint64_t chunk_offset, bool *found, struct pt_error *err)
+{
+    for (const char *at = chunk; !*found && (at = strstr(at, "s:")); at++) {
+        if (!isdigit((uint8_t)at[2]))
+            continue;
+        char *text;
+        uint64_t length = strtoull(at + 2, &text, 10);
+        size_t quote_size = pt_starts_with(text, ":\\\"") ? 2 : 1;
+        if (*text != ':' || text[quote_size] != '"' || length > search->size)
+            continue;
+        uint64_t start = chunk_offset + (uint64_t)(text - chunk) + 1 + quote_size;
+        uint64_t last = start + length + quote_size - 1;
+        char end[2];
+        if (last + sizeof end > search->size || !has_hit_in(search, start, length))
+            continue;
+        if (!pt_read_at(search->fd, end, sizeof end, last, err))
+            return false;
+        *found = memcmp(end, "\";", sizeof end) == 0;
+    }
+    return true;
 }
 
 /* Archives, PDF and R's ASCII serialization look like text, and hold lengths or offsets. */
@@ -185,17 +257,14 @@ static bool has_data_magic(const char *head)
     return false;
 }
 
-static bool is_known_data(const char *head, size_t size, bool is_whole, uint64_t path_offset)
+static bool is_known_data(const struct pt_file_search *search, const char *head, size_t size)
 {
-    if (has_data_magic(head))
-        return true;
-    if (path_offset >= size)
-        return false;
     const uint8_t *start = (const uint8_t *)head;
-    const struct parser parser = { start, start + size, .path = start + path_offset };
-    return follows_decimal_length(head, size, path_offset) ||
-           (is_whole && (is_protobuf(parser) || is_nested_data(parser, take_msgpack_item) ||
-                         is_nested_data(parser, take_cbor_item)));
+    const struct parser parser = { search, start, start, start + size,
+                                   .unread = search->size - size };
+    return has_data_magic(head) || is_bencode(head, size) || is_protobuf(parser) ||
+           is_protobuf_stream(parser) || is_nested_data(parser, take_msgpack_item) ||
+           is_nested_data(parser, take_cbor_item);
 }
 
 /* Text has those from the bell to shift-in, the end mark of DOS, and escape. */
@@ -205,20 +274,39 @@ static bool has_data_controls(const char *bytes)
                           "\x1c\x1d\x1e\x1f") != NULL;
 }
 
-bool pt_is_text(int fd, uint64_t size, uint64_t path_offset, bool *is_text, struct pt_error *err)
+/* Scripts and settings may hold any byte, as in a prompt. */
+static bool has_text_name(const char *path)
 {
-    pt_auto(heap) char *chunk = pt_malloc(PT_MIN(size, HEAD_SIZE) + 1);
-    *is_text = true;
-    for (uint64_t done = 0; done < size && *is_text;) {
-        size_t chunk_size = PT_MIN(size - done, HEAD_SIZE);
-        if (!pt_read_at(fd, chunk, chunk_size, done, err))
+    static const char *const suffixes[] = {
+        ".sh", ".bash", ".zsh", ".csh",  ".fish", ".py",   ".pth", ".pl",   ".pm",
+        ".R",  ".r",    ".rb",  ".lua",  ".tcl",  ".jl",   ".js",  ".mk",   ".cmake",
+        ".pc", ".la",   ".cfg", ".conf", ".ini",  ".toml", ".yml", ".yaml", ".json",
+    };
+    for (size_t i = 0; i < PT_COUNT(suffixes); i++)
+        if (pt_ends_with(path, suffixes[i]))
+            return true;
+    return pt_starts_with(path, "bin/activate") || strstr(path, "activate.d/") ||
+           pt_equal(pt_path_name(path), "Makefile");
+}
+
+bool pt_is_text(const struct pt_file_search *search, const char *path, bool *is_text,
+                struct pt_error *err)
+{
+    pt_auto(heap) char *chunk = pt_malloc(PT_MIN(search->size, HEAD_SIZE) + 1);
+    bool is_named_text = has_text_name(path), is_data = false;
+    for (uint64_t done = 0; done < search->size && !is_data;) {
+        size_t size = PT_MIN(search->size - done, HEAD_SIZE);
+        if (!pt_read_at(search->fd, chunk, size, done, err))
             return false;
-        chunk[chunk_size] = '\0';
+        chunk[size] = '\0';
         if (!done && pt_starts_with(chunk, "#!"))
             break;
-        *is_text = !has_data_controls(chunk) &&
-                   (done || !is_known_data(chunk, chunk_size, chunk_size == size, path_offset));
-        done += chunk_size;
+        is_data = !is_named_text &&
+                  (has_data_controls(chunk) || (!done && is_known_data(search, chunk, size)));
+        if (!find_php_string(search, chunk, done, &is_data, err))
+            return false;
+        done += size;
     }
+    *is_text = !is_data;
     return true;
 }

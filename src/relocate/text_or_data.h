@@ -1,9 +1,8 @@
 /* Telling text, in any encoding, from data in which a string must keep its length. */
 #pragma once
 
-#include <stdint.h>
+#include "ptpack/relocate/search.h"
 
-#include "ptpack/util/error.h"
-
-/* For a file without a NUL, whose first old prefix starts at `path_offset`. */
-bool pt_is_text(int fd, uint64_t size, uint64_t path_offset, bool *is_text, struct pt_error *err);
+/* For a file that has hits and no NUL. */
+bool pt_is_text(const struct pt_file_search *search, const char *path, bool *is_text,
+                struct pt_error *err);

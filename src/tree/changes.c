@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "in_use.h"
 #include "listing.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/relocate/bytecode.h"
@@ -18,6 +19,7 @@ struct comparison {
     struct pt_state state;
     struct timespec extracted; /* when the last file had been written, or zero if unknown */
     pt_listing listing;
+    struct pt_open_files *open_files;
     pt_tree_changes *changes;
 };
 
@@ -43,10 +45,24 @@ static bool is_untouched(const struct comparison *comparison, const struct pt_en
            found->mtime.tv_nsec == 0;
 }
 
+/* Opening every file would be slow on a network, so only logs get the surer test. */
+static bool is_being_written(const struct comparison *comparison, const struct pt_disk_entry *found)
+{
+    if (pt_has_visible_writer(comparison->open_files, found->device, found->inode))
+        return true;
+    if (!pt_is_log_name(found->path))
+        return false;
+    pt_auto(fd) int fd =
+        openat(comparison->folder, found->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    return fd >= 0 && pt_is_open_for_writing(comparison->open_files, fd);
+}
+
 static enum pt_change_kind compare_file(const struct comparison *comparison,
                                         const struct pt_entry *entry,
                                         const struct pt_disk_entry *found)
 {
+    if (is_being_written(comparison, found))
+        return PT_CHANGE_UNKNOWN;
     struct pt_error problem;
     if (is_untouched(comparison, entry, found) ||
         pt_restore_file(comparison->folder, &comparison->tree->entries, &comparison->state, entry,
@@ -90,14 +106,18 @@ static bool compare_entry(void *context, size_t index, struct pt_error *err)
     const struct comparison *comparison = context;
     const struct pt_disk_entry *found = &comparison->listing.items[index];
     comparison->changes->items[index] =
-        (struct pt_tree_change){ found->path, kind_of(comparison, found), S_ISDIR(found->mode) };
+        (struct pt_tree_change){ found->path, kind_of(comparison, found), S_ISDIR(found->mode),
+                                 pt_is_metadata(found->path) };
     return pt_not_interrupted(err);
 }
 
 bool pt_find_changes(const struct pt_tree *tree, int folder, pt_tree_changes *changes,
                      struct pt_error *err)
 {
-    struct comparison comparison = { .tree = tree, .folder = folder, .changes = changes };
+    struct comparison comparison = { .tree = tree,
+                                     .folder = folder,
+                                     .open_files = pt_open_files_new(tree->arena),
+                                     .changes = changes };
     if (!pt_tree_read_state(tree, &comparison.state, err) ||
         !pt_list_tree(tree->arena, folder, &tree->entries, &comparison.listing, err))
         return false;

@@ -1,6 +1,5 @@
 #include "in_use.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <linux/magic.h>
 #include <pthread.h>
@@ -9,6 +8,7 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+#include "ptpack/util/descriptors.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/table.h"
@@ -27,26 +27,19 @@ struct pt_open_files *pt_open_files_new(struct pt_arena *arena)
     return files;
 }
 
-static const char *inode_key(struct pt_arena *arena, const struct stat *status)
+static const char *inode_key(struct pt_arena *arena, dev_t device, ino_t inode)
 {
-    return pt_format(arena, "%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
+    return pt_format(arena, "%ju:%ju", (uintmax_t)device, (uintmax_t)inode);
 }
 
-static void add_files_of(struct pt_open_files *files, const char *pid)
+static void add_files_of(struct pt_open_files *files, const char *folder)
 {
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
-    pt_auto(fd) int folder =
-        open(pt_format(work, "/proc/%s/fd", pid), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return;
-    pt_strings numbers = pt_list_folder(work, folder, ".");
-    pt_each(number, &numbers) {
-        /* The link's own mode tells how the file was opened. */
-        struct stat link, file;
-        if (fstatat(folder, *number, &link, AT_SYMLINK_NOFOLLOW) < 0 || !(link.st_mode & S_IWUSR) ||
-            fstatat(folder, *number, &file, 0) < 0 || !S_ISREG(file.st_mode))
+    pt_descriptors writing = pt_writing_descriptors(work, folder);
+    pt_each(each, &writing) {
+        if (!S_ISREG(each->file.st_mode))
             continue;
-        const char *key = inode_key(files->arena, &file);
+        const char *key = inode_key(files->arena, each->file.st_dev, each->file.st_ino);
         pt_table_put(files->arena, &files->by_inode, key, key);
     }
 }
@@ -55,13 +48,19 @@ static void fill_once(struct pt_open_files *files)
 {
     pthread_mutex_lock(&files->lock);
     if (!files->is_filled) {
-        pt_strings names = pt_list_folder(files->arena, AT_FDCWD, "/proc");
-        pt_each(name, &names)
-            if (isdigit((unsigned char)**name))
-                add_files_of(files, *name);
+        pt_strings folders = pt_descriptor_folders(files->arena);
+        pt_each(folder, &folders)
+            add_files_of(files, *folder);
         files->is_filled = true;
     }
     pthread_mutex_unlock(&files->lock);
+}
+
+bool pt_has_visible_writer(struct pt_open_files *files, dev_t device, ino_t inode)
+{
+    fill_once(files);
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    return pt_table_get(&files->by_inode, inode_key(arena, device, inode)) != NULL;
 }
 
 /* Network file systems refuse leases for reasons of their own. */
@@ -88,10 +87,8 @@ bool pt_is_open_for_writing(struct pt_open_files *files, int fd)
         if (errno == EAGAIN)
             return true;
     }
-    fill_once(files);
-    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     struct stat status;
-    return fstat(fd, &status) == 0 && pt_table_get(&files->by_inode, inode_key(arena, &status));
+    return fstat(fd, &status) == 0 && pt_has_visible_writer(files, status.st_dev, status.st_ino);
 }
 
 bool pt_is_log_name(const char *path)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "ptpack/util/memory.h"
 
@@ -10,5 +11,7 @@ struct pt_open_files;
 struct pt_open_files *pt_open_files_new(struct pt_arena *arena);
 /* `fd` is open for reading. Writers on other hosts cannot be seen. */
 bool pt_is_open_for_writing(struct pt_open_files *files, int fd);
+/* The same as far as /proc shows it, which needs no descriptor. */
+bool pt_has_visible_writer(struct pt_open_files *files, dev_t device, ino_t inode);
 /* By its path in the tree. */
 bool pt_is_log_name(const char *path);

@@ -33,6 +33,8 @@ static bool examine(void *context, const struct pt_walk_entry *entry, void **ite
     *found = (struct pt_disk_entry){
         .path = pt_path_join(lister->arena, folder->path, entry->name),
         .mode = status.st_mode,
+        .device = status.st_dev,
+        .inode = status.st_ino,
         .size = (uint64_t)status.st_size,
         .mtime = status.st_mtim,
         .ctime = status.st_ctim,

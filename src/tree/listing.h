@@ -9,6 +9,8 @@
 struct pt_disk_entry {
     const char *path;
     mode_t mode;
+    dev_t device;
+    ino_t inode;
     uint64_t size;
     struct timespec mtime;
     struct timespec ctime;

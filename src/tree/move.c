@@ -1,10 +1,13 @@
 #include "ptpack/tree/move.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "move_apply.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/relocate/prefix.h"
+#include "ptpack/tree/claims.h"
+#include "ptpack/tree/restore.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/lock.h"
 #include "ptpack/util/path.h"
@@ -46,6 +49,33 @@ static bool has_lock(const struct pt_tree *tree)
     return false;
 }
 
+/* An unpacker that knows no claims leaves conda's hashes as they were. */
+static bool has_stale_claims(const struct pt_tree *tree, const struct pt_state *state)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    struct pt_claimed_files claimed;
+    struct pt_error ignored; /* what cannot be read cannot be repaired */
+    if (!pt_claimed_files_predict(arena, tree->fd, &tree->entries, state, &state->current, &claimed,
+                                  &ignored))
+        return false;
+    pt_each(entry, &tree->entries)
+        if ((*entry)->claim_fields.count &&
+            !pt_restore_file(tree->fd, &tree->entries, state,
+                             pt_entry_expecting_claims(arena, *entry, &claimed), -1, &ignored) &&
+            pt_restore_file(tree->fd, &tree->entries, state, *entry, -1, &ignored))
+            return true;
+    return false;
+}
+
+/* For a tree that is where it should be. Whoever may not write in it can only use it. */
+static bool has_work_left(const struct pt_tree *tree, const struct pt_state *state)
+{
+    if (state->unfinished.count || has_lock(tree))
+        return true;
+    return faccessat(tree->fd, PT_META_FOLDER, W_OK, 0) == 0 &&
+           (state->left.count || has_stale_claims(tree, state));
+}
+
 static bool check_meta_folder(const struct pt_tree *tree, struct pt_error *err)
 {
     struct stat status;
@@ -81,7 +111,7 @@ static bool move_tree(const struct pt_tree *tree, const struct pt_placement *wan
     if (!pt_tree_read_state(tree, &state, err))
         return false;
     struct pt_placement to = new_placement(tree, &state, wanted);
-    if (pt_placement_equal(&state.current, &to) && !state.unfinished.count && !has_lock(tree)) {
+    if (pt_placement_equal(&state.current, &to) && !has_work_left(tree, &state)) {
         *moved = (struct pt_moved){ .placement = to, .was_in_place = true };
         return true;
     }

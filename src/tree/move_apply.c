@@ -12,6 +12,11 @@
 #include "ptpack/util/pool.h"
 #include "ptpack/util/table.h"
 
+enum {
+    /* With more, the state says that any file may have been left, and so stays small. */
+    LEFT_LIMIT = 100,
+};
+
 struct move {
     const struct pt_tree *tree;
     const struct pt_move_plan *plan;
@@ -125,6 +130,39 @@ static bool replace_files(struct move *move, const struct pt_state *state,
            pt_parallel(move->folders.count, flush_folder, move, err);
 }
 
+static void add_former(struct pt_arena *arena, struct pt_state *state,
+                       const struct pt_placement *placement)
+{
+    pt_each(known, &state->former)
+        if (pt_placement_equal(known, placement))
+            return;
+    if (!pt_placement_equal(&state->current, placement))
+        pt_push(arena, &state->former, *placement);
+}
+
+/* So that the next run moves it, or names it again. */
+static void note_what_is_left(struct pt_arena *arena, const struct pt_move_plan *plan,
+                              const struct pt_state *before, struct pt_state *after)
+{
+    const pt_strings *lists[] = { &plan->in_use, &plan->unsearched, &plan->not_rewritable };
+    for (size_t i = 0; i < PT_COUNT(lists); i++)
+        pt_each(path, lists[i])
+            pt_push(arena, &after->left, *path);
+    if (!after->left.count)
+        return;
+    if (after->left.count > LEFT_LIMIT) {
+        after->left.count = 1;
+        after->left.items[0] = "";
+    }
+    const struct pt_placement *placement;
+    for (size_t i = 0; (placement = pt_state_placement(before, i)); i++)
+        add_former(arena, after, placement);
+    pt_each(former, &before->former)
+        add_former(arena, after, former);
+    pt_each(name, &before->other_names)
+        add_former(arena, after, &(struct pt_placement){ .prefix = *name });
+}
+
 bool pt_apply_move(const struct pt_tree *tree, const struct pt_state *state,
                    const struct pt_placement *to, const struct pt_move_plan *plan,
                    struct pt_error *err)
@@ -138,6 +176,7 @@ bool pt_apply_move(const struct pt_tree *tree, const struct pt_state *state,
     set_read_only_folders(&move, false);
     struct pt_state after = { .current = *to, .touched = state->touched };
     pt_state_add_real_name(tree->arena, &after, to->prefix);
+    note_what_is_left(tree->arena, plan, state, &after);
     return (replaced && pt_tree_write_state(tree->fd, &after, true, err)) ||
            pt_hint(err, "Nothing is lost: run the same command again to finish.");
 }

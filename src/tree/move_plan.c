@@ -32,16 +32,32 @@ struct step {
     bool is_unsearched;
 };
 
+/* Where a file may have been relocated for. */
+struct origins {
+    struct pt_state state;
+    struct pt_matcher matcher;
+};
+
 struct planning {
     const struct pt_tree *tree;
     const struct pt_state *state;
     const struct pt_placement *to;
     const pt_listing *listing;
-    struct pt_matcher matcher;
+    const struct origins *usual;
+    const struct origins *of_left; /* for what earlier moves left behind */
     struct pt_open_files *open_files;
     struct step *steps;
     struct pt_claimed_files claimed;
 };
+
+/* Another env may lie at a former prefix now, so that counts only for what was left. */
+static const struct origins *origins_of(const struct planning *planning, const char *path)
+{
+    pt_each(left, &planning->state->left)
+        if (!**left || pt_path_below(path, *left))
+            return planning->of_left;
+    return planning->usual;
+}
 
 static struct pt_entry *new_entry_as_found(const struct planning *planning,
                                            const struct pt_disk_entry *found, struct step *step)
@@ -54,14 +70,14 @@ static struct pt_entry *new_entry_as_found(const struct planning *planning,
 }
 
 /* Not if it is mounted, or lies in a folder that the user added and we may not write in. */
-static bool can_be_replaced(const struct planning *planning, const char *path)
+static bool can_be_replaced(const struct planning *planning, const struct pt_disk_entry *found)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     const struct pt_tree *tree = planning->tree;
-    const char *folder = pt_path_parent(arena, path);
+    const char *folder = pt_path_parent(arena, found->path);
     bool is_own_folder = !*folder || pt_entries_find(&tree->entries, folder);
-    return (is_own_folder || faccessat(tree->fd, folder, W_OK, 0) == 0) &&
-           !pt_is_mount_point(tree->fd, path);
+    return (is_own_folder || faccessat(tree->fd, folder, W_OK, 0) == 0) && !found->is_mounted &&
+           !pt_is_mount_point(tree->fd, found->path);
 }
 
 static bool plan_link(const struct planning *planning, const struct pt_disk_entry *found,
@@ -71,13 +87,14 @@ static bool plan_link(const struct planning *planning, const struct pt_disk_entr
     const char *target = pt_read_link(arena, planning->tree->fd, found->path);
     if (!target)
         return pt_fail_errno(err, "reading");
+    const struct origins *origins = origins_of(planning, found->path);
     if (step->listed && step->listed->type == PT_ENTRY_SYMLINK)
-        step->from = pt_link_placement(planning->state, step->listed, target);
+        step->from = pt_link_placement(&origins->state, step->listed, target);
     step->is_edited_or_added = !step->from;
-    const struct pt_old_prefix *prefix = pt_matcher_above(&planning->matcher, target);
+    const struct pt_old_prefix *prefix = pt_matcher_above(&origins->matcher, target);
     if (!step->is_edited_or_added) {
         step->entry = step->listed;
-    } else if (prefix && !can_be_replaced(planning, found->path)) {
+    } else if (prefix && !can_be_replaced(planning, found)) {
         step->keeps_old_prefix = true;
     } else if (prefix) {
         struct pt_entry *entry = new_entry_as_found(planning, found, step);
@@ -114,7 +131,7 @@ static bool plan_edited_or_added(const struct planning *planning, const struct p
                       pt_is_open_for_writing(planning->open_files, search->fd);
     if (step->is_in_use)
         return true;
-    bool is_rewritten = records.count && can_be_replaced(planning, found->path);
+    bool is_rewritten = records.count && can_be_replaced(planning, found);
     step->keeps_old_prefix = !is_rewritten || leftover != PT_LEFTOVER_NONE;
     if (is_rewritten) {
         struct pt_entry *entry = new_entry_as_found(planning, found, step);
@@ -133,6 +150,15 @@ static bool looks_untouched(const struct pt_entry *entry, const struct pt_disk_e
            found->mtime.tv_sec == (state->touched ? state->touched : entry->mtime);
 }
 
+/* A file that is as it was unpacked may still be a log that a job has only just opened. */
+static void plan_unchanged(const struct planning *planning, int fd, struct step *step)
+{
+    step->is_in_use = pt_relocation_differs(step->listed, step->from, planning->to) &&
+                      pt_is_open_for_writing(planning->open_files, fd);
+    if (!step->is_in_use)
+        step->entry = step->listed;
+}
+
 static bool plan_file(const struct planning *planning, const struct pt_disk_entry *found,
                       struct step *step, struct pt_error *err)
 {
@@ -145,20 +171,21 @@ static bool plan_file(const struct planning *planning, const struct pt_disk_entr
         openat(planning->tree->fd, found->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return pt_fail_errno(err, "opening");
+    const struct origins *origins = origins_of(planning, found->path);
     if (listed && pt_entry_is_relocated(listed) &&
-        !pt_find_placement(listed, fd, planning->state, &step->from, err))
+        !pt_find_placement(listed, fd, &origins->state, &step->from, err))
         return false;
     if (step->from) {
-        step->entry = listed;
+        plan_unchanged(planning, fd, step);
         return true;
     }
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
     struct pt_file_search search;
-    if (!pt_search_file(work, &planning->matcher, fd, found->size, &search, err))
+    if (!pt_search_file(work, &origins->matcher, found->path, fd, found->size, &search, err))
         return false;
     if (listed && pt_digest_equal(&search.sha256, &listed->sha256)) {
-        step->entry = listed;
         step->from = &pt_as_packed;
+        plan_unchanged(planning, fd, step);
         return true;
     }
     return plan_edited_or_added(planning, found, &search, step, err);
@@ -170,8 +197,8 @@ static bool plan_step(void *context, size_t index, struct pt_error *err)
     const struct pt_disk_entry *found = &planning->listing->items[index];
     struct step *step = &planning->steps[index];
     step->listed = pt_entries_find(&planning->tree->entries, found->path);
-    if (!step->listed && (pt_is_metadata(found->path) || pt_is_temp_name(found->path) ||
-                          pt_starts_with(found->path, PT_KEPT_FOLDER)))
+    if (!step->listed &&
+        (pt_is_metadata(found->path) || pt_is_temp_name(found->path) || found->is_mounted))
         return true;
     bool planned = true;
     if (S_ISLNK(found->mode))
@@ -179,7 +206,7 @@ static bool plan_step(void *context, size_t index, struct pt_error *err)
     else if (S_ISREG(found->mode))
         planned = plan_file(planning, found, step, err);
     else if (S_ISDIR(found->mode))
-        step->is_unsearched = !step->listed && (found->read_error || found->is_mounted);
+        step->is_unsearched = !step->listed && found->read_error;
     if (planned)
         return true;
     if (step->listed || !pt_not_interrupted(err))
@@ -212,12 +239,92 @@ static void add_to_plan(const struct planning *planning, size_t index, struct pt
         pt_push(arena, &plan->unsearched, path);
 }
 
+static bool holds_listed_files(const struct pt_tree *tree, const pt_listing *listing,
+                               const char *folder)
+{
+    pt_each(found, listing)
+        if (!S_ISDIR(found->mode) && pt_path_below(found->path, folder) &&
+            pt_entries_find(&tree->entries, found->path))
+            return true;
+    return false;
+}
+
+static bool is_inner_tree(const struct pt_tree *tree, const pt_listing *listing, const char *folder)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const char *manifest = pt_path_join(arena, folder, PT_MANIFEST_PATH);
+    return pt_listing_find(listing, manifest) && !pt_entries_find(&tree->entries, manifest) &&
+           !holds_listed_files(tree, listing, folder);
+}
+
+/* Whether it is a folder in which a move has no business. The plan gets its name, if it needs one.
+ */
+static bool set_aside(const struct pt_tree *tree, const pt_listing *listing,
+                      const struct pt_disk_entry *found, struct pt_move_plan *plan)
+{
+    if (!S_ISDIR(found->mode))
+        return false;
+    if (pt_starts_with(found->path, PT_KEPT_FOLDER) &&
+        !pt_entries_find(&tree->entries, found->path))
+        return true;
+    if (found->is_mounted) {
+        const struct pt_disk_entry *parent =
+            pt_listing_find(listing, pt_path_parent(tree->arena, found->path));
+        if (parent && parent->is_mounted)
+            return false;
+        pt_push(tree->arena, &plan->unsearched, found->path);
+        return !holds_listed_files(tree, listing, found->path);
+    }
+    if (!is_inner_tree(tree, listing, found->path))
+        return false;
+    pt_push(tree->arena, &plan->inner_trees, pt_path_join(tree->arena, tree->path, found->path));
+    return true;
+}
+
+static bool list_own_files(const struct pt_tree *tree, struct pt_move_plan *plan,
+                           struct pt_error *err)
+{
+    pt_listing all;
+    if (!pt_list_tree(tree->arena, tree->fd, &tree->entries, &all, err))
+        return false;
+    pt_strings aside = { 0 };
+    pt_each(found, &all) {
+        bool is_aside = false;
+        pt_each(folder, &aside)
+            is_aside |= pt_path_below(found->path, *folder) != NULL;
+        if (is_aside)
+            continue;
+        if (set_aside(tree, &all, found, plan))
+            pt_push(tree->arena, &aside, found->path);
+        else
+            pt_push(tree->arena, &plan->listing, *found);
+    }
+    return pt_listing_check_complete(&plan->listing, &tree->entries, err);
+}
+
+/* The plan points to its placements, so they are in the tree's arena. */
+static const struct origins *find_origins(const struct planning *planning, bool with_former)
+{
+    const struct pt_tree *tree = planning->tree;
+    struct origins *origins = pt_new(tree->arena, struct origins);
+    origins->state = *planning->state;
+    origins->state.unfinished = (__typeof__(origins->state.unfinished)){ 0 };
+    pt_each(placement, &planning->state->unfinished)
+        pt_push(tree->arena, &origins->state.unfinished, *placement);
+    if (with_former)
+        pt_each(placement, &planning->state->former)
+            pt_push(tree->arena, &origins->state.unfinished, *placement);
+    pt_matcher_add_state(tree->arena, &origins->matcher, &origins->state, &tree->manifest.roots);
+    pt_matcher_add_new(tree->arena, &origins->matcher, planning->to->prefix);
+    pt_matcher_add(tree->arena, &origins->matcher, tree->path, "");
+    return origins;
+}
+
 bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
                   const struct pt_placement *to, struct pt_move_plan *plan, struct pt_error *err)
 {
     *plan = (struct pt_move_plan){ 0 };
-    if (!pt_list_tree(tree->arena, tree->fd, &tree->entries, &plan->listing, err) ||
-        !pt_listing_check_complete(&plan->listing, &tree->entries, err))
+    if (!list_own_files(tree, plan, err))
         return false;
     struct planning planning = {
         .tree = tree,
@@ -227,12 +334,11 @@ bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
         .open_files = pt_open_files_new(tree->arena),
         .steps = pt_alloc(tree->arena, plan->listing.count * sizeof *planning.steps),
     };
-    pt_matcher_add_state(tree->arena, &planning.matcher, state, &tree->manifest.roots);
-    pt_matcher_add_new(tree->arena, &planning.matcher, to->prefix);
-    pt_matcher_add(tree->arena, &planning.matcher, tree->path, "");
+    planning.usual = find_origins(&planning, false);
+    planning.of_left = find_origins(&planning, true);
     if (!pt_parallel(plan->listing.count, plan_step, &planning, err) ||
-        !pt_claimed_files_predict(tree->arena, tree->fd, &tree->entries, state, to,
-                                  &planning.claimed, err))
+        !pt_claimed_files_predict(tree->arena, tree->fd, &tree->entries, &planning.of_left->state,
+                                  to, &planning.claimed, err))
         return false;
     for (size_t i = 0; i < plan->listing.count; i++)
         add_to_plan(&planning, i, plan);
@@ -262,8 +368,13 @@ void pt_report_move(const struct pt_move_plan *plan)
                                    "be rewritten safely: %zu file%s",
                                    left, pt_plural(left)),
                          &plan->not_rewritable);
-    pt_warn_of_each("left with its old path, as it is a log or is open for writing", &plan->in_use);
-    pt_warn_of_each("left unsearched, as it is unreadable or a mount point", &plan->unsearched);
+    pt_each(path, &plan->in_use)
+        pt_warn("left with its old path, as it is a log or is open for writing: %s", *path);
+    pt_each(path, &plan->unsearched)
+        pt_warn("left unsearched, as it is unreadable or a mount point: %s", *path);
+    pt_each(path, &plan->inner_trees)
+        pt_warn("left alone, as it is a tree of its own; run: ptunpack relocate %s",
+                pt_shell_quote(arena, *path));
     if (plan->missing.count)
         pt_warn("missing, so not relocated: %s", count_and_name(arena, &plan->missing));
 }

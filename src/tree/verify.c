@@ -17,6 +17,7 @@ struct checking {
     const struct pt_state *state;
     pt_listing listing;
     pt_damages results;
+    pt_damages *stale;
 };
 
 static bool has_type(const struct pt_disk_entry *found, const struct pt_entry *entry)
@@ -69,7 +70,7 @@ static bool check_entry(void *context, size_t index, struct pt_error *err)
     return entry->type == PT_ENTRY_FOLDER || check_file(checking, found, result, err);
 }
 
-/* So far any digits passed in a claim field. Those about an intact file must be true. */
+/* So far any digits passed in a claim field. Those about an intact file should be true. */
 static bool check_claims(struct checking *checking, struct pt_error *err)
 {
     const struct pt_tree *tree = checking->tree;
@@ -94,7 +95,8 @@ static bool check_claims(struct checking *checking, struct pt_error *err)
             continue;
         if (err->status != PT_DAMAGED)
             return false;
-        result->kind = PT_DAMAGE_CONTENT;
+        pt_push(tree->arena, checking->stale,
+                (struct pt_damage){ result->entry, PT_DAMAGE_CONTENT });
     }
     return true;
 }
@@ -163,7 +165,7 @@ bool pt_verify_tree(const struct pt_tree *tree, struct pt_verification *result,
                     struct pt_error *err)
 {
     *result = (struct pt_verification){ 0 };
-    struct checking checking = { .tree = tree, .state = &result->state };
+    struct checking checking = { .tree = tree, .state = &result->state, .stale = &result->stale };
     if (!pt_tree_read_state(tree, &result->state, err) ||
         !pt_list_tree(tree->arena, tree->fd, &tree->entries, &checking.listing, err) ||
         !pt_listing_check_complete(&checking.listing, &tree->entries, err))

@@ -7,6 +7,7 @@
 
 #include "ptpack/format/layout.h"
 #include "ptpack/tree/changes.h"
+#include "ptpack/util/fatal.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -53,8 +54,7 @@ static bool is_ours(const struct pt_tree_change *change)
 /* Whether it is needed to tell our files from the user's, should we be killed. */
 static bool goes_last(const struct pt_tree_change *change)
 {
-    return change->kind == PT_CHANGE_GENERATED && pt_path_below(change->path, PT_META_FOLDER) &&
-           !pt_path_below(change->path, PT_ROOTS_FOLDER);
+    return change->kind == PT_CHANGE_GENERATED && change->is_metadata;
 }
 
 static bool compare_with(struct pruning *pruning, const char *path, bool is_own,
@@ -163,10 +163,8 @@ static bool prune(struct pruning *pruning, const char *kept, const char *destina
     return true;
 }
 
-void pt_kept_prune(const char *kept, const char *destination)
+static void prune_and_report(const char *kept, const char *destination)
 {
-    if (rmdir(kept) == 0 || errno == ENOENT)
-        return;
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     pt_auto(fd) int folder = open(kept, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     struct pruning pruning = { .arena = arena, .folder = folder };
@@ -183,4 +181,13 @@ void pt_kept_prune(const char *kept, const char *destination)
     pt_warn("what was added or edited in %s is kept in %s", destination, kept);
     pt_strings paths = kept_paths(&pruning);
     pt_warn_of_each("kept", &paths);
+}
+
+void pt_kept_prune(const char *kept, const char *destination)
+{
+    if (rmdir(kept) == 0 || errno == ENOENT)
+        return;
+    pt_fatal_set_kept(kept);
+    prune_and_report(kept, destination);
+    pt_fatal_set_kept(NULL);
 }

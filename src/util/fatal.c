@@ -1,5 +1,6 @@
 #include "ptpack/util/fatal.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -23,6 +24,7 @@ enum {
 /* A thread that ends the program never unlocks it, so no other can spare a half-removed folder. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char *folders[MAX_FOLDERS];
+static const char *kept_folder;
 static int exit_status = PT_FAILED;
 
 static bool remove_tree(int dir, const char *name);
@@ -64,10 +66,24 @@ static void remove_folders(void)
                 break;
 }
 
+/* Escaping for the terminal would allocate, so control characters become question marks. */
+static void name_kept_folder(void)
+{
+    if (!kept_folder)
+        return;
+    fputs("  What was added to the replaced env or edited in it is kept in ", stderr);
+    for (const char *at = kept_folder; *at; at++)
+        fputc(iscntrl((unsigned char)*at) ? '?' : *at, stderr);
+    fputc('\n', stderr);
+}
+
 /* libarchive aborts when it cannot copy a name. */
 static void clean_up_and_abort(int number)
 {
+    if (errno == ENOMEM)
+        pt_out_of_memory();
     pthread_mutex_lock(&lock);
+    name_kept_folder();
     remove_folders();
     raise(number);
 }
@@ -99,11 +115,19 @@ void pt_fatal_spare(const char *folder)
     pthread_mutex_unlock(&lock);
 }
 
+void pt_fatal_set_kept(const char *folder)
+{
+    pthread_mutex_lock(&lock);
+    kept_folder = folder;
+    pthread_mutex_unlock(&lock);
+}
+
 void pt_out_of_memory(void)
 {
     pthread_mutex_lock(&lock);
     fprintf(stderr, "%s: out of memory\n  A lower -j takes less. See also ulimit -v.\n",
             program_invocation_short_name);
+    name_kept_folder();
     remove_folders();
     _exit(exit_status);
 }

@@ -21,6 +21,8 @@ enum {
     ATTEMPTS = 8,
 };
 
+#define STAGE_MARK ".ptpack-stage."
+
 /* A stage is named .NAME.ptpack-stage.HOST.PID.RANDOM, and its owner holds a lock on it. */
 struct pt_stage {
     struct pt_arena *arena;
@@ -30,7 +32,12 @@ struct pt_stage {
 
 static const char *name_start(struct pt_arena *arena, const char *destination)
 {
-    return pt_format(arena, ".%.128s.ptpack-stage.", pt_path_name(destination));
+    return pt_format(arena, ".%.128s" STAGE_MARK, pt_path_name(destination));
+}
+
+bool pt_is_stage_name(const char *name)
+{
+    return *name == '.' && strstr(name, STAGE_MARK);
 }
 
 static const char *host_label(struct pt_arena *arena)

@@ -74,6 +74,16 @@ put("pickle", pickle.dumps(p))
 put("code.rdb", b"".join(struct.pack(">I", len(x)) + zlib.compress(x * 9) for x in (b"\0first", b)))
 put("data.rds", gzip.compress(b * 9))
 put("xz.rda", lzma.compress(b * 9))
+field = b"\n=" + b"x" * 61
+last = b"\n" + bytes([len(b)]) + b
+put("long.pb", last + field * 5000)
+put("late.pb", field * 5000 + last)
+put("stream.pb", (b"?" + field) * 2 + bytes([len(last)]) + last)
+put("line.pb", b'"' + bytes([len(b) + 3]) + b"X=" + b + b"\n")
+put("php", b'%s\na:1:{i:0;s:%d:"file://%s";}' % (b, len(b) + 7, b))
+put("row.db", b"\0\3Q\x1d" + p.encode() + b"lib/x.so\0")
+put("two.pickle", pickle.dumps([p, "/data/" + "x" * 44]))
+put("two.msgpack", b"\x92\xd9" + bytes([len(p.encode())]) + p.encode() + b"\xa8/usr/lib")
 END
 }
 
@@ -106,6 +116,26 @@ put("clean.rdx", gzip.compress(b"abc"))
 END
     run -0 ptpack "$OLD" -o env.tar.zst
     [[ $output != *"old path"* ]]
+}
+
+@test "eggs, wheels and zips are searched, and a large one is named as unsearched" {
+    write "$OLD" "$OLD" <<'END'
+import zipfile
+for name, text in ("a.egg", f"P = '{p}/lib'\n" * 9), ("clean.whl", p + "2/lib\n" * 9), ("large.zip", " " * 70_000_000):
+    with zipfile.ZipFile(f"{folder}/share/{name}", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("a.py", text)
+END
+    run -0 ptpack "$OLD" -o env.tar.zst
+    [[ $output == *"stays in 1 binary"*": share/a.egg"*"may stay in 1 "*": share/large.zip"* ]]
+}
+
+@test "hooks and scripts move whatever control characters they hold" {
+    mkdir -p "$OLD/etc/conda/activate.d"
+    printf 'PS1="\1x\2"\n# see (%s.)\n' "$OLD" | tee "$OLD/etc/conda/activate.d/hook" >"$OLD/share/a.R"
+    ptpack -q "$OLD" -o env.tar.zst
+    ptunpack -q env.tar.zst new
+    grep -F "($PWD/new.)" new/etc/conda/activate.d/hook
+    grep -F "($PWD/new.)" new/share/a.R
 }
 
 @test "a path that stayed in the first pack is named again in the second" {

@@ -153,7 +153,7 @@ static void fuzz_shebang(struct pt_arena *arena, const char *bytes, size_t size)
     struct pt_file_search search;
     pt_records records = { 0 };
     enum pt_leftover leftover;
-    if (!pt_search_file(arena, &matcher, in, size, &search, &err) ||
+    if (!pt_search_file(arena, &matcher, "file", in, size, &search, &err) ||
         (search.is_text && !pt_plan_text(arena, &search, size % 2 ? "" : NULL, &records, &err)) ||
         !pt_find_leftover(&search, size % 2 ? "a.rdb" : "a.rds", &records, &leftover, &err))
         abort();

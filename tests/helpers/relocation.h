@@ -38,7 +38,7 @@ static inline struct pt_entry plan_entry(struct pt_arena *arena, const char *old
     pt_auto(fd) int fd = memory_file(content);
     struct pt_file_search search;
     struct pt_error err;
-    assert_true(pt_search_file(arena, matcher, fd, content.size, &search, &err));
+    assert_true(pt_search_file(arena, matcher, "file", fd, content.size, &search, &err));
     struct pt_entry entry = { .path = "file", .size = content.size, .sha256 = search.sha256 };
     if (search.is_text)
         assert_true(pt_plan_text(arena, &search, vouched ? "" : NULL, &entry.records, &err));

@@ -1,4 +1,5 @@
 #include "../helpers/relocation.h"
+#include "ptpack/relocate/leftover.h"
 
 static void whole_paths_are_rewritten(void **state)
 {
@@ -96,6 +97,36 @@ static void data_with_lengths_is_not_text(void **state)
     }
 }
 
+/* In `data`, a bar stands for a NUL. */
+static bool is_named(struct pt_arena *arena, const char *prefix, const char *data)
+{
+    char *bytes = pt_strdup(arena, data);
+    for (size_t i = 0; data[i]; i++)
+        if (data[i] == '|')
+            bytes[i] = '\0';
+    struct pt_matcher matcher = { 0 };
+    pt_matcher_add(arena, &matcher, prefix, "");
+    pt_auto(fd) int fd = memory_file((struct bytes){ bytes, strlen(data) });
+    struct pt_file_search search;
+    const pt_records none = { 0 };
+    enum pt_leftover leftover;
+    struct pt_error err;
+    assert_true(pt_search_file(arena, &matcher, "file", fd, strlen(data), &search, &err));
+    assert_true(pt_find_leftover(&search, "file", &none, &leftover, &err));
+    return leftover == PT_LEFTOVER_FOUND;
+}
+
+static void in_data_only_a_string_shows_that_a_folder_is_another(void **state)
+{
+    assert_true(is_named(*state, "/venv", "|\x8c\x05/venv\x94."));
+    assert_true(is_named(*state, "/venv", "|||2/venv/x|"));
+    assert_true(is_named(*state, "/venv", "X\x05|||/venvq|."));
+    assert_true(is_named(*state, "/my/env", "|/my/env\xa8/usr|"));
+    assert_false(is_named(*state, "/venv", "|lib/python3/venv|"));
+    assert_false(is_named(*state, "/env", "|/usr/bin/env python|/environ|"));
+    assert_false(is_named(*state, "/my/env", "|/my/env2/lib|"));
+}
+
 static const char *moved_vouched(struct pt_arena *arena, const char *text, const char *from)
 {
     struct pt_entry entry = plan_entry(arena, from, text_bytes(text), true);
@@ -151,6 +182,7 @@ int main(void)
         arena_test(json_keeps_its_escapes),
         arena_test(text_moves_in_any_encoding),
         arena_test(data_with_lengths_is_not_text),
+        arena_test(in_data_only_a_string_shows_that_a_folder_is_another),
         arena_test(installed_text_is_rewritten_wherever_a_placeholder_stood),
         arena_test(a_top_level_prefix_is_not_taken_from_usr_bin_env),
         arena_test(the_innermost_root_that_ends_a_name_wins),

@@ -9,6 +9,9 @@ struct pt_state {
     PT_VEC(struct pt_placement) unfinished;
     /* Files added since may know the tree by these too: its path with symlinks resolved. */
     pt_strings other_names;
+    /* What moves left behind, and the placements that it may be in. "" stands for all files. */
+    pt_strings left;
+    PT_VEC(struct pt_placement) former;
     int64_t touched; /* the time that --touch gave the files, or 0 */
 };
 

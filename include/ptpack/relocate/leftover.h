@@ -7,7 +7,7 @@
 enum pt_leftover {
     PT_LEFTOVER_NONE,
     PT_LEFTOVER_FOUND,
-    PT_LEFTOVER_UNKNOWN, /* it is R's data, compressed in a way that we cannot read */
+    PT_LEFTOVER_UNKNOWN, /* it is compressed in a way that we cannot read, or too large */
 };
 
 /* Whether the file at `path` holds an old prefix outside its records and debugging sections. */

@@ -45,6 +45,15 @@ static inline const struct pt_matcher_node *pt_matcher_step(const struct pt_matc
     return node;
 }
 
+/* Of prefixes at one place, the longest that ends a name wins, else the longest, else `best`. */
+static inline bool pt_prefix_wins(const struct pt_old_prefix *prefix, bool ends_name,
+                                  const struct pt_old_prefix *best, bool best_ends_name)
+{
+    if (!best)
+        return true;
+    return ends_name == best_ends_name ? prefix->size > best->size : ends_name;
+}
+
 /* `text` now lies at `place` in the tree. Shared folders, such as /usr, are ignored. */
 void pt_matcher_add(struct pt_arena *arena, struct pt_matcher *matcher, const char *text,
                     const char *place);
@@ -57,7 +66,7 @@ void pt_matcher_add_roots(struct pt_arena *arena, struct pt_matcher *matcher,
 /* All the names under which files may know an unpacked tree, whose manifest has these roots. */
 void pt_matcher_add_state(struct pt_arena *arena, struct pt_matcher *matcher,
                           const struct pt_state *state, const pt_roots *roots);
-/* The prefix that stands at `at`: the longest that a path may end after, else the longest. */
+/* The prefix that wins at `at`, or NULL. */
 const struct pt_old_prefix *pt_matcher_at(const struct pt_matcher *matcher, const char *at,
                                           const char *end);
 /* The longest prefix that is `path` or a folder above it, or NULL. */

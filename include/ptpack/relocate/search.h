@@ -14,9 +14,9 @@ struct pt_file_search {
     bool has_more_hits;         /* than are kept in `hits` */
 };
 
-/* Reads the first `size` bytes, and adds them to the progress bar. */
-bool pt_search_file(struct pt_arena *arena, const struct pt_matcher *matcher, int fd, uint64_t size,
-                    struct pt_file_search *search, struct pt_error *err);
+/* Reads the first `size` bytes, and adds them to the progress bar. `path` is that in the tree. */
+bool pt_search_file(struct pt_arena *arena, const struct pt_matcher *matcher, const char *path,
+                    int fd, uint64_t size, struct pt_file_search *search, struct pt_error *err);
 /* Goes through all hits, for which it reads the file again if they were too many to keep. */
 bool pt_search_each_hit(const struct pt_file_search *search, pt_hit_fn *visit, void *context,
                         struct pt_error *err);

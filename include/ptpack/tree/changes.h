@@ -8,13 +8,14 @@ enum pt_change_kind {
     PT_CHANGE_GENERATED, /* bytecode, and our own metadata and drafts */
     PT_CHANGE_ADDED,
     PT_CHANGE_EDITED,  /* other content, link target or type; a mode or time is no edit */
-    PT_CHANGE_UNKNOWN, /* unreadable, or on another mount */
+    PT_CHANGE_UNKNOWN, /* unreadable, open for writing, or on another mount */
 };
 
 struct pt_tree_change {
     const char *path;
     enum pt_change_kind kind;
     bool is_folder;
+    bool is_metadata; /* in .ptpack/, and in none of the roots there */
 };
 
 /* In strcmp() order of paths. */

@@ -23,7 +23,8 @@ typedef PT_VEC(struct pt_damage) pt_damages;
 struct pt_verification {
     struct pt_state state;
     pt_damages damage;
-    pt_strings added;    /* without folders and bytecode */
+    pt_damages stale; /* conda's records that are intact but for their hashes of relocated files */
+    pt_strings added; /* without folders and bytecode */
     size_t new_bytecode; /* files in __pycache__ that were added or rewritten */
     size_t lost_bytecode;
 };

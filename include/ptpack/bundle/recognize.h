@@ -1,4 +1,4 @@
-/* Telling a bundle by its first bytes, where there is no trailer to go by. */
+/* Telling a bundle or a compressed file by its first bytes. */
 #pragma once
 
 #include <stddef.h>
@@ -7,3 +7,5 @@
 
 /* PT_DAMAGED, with what they are instead, unless they are a bundle's as far as they go. */
 bool pt_check_bundle_start(const void *bytes, size_t size, struct pt_error *err);
+/* "gzip" and so on; NULL if they are no compression's. */
+const char *pt_compression_name(const void *bytes, size_t size);
