@@ -83,13 +83,12 @@ void pt_trace_format(const struct pt_trace *trace, struct pt_buffer *text)
 {
     pt_auto(json) json_t *json = to_json(trace);
     const char *key;
-    const json_t *value, *item;
-    size_t i;
+    const json_t *value;
     pt_buffer_printf(text, "{\n");
     json_object_foreach(json, key, value) {
         pt_buffer_printf(text, "  \"%s\": ", key);
-        json_array_foreach(value, i, item)
-            write_value(text, i ? ",\n    " : "[\n    ", item);
+        for (size_t i = 0; i < json_array_size(value); i++)
+            write_value(text, i ? ",\n    " : "[\n    ", json_array_get(value, i));
         if (json_array_size(value))
             pt_buffer_printf(text, "\n  ]");
         else
@@ -210,8 +209,10 @@ static bool take_all(const struct reader *reader, const json_t *json)
 {
     struct pt_trace *trace = reader->trace;
     uint64_t format, status;
+    if (!json_object_get(json, "trace_format"))
+        return pt_fail(reader->err, PT_USAGE, "not a trace: it has no \"trace_format\"");
     if (!pt_json_get_size(json, "trace_format", &format) || format == 0)
-        return pt_fail(reader->err, PT_USAGE, "not a trace: it has no \"trace_format\" number");
+        return pt_fail(reader->err, PT_USAGE, "\"trace_format\" must be a whole number, as 1");
     if (format > PT_TRACE_FORMAT)
         return pt_fail(reader->err, PT_USAGE, "it has format %llu, which needs a newer ptpack",
                        (unsigned long long)format);

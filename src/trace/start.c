@@ -74,7 +74,7 @@ bool pt_first_process_start(struct pt_arena *arena, const struct pt_tracer_optio
         return false;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return pt_fail_errno(err, "starting %s", options->argv[0]);
-    pt_auto(fd) int ours = ends[0];
+    int ours = first->channel = ends[0];
     pt_auto(fd) int theirs = ends[1];
     pid_t pid = fork();
     if (pid < 0)
@@ -91,8 +91,7 @@ bool pt_first_process_start(struct pt_arena *arena, const struct pt_tracer_optio
         return false;
     }
     send(ours, "", 1, MSG_NOSIGNAL);
-    *first = (struct pt_first_process){ pid, ours };
-    ours = -1;
+    first->pid = pid;
     return true;
 }
 

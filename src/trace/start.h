@@ -7,7 +7,7 @@
 
 struct pt_first_process {
     pid_t pid;
-    int channel; /* on which it reports a failure before exec; the caller closes it */
+    int channel; /* on which it reports a failure before exec; the caller always closes it */
 };
 
 /* `on_child` is what the command inherits for SIGCHLD. */

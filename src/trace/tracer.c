@@ -260,7 +260,7 @@ static void stop_with_command(struct tracer *tracer)
     if (!tracer->should_stop || (!tracer->is_first_stopped && !tracer->ended_at))
         return;
     tracer->should_stop = false;
-    raise(SIGSTOP);
+    kill(getpid(), SIGSTOP);
     if (!tracer->ended_at)
         kill(tracer->first.pid, SIGCONT);
 }
@@ -360,6 +360,6 @@ void pt_exit_as(int wait_status)
     /* A core file of ours would take the place of the command's. */
     prctl(PR_SET_DUMPABLE, 0);
     signal(WTERMSIG(wait_status), SIG_DFL);
-    raise(WTERMSIG(wait_status));
+    kill(getpid(), WTERMSIG(wait_status));
     _exit(128 + WTERMSIG(wait_status));
 }

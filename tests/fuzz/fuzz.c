@@ -8,6 +8,7 @@
 #include "ptpack/bundle/trailer.h"
 #include "ptpack/elf/fatbin.h"
 #include "ptpack/elf/read.h"
+#include "ptpack/format/trace.h"
 #include "ptpack/platform/queries.h"
 #include "ptpack/relocate/leftover.h"
 #include "ptpack/relocate/plan.h"
@@ -179,6 +180,18 @@ static void fuzz_profile(struct pt_arena *arena, const char *bytes, size_t size)
     json_decref(pt_target_to_json(target));
 }
 
+/* What was read must read again once it is written. */
+static void fuzz_trace(struct pt_arena *arena, const char *bytes, size_t size)
+{
+    const struct pt_trace *trace = pt_trace_parse(arena, bytes, size, &err);
+    if (!trace)
+        return;
+    pt_auto(buffer) struct pt_buffer text = { 0 };
+    pt_trace_format(trace, &text);
+    if (!pt_trace_parse(arena, text.bytes, text.size, &err))
+        abort();
+}
+
 static void ignore_export(void *context, const char *name, const char *version, bool is_default)
 {
     *(size_t *)context += strlen(name) + (version ? strlen(version) : 0) + is_default;
@@ -210,6 +223,7 @@ static const struct {
     { "trailer", fuzz_trailer }, { "pipe", fuzz_pipe },       { "manifest", fuzz_manifest },
     { "records", fuzz_records }, { "profile", fuzz_profile }, { "elf", fuzz_elf },
     { "gpu", fuzz_gpu },         { "conda", fuzz_conda },     { "shebang", fuzz_shebang },
+    { "trace", fuzz_trace },
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
