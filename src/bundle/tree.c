@@ -187,7 +187,7 @@ static bool replace_state(int tree, const struct pt_state *state, bool flush, st
         return pt_fail_errno(err, "creating");
     /* Whoever could read the tree must still be able to, whatever the mover's umask. */
     struct stat old;
-    if (fstatat(tree, PT_STATE_PATH, &old, 0) == 0)
+    if (fstatat(tree, PT_STATE_PATH, &old, 0) == 0 || fstatat(tree, PT_HEADER_PATH, &old, 0) == 0)
         fchmod(fd, old.st_mode & 0666);
     if (!pt_write(fd, text.bytes, text.size, err) || (flush && !pt_flush(fd, err)) ||
         !pt_close(&fd, err))

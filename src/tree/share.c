@@ -4,8 +4,10 @@
 #include <sys/stat.h>
 
 #include "listing.h"
+#include "ptpack/bundle/tree.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
+#include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"
 
 struct sharing {
@@ -26,18 +28,44 @@ static bool share_path(int tree, const char *path, mode_t mode, struct pt_error 
            pt_fail_errno(err, "sharing %s", path);
 }
 
+/* It may be a secret, such as a .netrc. */
+static bool is_added_by_user(const struct sharing *sharing, const struct pt_disk_entry *found)
+{
+    return !pt_entries_find(sharing->entries, found->path) && !pt_is_bookkeeping(found->path) &&
+           !pt_glob_match("*/__pycache__", found->path) &&
+           !pt_glob_match("*/__pycache__/*.pyc", found->path);
+}
+
+static bool is_closed(const struct pt_disk_entry *found)
+{
+    return !found->is_mounted && (S_ISREG(found->mode) || S_ISDIR(found->mode)) &&
+           pt_shared_mode(found->mode) != found->mode;
+}
+
 static bool share_entry(void *context, size_t index, struct pt_error *err)
 {
     const struct sharing *sharing = context;
     const struct pt_disk_entry *found = &sharing->listing.items[index];
-    if (found->is_mounted || (!S_ISREG(found->mode) && !S_ISDIR(found->mode)) ||
+    if (!is_closed(found) || is_added_by_user(sharing, found) ||
         share_path(sharing->tree, found->path, found->mode, err))
         return true;
     if (pt_entries_find(sharing->entries, found->path))
         return false;
-    /* An added file may be another user's. */
+    /* Bytecode may be another user's. */
     pt_warn("%s", err->message);
     return true;
+}
+
+static void name_private_additions(struct pt_arena *arena, const struct sharing *sharing)
+{
+    pt_strings paths = { 0 };
+    pt_each(found, &sharing->listing)
+        if (is_closed(found) && is_added_by_user(sharing, found) &&
+            !(paths.count && pt_path_below(found->path, paths.items[paths.count - 1])))
+            pt_push(arena, &paths, found->path);
+    if (paths.count)
+        pt_warn("added files stay private, unless you open them with chmod -R g+rX: %s",
+                pt_name_some(arena, &paths));
 }
 
 bool pt_share_tree(const char *path, const pt_entries *entries, struct pt_error *err)
@@ -48,23 +76,47 @@ bool pt_share_tree(const char *path, const pt_entries *entries, struct pt_error 
     struct stat top;
     if (tree < 0 || fstat(tree, &top) < 0)
         return pt_fail_errno(err, "sharing %s", path);
-    return pt_list_tree(arena, tree, entries, &sharing.listing, err) &&
-           pt_listing_check_complete(&sharing.listing, entries, err) &&
-           pt_parallel(sharing.listing.count, share_entry, &sharing, err) &&
+    if (!pt_list_tree(arena, tree, entries, &sharing.listing, err) ||
+        !pt_listing_check_complete(&sharing.listing, entries, err))
+        return false;
+    name_private_additions(arena, &sharing);
+    return pt_parallel(sharing.listing.count, share_entry, &sharing, err) &&
            share_path(AT_FDCWD, path, top.st_mode, err);
+}
+
+static bool is_private(const struct pt_entry *entry)
+{
+    mode_t needed = entry->type == PT_ENTRY_FOLDER ? S_IRGRP | S_IXGRP : S_IRGRP;
+    return entry->type != PT_ENTRY_SYMLINK && (entry->mode & needed) != needed &&
+           !pt_entry_is_bytecode(entry);
+}
+
+bool pt_was_shared(const char *path)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    struct pt_error ignored; /* nothing is opened up on the word of a damaged tree */
+    pt_auto(tree) struct pt_tree *tree = pt_tree_open(arena, path, NULL, &ignored);
+    struct stat status;
+    if (!tree)
+        return false;
+    size_t opened = 0;
+    pt_each(entry, &tree->entries) {
+        if (!is_private(*entry) || fstatat(tree->fd, (*entry)->path, &status, 0) < 0)
+            continue;
+        if (!(status.st_mode & S_IRGRP))
+            return false;
+        opened++;
+    }
+    return opened > 0;
 }
 
 void pt_warn_if_private(const pt_entries *entries, const char *remedy)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     pt_strings paths = { 0 };
-    pt_each(each, entries) {
-        const struct pt_entry *entry = *each;
-        mode_t needed = entry->type == PT_ENTRY_FOLDER ? S_IRGRP | S_IXGRP : S_IRGRP;
-        if (entry->type != PT_ENTRY_SYMLINK && (entry->mode & needed) != needed &&
-            !pt_entry_is_bytecode(entry))
-            pt_push(arena, &paths, entry->path);
-    }
+    pt_each(entry, entries)
+        if (is_private(*entry))
+            pt_push(arena, &paths, (*entry)->path);
     if (paths.count)
         pt_warn("your group cannot read %s, as after umask 077; %s", pt_name_some(arena, &paths),
                 remedy);

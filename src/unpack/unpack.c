@@ -174,25 +174,38 @@ static bool fill_tree(const struct unpacking *unpacking, struct pt_error *err)
            pt_wrap(err, "unpacking %s in %s", unpacking->name, path);
 }
 
-/* Only if the folder is meant for the group: open to it, or handing its group down. */
+static mode_t mode_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_mode : 0;
+}
+
+/* Only if the place is meant for the group. Our folders show the umask, so the parent counts. */
 static void warn_if_private(const struct unpacking *unpacking)
 {
-    const char *path = unpacking->destination->path;
-    struct stat status;
-    if (stat(path, &status) < 0 || !(status.st_mode & (S_IXGRP | S_ISGID)))
-        return;
     struct pt_arena *arena = unpacking->arena;
-    const char *prefix = unpacking->options->placement.prefix;
-    pt_warn_if_private(&unpacking->contents->entries,
-                       pt_format(arena, "to share the env, run: ptunpack relocate --share %s%s%s",
-                                 pt_shell_quote(arena, path), prefix ? " -d " : "",
-                                 prefix ? pt_shell_quote(arena, prefix) : ""));
+    const struct pt_destination *destination = unpacking->destination;
+    const char *path = destination->path, *prefix = unpacking->options->placement.prefix;
+    mode_t own = mode_of(path);
+    mode_t above =
+        mode_of(pt_path_parent(arena, destination->made_parent ?: destination->real_path));
+    const char *remedy = pt_format(arena, "to share the env, run: ptunpack relocate --share %s%s%s",
+                                   pt_shell_quote(arena, path), prefix ? " -d " : "",
+                                   prefix ? pt_shell_quote(arena, prefix) : "");
+    bool group_gets_here = (above & S_IXGRP) && !(above & S_IWOTH); /* but not /tmp */
+    if (group_gets_here && (above & (S_IWGRP | S_ISGID)) && !(own & S_IXGRP))
+        pt_warn("your group cannot read %s, as after umask 077; %s", path, remedy);
+    else if (group_gets_here || (own & (S_IXGRP | S_ISGID)))
+        pt_warn_if_private(&unpacking->contents->entries, remedy);
 }
 
 static bool publish(const struct unpacking *unpacking, struct pt_error *err)
 {
     struct pt_destination *destination = unpacking->destination;
     enum pt_audience audience = unpacking->options->audience;
+    if (audience == PT_FOR_WHOM_MODES_ALLOW && destination->is_replaced &&
+        pt_was_shared(destination->real_path))
+        audience = PT_FOR_GROUP;
     if (audience == PT_FOR_GROUP)
         return pt_share_tree(destination->tree_path, &unpacking->contents->entries, err) &&
                pt_destination_publish(destination, err) && pt_destination_share(destination, err);

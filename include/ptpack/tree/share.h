@@ -7,7 +7,9 @@
 
 /* The mode in which the group may read and run whatever the owner may. */
 mode_t pt_shared_mode(mode_t mode);
-/* Gives that to the folder and all in it, but for other mounts. Follows no symlink in it. */
+/* Gives that to the tree, but not to added files, which it names. Follows no symlink in it. */
 bool pt_share_tree(const char *path, const pt_entries *entries, struct pt_error *err);
+/* Whether the tree has entries that were packed private, and all are now open to the group. */
+bool pt_was_shared(const char *path);
 /* Warns, with `remedy`, of entries whose packed modes shut the group out. */
 void pt_warn_if_private(const pt_entries *entries, const char *remedy);
