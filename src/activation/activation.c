@@ -64,7 +64,7 @@ static bool keep_venv_script(struct pt_env *env, struct pt_error *err)
     const char *text = pt_respell_home_paths(env, script.text);
     if (script.file)
         pt_env_put_content(env, PT_VENV_SCRIPT_PATH, text, strlen(text), 0644);
-    return pt_warn_of_other_venv_scripts(env, err);
+    return pt_warn_of_lost_lines(env, err);
 }
 
 static bool respell_hooks(struct pt_env *env, struct pt_error *err)

@@ -19,6 +19,16 @@ const char *pt_variable_key(struct pt_arena *arena, const char *variable)
     return pt_memdup(arena, variable, strcspn(variable, "="));
 }
 
+const char *pt_fill_in_prefix(struct pt_arena *arena, const char *value, const char *prefix)
+{
+    pt_strings parts = { 0 };
+    for (const char *mark; (mark = strstr(value, PT_PREFIX_MARK));
+         value = mark + strlen(PT_PREFIX_MARK))
+        pt_push(arena, &parts, pt_memdup(arena, value, (size_t)(mark - value)));
+    pt_push(arena, &parts, value);
+    return pt_join(arena, &parts, prefix);
+}
+
 static bool merge(struct pt_arena *arena, const pt_strings *from, pt_strings *all,
                   struct pt_error *err)
 {

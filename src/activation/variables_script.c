@@ -18,6 +18,12 @@ const char *pt_double_quoted(struct pt_arena *arena, const char *text)
     return pt_memdup(arena, quoted.bytes, quoted.size);
 }
 
+static bool mentions(struct pt_arena *arena, const char *script, const char *name)
+{
+    return pt_glob_match(pt_format(arena, "*[!A-Za-z0-9_]%s[!A-Za-z0-9_]*", name),
+                         pt_format(arena, " %s ", script));
+}
+
 /* Has deactivation restore what a venv's own script assigns. */
 static void write_venv_variables(const struct pt_env *env, const struct pt_env_text *venv,
                                  struct pt_buffer *script)
@@ -34,20 +40,17 @@ static void write_venv_variables(const struct pt_env *env, const struct pt_env_t
     pt_buffer_printf(script, "\n_ptpack_venv_variables() {\n");
     /* The script's own deactivation has the last word, except in fish and csh, which lack it. */
     pt_each(name, &names)
-        pt_buffer_printf(script, "    %s_ptpack_save %s\n",
-                         strstr(deactivate, *name) ? "[ -z \"${_ptpack_native-}\" ] || " : "",
-                         *name);
+        pt_buffer_printf(
+            script, "    %s_ptpack_save %s\n",
+            mentions(env->arena, deactivate, *name) ? "[ -z \"${_ptpack_native-}\" ] || " : "",
+            *name);
     pt_buffer_printf(script, "    :\n}\n");
 }
 
 static void write_own_value(struct pt_arena *arena, const char *variable, struct pt_buffer *script)
 {
-    const char *rest = pt_double_quoted(arena, strchr(variable, '=') + 1);
-    pt_buffer_printf(script, " \"");
-    for (const char *mark; (mark = strstr(rest, PT_PREFIX_MARK));
-         rest = mark + strlen(PT_PREFIX_MARK))
-        pt_buffer_printf(script, "%.*s${PTPACK_ACTIVE}", (int)(mark - rest), rest);
-    pt_buffer_printf(script, "%s\"\n", rest);
+    const char *value = pt_double_quoted(arena, strchr(variable, '=') + 1);
+    pt_buffer_printf(script, " \"%s\"\n", pt_fill_in_prefix(arena, value, "${PTPACK_ACTIVE}"));
 }
 
 /* A PATH that replaced the cluster's would be of no use, so it goes in front. */

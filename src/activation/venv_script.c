@@ -128,22 +128,40 @@ static const char *adapted_line(struct pt_arena *arena, const char *line, const 
                      name + strlen("deactivate"));
 }
 
-/* The lines that the user has added to the bin/activate of an env that we unpacked. */
-static const char *added_to_ours(struct pt_arena *arena, const pt_strings *lines)
+static bool is_ours(const char *script)
 {
+    return strstr(script, "\n_ptpack_prefix=") != NULL;
+}
+
+static bool is_blank(struct pt_arena *arena, const char *line)
+{
+    return strchr("#", *pt_trim(arena, line)) != NULL;
+}
+
+/*
+ * Gathers the lines that the user has added to the bin/activate of an env that we unpacked. Returns
+ * false if some of ours are missing: then only what follows our end can be told from them.
+ */
+static bool find_added_lines(struct pt_arena *arena, const char *script, const char **added)
+{
+    static const char our_end[] = "\n    false\nfi\n";
     pt_strings ours = pt_split(arena, pt_script_activate_sh, '\n');
-    pt_auto(buffer) struct pt_buffer added = { 0 };
+    pt_strings lines = pt_split(arena, script, '\n'), others = { 0 };
     size_t next = 0;
-    pt_each(line, lines) {
+    pt_each(line, &lines) {
+        while (next < ours.count && is_blank(arena, ours.items[next]))
+            next++;
         if (next < ours.count && (pt_equal(*line, ours.items[next]) ||
                                   (pt_starts_with(*line, "_ptpack_prefix=") &&
                                    pt_starts_with(ours.items[next], "_ptpack_prefix="))))
             next++;
-        else if (**line)
-            pt_buffer_printf(&added, "%s\n", *line);
+        else if (others.count || !is_blank(arena, *line))
+            pt_push(arena, &others, *line);
     }
-    /* Where some of ours are missing, what is left cannot be told from them. */
-    return added.size && next + 1 >= ours.count ? pt_strdup(arena, added.bytes) : NULL;
+    const char *end = strstr(script, our_end);
+    bool is_whole = next + 1 >= ours.count;
+    *added = is_whole ? pt_join(arena, &others, "\n") : end ? end + strlen(our_end) : "";
+    return is_whole;
 }
 
 bool pt_venv_script_read(const struct pt_env *env, struct pt_env_text *script, struct pt_error *err)
@@ -153,11 +171,12 @@ bool pt_venv_script_read(const struct pt_env *env, struct pt_env_text *script, s
     if (!pt_env_read_text(env, "bin/activate", &activate, err))
         return false;
     pt_strings lines = pt_split(arena, activate.text, '\n');
-    if (strstr(activate.text, "\n_ptpack_prefix=")) {
+    if (is_ours(activate.text)) {
         if (!pt_env_read_text(env, PT_VENV_SCRIPT_PATH, script, err))
             return false;
-        const char *added = added_to_ours(arena, &lines);
-        if (added)
+        const char *added;
+        find_added_lines(arena, activate.text, &added);
+        if (*pt_trim(arena, added))
             *script = (struct pt_env_text){ activate.file,
                                             pt_format(arena, "%s\n%s", script->text, added) };
         return true;
@@ -185,8 +204,16 @@ static const char *added_variable(struct pt_arena *arena, const char *line)
     return matches_any(stock, PT_COUNT(stock), name) ? NULL : name;
 }
 
-bool pt_warn_of_other_venv_scripts(const struct pt_env *env, struct pt_error *err)
+bool pt_warn_of_lost_lines(const struct pt_env *env, struct pt_error *err)
 {
+    struct pt_env_text activate;
+    const char *added;
+    if (!pt_env_read_text(env, "bin/activate", &activate, err))
+        return false;
+    if (is_ours(activate.text) && !find_added_lines(env->arena, activate.text, &added))
+        pt_warn("bin/activate is replaced, and its changes with it%s",
+                *added ? ", except for the lines at its end" : "");
+
     static const char *const paths[] = { "bin/activate.csh", "bin/activate.fish" };
     for (size_t i = 0; i < PT_COUNT(paths) && env->kind == PT_ENV_VENV; i++) {
         struct pt_env_text script;

@@ -13,5 +13,5 @@
 /* The script as it is to be kept. Its file is NULL if there is none to keep. */
 bool pt_venv_script_read(const struct pt_env *env, struct pt_env_text *script,
                          struct pt_error *err);
-/* Warns of variables that the user added to the scripts for fish and csh, which are not kept. */
-bool pt_warn_of_other_venv_scripts(const struct pt_env *env, struct pt_error *err);
+/* Warns of edits that are not kept: to our own lines, and to the scripts for fish and csh. */
+bool pt_warn_of_lost_lines(const struct pt_env *env, struct pt_error *err);

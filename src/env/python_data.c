@@ -64,6 +64,8 @@ static bool take_certificates(struct pt_env *env, struct pt_root *root, const ch
 
 static bool starts_a_path(const char *text, const char *at)
 {
+    if (at > text && at[-1] == '.')
+        return false;
     return at == text || !isalnum((unsigned char)at[-1]) || (at - text >= 2 && at[-2] == '-');
 }
 
@@ -87,6 +89,20 @@ static const char *respell(const struct pt_env *env, struct pt_arena *arena,
     return pt_strdup(arena, spelled.bytes);
 }
 
+/* Two settings for WebAssembly have a dot before the prefix, where relocation would not take it. */
+static const char *without_dots(struct pt_arena *arena, const char *text)
+{
+    static const char *const keys[] = { "'WASM_ASSETS_DIR': './", "'WASM_STDLIB': './" };
+    for (size_t i = 0; i < PT_COUNT(keys); i++) {
+        const char *key = strstr(text, keys[i]);
+        if (key) {
+            const char *dot = key + strlen(keys[i]) - strlen("./");
+            text = pt_format(arena, "%.*s%s", (int)(dot - text), text, dot + 1);
+        }
+    }
+    return text;
+}
+
 /* Returns whether this Python has a search path for time zones, which now starts at `zones`. */
 static bool rewrite_build_settings(struct pt_env *env, const struct pt_root *root,
                                    struct pt_file *module, const char *zones)
@@ -96,8 +112,7 @@ static bool rewrite_build_settings(struct pt_env *env, const struct pt_root *roo
     const char *text = module_text(arena, module), *key = NULL;
     if (!text)
         return false;
-    if (!root->old_prefixes.count)
-        text = respell(env, arena, root, text);
+    text = root->old_prefixes.count ? without_dots(arena, text) : respell(env, arena, root, text);
     for (size_t i = 0; i < PT_COUNT(keys) && !key; i++)
         key = strstr(text, keys[i]);
     if (key) {

@@ -4,6 +4,7 @@
 
 #include "portable_text.h"
 #include "ptpack/env/content.h"
+#include "ptpack/relocate/shebang.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -15,52 +16,47 @@ enum {
 
 /*
  * A venv's bin/python must be a link for Python to find both its base and its venv. So a launcher
- * starts the base, whose sitecustomize.py then does what site.py does for a venv.
+ * starts the base, which takes the launcher's name before site.py looks for a venv beside it. The
+ * one file that Python reads by then, whatever its options, is encodings/__init__.py.
  */
-static const char entering_venv[] =
-    "\n\n"
-    "def _ptpack_enter_venv():\n"
-    "    # Added by ptpack: the venv's bin/python is a script that starts this Python.\n"
-    "    import os, site, sys\n"
-    "    launcher = os.environ.pop('_PTPACK_PYTHON', None)\n"
-    "    if not launcher:\n"
-    "        return\n"
-    "    ends = [i for i, path in enumerate(sys.path) if path.endswith('lib-dynload')]\n"
-    "    if ends:\n"
-    "        del sys.path[ends[-1] + 1:]\n"
-    "    sys.executable = launcher\n"
-    "    sys.prefix = sys.exec_prefix = os.path.dirname(os.path.dirname(launcher))\n"
-    "    if sys.version_info >= (3, 14):\n"
-    "        site.PREFIXES[:] = [sys.prefix]\n"
-    "    site.addsitepackages(site.addusersitepackages(site.venv(site.removeduppaths())))\n"
-    "\n\n"
-    "_ptpack_enter_venv()\n";
+#define ENTERING_VENV                                                                              \
+    "\n\n"                                                                                         \
+    "def _ptpack_enter_venv():\n"                                                                  \
+    "    # Added by ptpack: the venv's bin/python is a script that starts this Python.\n"          \
+    "    import posix, sys\n"                                                                      \
+    "    launcher = posix.environ.pop(b'_PTPACK_PYTHON', None)\n"                                  \
+    "    if not launcher:\n"                                                                       \
+    "        return\n"                                                                             \
+    "    posix.unsetenv(b'_PTPACK_PYTHON')\n"                                                      \
+    "    top = sys.executable.rsplit('/', %zu)[0]\n"                                               \
+    "    sys.executable = top + '/' + launcher.decode()\n"                                         \
+    "    if sys.version_info >= (3, 14):\n"                                                        \
+    "        sys.prefix = sys.exec_prefix = top\n"                                                 \
+    "\n\n"                                                                                         \
+    "_ptpack_enter_venv()\n"
 
 static bool add_venv_entry(struct pt_env *env, const struct pt_file *python, struct pt_error *err)
 {
     struct pt_arena *arena = env->arena;
-    const char *glob = pt_path_join(arena, python->root->place, "lib*/py*/os.py");
-    const struct pt_file *landmark = NULL;
+    const char *glob = pt_path_join(arena, python->root->place, "lib*/py*/encodings/__init__.py");
+    struct pt_file *module = NULL;
     pt_each(file, &env->files)
-        if (pt_glob_match(glob, (*file)->entry.path) &&
-            (!landmark || strlen((*file)->entry.path) < strlen(landmark->entry.path)))
-            landmark = *file;
-    if (!landmark)
+        if (pt_glob_match(glob, (*file)->entry.path) && (*file)->entry.type == PT_ENTRY_FILE &&
+            (!module || strlen((*file)->entry.path) < strlen(module->entry.path)))
+            module = *file;
+    if (!module) {
+        pt_warn("the zip's bin/python will not see the venv's packages, as its base has no "
+                "encodings/__init__.py; use --zip-symlinks");
         return true;
-    const char *path =
-        pt_path_join(arena, pt_path_parent(arena, landmark->entry.path), "sitecustomize.py");
-    const struct pt_file *own = pt_env_resolve(env, arena, path, NULL);
-    size_t size = own ? (size_t)own->entry.size : 0;
-    char *text = pt_alloc(arena, size + sizeof entering_venv);
-    if (own) {
-        pt_auto(fd) int fd = pt_file_open(own, err);
-        if (fd < 0)
-            return false;
-        if (!pt_read_at(fd, text, size, 0, err))
-            return pt_wrap(err, "%s", path);
     }
-    memcpy(text + size, entering_venv, sizeof entering_venv);
-    pt_env_put_content(env, path, text, strlen(text), 0644)->root = python->root;
+    char *text = pt_alloc(arena, (size_t)module->entry.size + 1);
+    pt_auto(fd) int fd = pt_file_open(module, err);
+    if (fd < 0)
+        return false;
+    if (!pt_read_at(fd, text, (size_t)module->entry.size, 0, err))
+        return pt_wrap(err, "%s", module->entry.path);
+    pt_file_set_text(module, pt_format(arena, "%s" ENTERING_VENV, text,
+                                       pt_split(arena, python->entry.path, '/').count));
     return true;
 }
 
@@ -78,19 +74,6 @@ static bool needs_launcher(struct pt_arena *arena, const char *path, const struc
 static bool is_base_python(const struct pt_env *env, const struct pt_file *file)
 {
     return env->kind == PT_ENV_VENV && pt_equal(file->entry.path, env->python);
-}
-
-static void put_launcher(struct pt_env *env, const char *path, const struct pt_file *target)
-{
-    struct pt_arena *arena = env->arena;
-    const char *for_venv = "";
-    if (is_base_python(env, target) && pt_path_below(path, "bin"))
-        for_venv = pt_format(arena, "export _PTPACK_PYTHON=\"$_ptpack_top\"/%s\n",
-                             pt_shell_quote(arena, path));
-    const char *text = pt_format(arena, "#!/bin/sh\n%s\n%sexec \"$_ptpack_top\"/%s \"$@\"\n",
-                                 pt_shell_finding_top(arena, path), for_venv,
-                                 pt_shell_quote(arena, target->entry.path));
-    pt_env_put_content(env, path, text, strlen(text), 0755);
 }
 
 static void put_clone(struct pt_env *env, const char *path, const struct pt_file *original)
@@ -115,7 +98,61 @@ struct copying {
     struct pt_env *env;
     struct pt_env before; /* in which links are followed */
     pt_strings kept;
+    pt_strings renamed; /* links whose script is started under its own name */
 };
+
+/* A script learns its name from its path, so it gets a copy with the link's name beside it. */
+static const char *script_named(struct copying *copying, const char *link, const char *twin,
+                                const struct pt_file *script)
+{
+    struct pt_env *env = copying->env;
+    const struct pt_file *other = pt_env_find(&copying->before, twin) ?: pt_env_find(env, twin);
+    if (!other) {
+        put_clone(env, twin, script);
+    } else if (!pt_equal(other->source, script->source) &&
+               pt_env_resolve(&copying->before, env->arena, twin, NULL) != script) {
+        pt_push(env->arena, &copying->renamed, link);
+        return script->entry.path;
+    }
+    return twin;
+}
+
+static const char *in_tree(struct pt_arena *arena, const char *path)
+{
+    return pt_format(arena, "\"$_ptpack_top\"/%s", pt_shell_quote(arena, path));
+}
+
+/* The command that starts `target` under the name of the link at `path`, as programs go by it. */
+static const char *launch_command(struct copying *copying, const char *path,
+                                  const struct pt_file *target)
+{
+    struct pt_arena *arena = copying->env->arena;
+    const char *program = in_tree(arena, target->entry.path);
+    const char *twin =
+        pt_path_join(arena, pt_path_parent(arena, target->entry.path), pt_path_name(path));
+    if (is_base_python(copying->env, target) && pt_path_below(path, "bin"))
+        return pt_format(arena, "_PTPACK_PYTHON=%s exec %s", pt_shell_quote(arena, path), program);
+    if (pt_equal(twin, target->entry.path) ||
+        (target->elf_on_disk && pt_is_python(target->entry.path)))
+        return pt_format(arena, "exec %s", program);
+    if (!target->elf_on_disk)
+        return pt_format(arena, "exec %s",
+                         in_tree(arena, script_named(copying, path, twin, target)));
+    /* Of the shells called sh, dash has no exec -a. */
+    return pt_format(arena,
+                     "_ptpack_shell=/bin/bash; [ -x /bin/bash ] || _ptpack_shell=/bin/sh\n"
+                     "exec $_ptpack_shell -c 'exec -a \"$0\" \"$@\"' %s %s",
+                     in_tree(arena, twin), program);
+}
+
+static void put_launcher(struct copying *copying, const char *path, const struct pt_file *target)
+{
+    struct pt_arena *arena = copying->env->arena;
+    const char *text =
+        pt_format(arena, "#!/bin/sh\n%s\n%s \"$@\"\n", pt_shell_finding_top(arena, path),
+                  launch_command(copying, path, target));
+    pt_env_put_content(copying->env, path, text, strlen(text), 0755);
+}
 
 static void put_copy(struct copying *copying, const char *path, const struct pt_file *file,
                      unsigned depth);
@@ -141,8 +178,10 @@ static void put_copy(struct copying *copying, const char *path, const struct pt_
     const struct pt_file *target =
         pt_env_resolve(&copying->before, env->arena, file->entry.path, NULL);
     if (is_link && target && target->entry.type == PT_ENTRY_FOLDER) {
-        if (is_needless(env, file))
+        if (is_needless(env, file)) {
+            pt_note("the zip lacks %s, a second name of %s", path, target->entry.path);
             return;
+        }
         if (depth < DEEPEST_NESTING && *target->entry.path &&
             !pt_path_below(file->entry.path, target->entry.path)) {
             put_folder_copy(copying, path, target, depth);
@@ -154,7 +193,7 @@ static void put_copy(struct copying *copying, const char *path, const struct pt_
         put_clone(env, path, file);
         pt_push(env->arena, &copying->kept, path);
     } else if (target->entry.type == PT_ENTRY_FILE && needs_launcher(env->arena, path, target)) {
-        put_launcher(env, path, target);
+        put_launcher(copying, path, target);
     } else {
         put_clone(env, path, target);
     }
@@ -184,5 +223,8 @@ bool pt_copy_links(struct pt_env *env, struct pt_error *err)
                 "none: %s",
                 copying.kept.count, pt_plural(copying.kept.count),
                 pt_name_some(arena, &copying.kept));
+    if (copying.renamed.count)
+        pt_warn("in the zip, these links start their scripts under the scripts' own names: %s",
+                pt_name_some(arena, &copying.renamed));
     return true;
 }

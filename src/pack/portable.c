@@ -70,7 +70,8 @@ static bool adopt(struct pt_arena *arena, struct pt_file *file, pt_respellings *
 }
 
 static bool respell_text(const struct pt_env *env, const struct pt_file *file,
-                         pt_respellings *respellings, struct pt_error *err)
+                         pt_respellings *respellings, struct pt_unportable *unportable,
+                         struct pt_error *err)
 {
     pt_auto(fd) int fd = pt_file_open(file, err);
     if (fd < 0)
@@ -83,7 +84,7 @@ static bool respell_text(const struct pt_env *env, const struct pt_file *file,
     if (!pt_read_at(fd, text, size, 0, err))
         return pt_wrap(err, "%s", file->entry.path);
     text[size] = '\0';
-    pt_respell_portably(env, file, text, respellings);
+    pt_respell_portably(env, file, text, respellings, unportable);
     return true;
 }
 
@@ -127,7 +128,7 @@ bool pt_make_portable(struct pt_env *env, const struct pt_export *export, const 
                       struct pt_error *err)
 {
     struct pt_arena *arena = env->arena;
-    pt_strings bound = { 0 };
+    struct pt_unportable unportable = { 0 };
     for (size_t i = 0; i < env->files.count; i++) {
         struct pt_file *file = env->files.items[i];
         if (!can_respell(file))
@@ -135,20 +136,25 @@ bool pt_make_portable(struct pt_env *env, const struct pt_export *export, const 
         pt_respellings respellings = { 0 };
         pt_each(record, &file->entry.records)
             pt_push(arena, &respellings, (struct pt_respelling){ .record = *record });
-        if (pt_may_be_portable(file) && !respell_text(env, file, &respellings, err))
+        if (pt_may_be_portable(file) && !respell_text(env, file, &respellings, &unportable, err))
             return false;
         if (export->relative_prefix &&
             !spell_relatively(arena, file, export->relative_prefix, &respellings, err))
             return false;
         if (respellings.count && respellings.items[0].record.kind == PT_RECORD_SHEBANG &&
             !respellings.items[0].packed)
-            pt_push(arena, &bound, file->entry.path);
+            pt_push(arena, &unportable.bound, file->entry.path);
         if (is_changed(&respellings) &&
             !adopt(arena, file, &respellings, pt_format(arena, "%s/portable-%zu", scratch, i), err))
             return false;
     }
-    if (bound.count)
-        pt_warn("%zu script%s will start only after bin/conda-unpack, or with --dest-prefix: %s",
-                bound.count, pt_plural(bound.count), pt_name_some(arena, &bound));
+    if (unportable.bound.count && !export->relative_prefix)
+        pt_warn("%zu script%s will work only after bin/conda-unpack, or with --dest-prefix: %s",
+                unportable.bound.count, pt_plural(unportable.bound.count),
+                pt_name_some(arena, &unportable.bound));
+    if (unportable.searching.count)
+        pt_warn("%zu script%s will start the host's interpreter unless the env is activated: %s",
+                unportable.searching.count, pt_plural(unportable.searching.count),
+                pt_name_some(arena, &unportable.searching));
     return true;
 }

@@ -2,11 +2,16 @@
 
 #include <string.h>
 
+#include "ptpack/activation/quoting.h"
+#include "ptpack/relocate/shebang.h"
 #include "ptpack/util/path.h"
 
 #define TOP "${_ptpack_top}"
-/* What follows is a comment to Python, Perl, R, Ruby and Tcl, and a command to the shell. */
-#define FOR_THE_SHELL "\f#/ 2>/dev/null || "
+/* A job's PATH may hold the env alone. */
+#define REAL_PATH "PATH=/usr/bin:/bin:$PATH readlink -f --"
+/* What the script starts by name is then the env's, as after activation. */
+#define EXTEND_PATH                                                                                \
+    "case :$PATH: in *:\"" TOP "\"/bin:*) ;; *) export PATH=\"" TOP "/bin:$PATH\" ;; esac"
 
 struct subject {
     const struct pt_env *env;
@@ -14,6 +19,7 @@ struct subject {
     const struct pt_file *file;
     const char *text;
     pt_respellings *respellings;
+    struct pt_unportable *unportable;
 };
 
 static const char *for_each_component(struct pt_arena *arena, const char *path, const char *piece)
@@ -26,12 +32,28 @@ static const char *for_each_component(struct pt_arena *arena, const char *path, 
 
 const char *pt_shell_finding_top(struct pt_arena *arena, const char *path)
 {
-    /* A job's PATH may hold the env alone. */
-    return pt_format(arena,
-                     "_ptpack_top=$(PATH=/usr/bin:/bin:$PATH readlink -f -- \"${BASH_SOURCE:-$0}\")"
-                     " || exit 127; _ptpack_top=${_ptpack_top%%%s}",
-                     for_each_component(arena, path, "/*"));
+    return pt_format(
+        arena, "_ptpack_top=$(" REAL_PATH " \"$0\") || exit 127; _ptpack_top=${_ptpack_top%%%s}",
+        for_each_component(arena, path, "/*"));
 }
+
+/*
+ * The same for a shell script, which may be sourced. dash then does not tell which file it reads,
+ * but has it open. The top stays as it was if the script is not found.
+ */
+static const char *sourced_finding_top(const struct subject *subject)
+{
+    const char *path = pt_shell_quote(subject->arena, subject->file->entry.path);
+    return pt_format(
+        subject->arena,
+        "for _ptpack_file in \"${BASH_SOURCE:-$0}\" /proc/$$/fd/10 /proc/$$/fd/11 "
+        "/proc/$$/fd/12 \"${PTPACK_ACTIVE-}\"/%s; do [ -f \"$_ptpack_file\" ] || continue; "
+        "_ptpack_file=$(" REAL_PATH " \"$_ptpack_file\"); case $_ptpack_file in */%s) "
+        "_ptpack_top=${_ptpack_file%%/%s}; " EXTEND_PATH "; break ;; esac; done",
+        path, path, path);
+}
+
+#define NEED_TOP ": \"${_ptpack_top:?the env is not found; run its bin/conda-unpack}\""
 
 static const char *python_top(const struct subject *subject)
 {
@@ -40,18 +62,19 @@ static const char *python_top(const struct subject *subject)
 }
 
 /* Adds a record that is packed as `packed`, and relocated to the `size` bytes now at `offset`. */
-static void replace(const struct subject *subject, size_t offset, size_t size, const char *packed)
+static bool replace(const struct subject *subject, size_t offset, size_t size, const char *packed)
 {
     if (pt_records_overlap(&subject->file->entry.records, offset, offset + size))
-        return;
+        return false;
     struct pt_record record = { .kind = PT_RECORD_TEXT,
                                 .offset = offset,
                                 .packed = pt_memdup(subject->arena, subject->text + offset, size) };
     pt_push(subject->arena, &record.parts, record.packed);
     pt_push(subject->arena, subject->respellings, (struct pt_respelling){ record, packed });
+    return true;
 }
 
-/* The quotation mark that is open at `offset`, going by that line alone; or NUL. */
+/* In Python, the quotation mark that is open at `offset`, going by that line alone; or NUL. */
 static char open_quote(const char *text, size_t offset)
 {
     const char *newline = memrchr(text, '\n', offset);
@@ -79,55 +102,75 @@ static bool is_shell(const char *name)
            pt_equal(name, "ksh") || pt_equal(name, "zsh");
 }
 
-static bool is_python(const char *name)
+static void name_as_bound(const struct subject *subject)
 {
-    return pt_starts_with(name, "python") || pt_starts_with(name, "pypy");
+    pt_strings_add(subject->arena, &subject->unportable->bound, subject->file->entry.path);
 }
 
 /* Returns whether there was any path. */
 static bool respell_for_shell(const struct subject *subject)
 {
+    static const char *const tops[] = {
+        [PT_UNQUOTED] = "\"" TOP "\"",        [PT_DOUBLE_QUOTED] = TOP, [PT_HERE_DOCUMENT] = TOP,
+        [PT_SINGLE_QUOTED] = "'\"" TOP "\"'", [PT_COMMENT] = NULL,
+    };
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const enum pt_quoting *quoting = pt_shell_quoting(arena, subject->text);
+    size_t size = strlen(subject->text);
     bool has_any = false;
     pt_each(each, subject->respellings) {
         if (!is_plain_path(&each->record))
             continue;
-        bool is_literal = open_quote(subject->text, each->record.offset) == '\'';
-        each->packed =
-            pt_join(subject->arena, &each->record.parts, is_literal ? "'\"" TOP "\"'" : TOP);
-        has_any = true;
+        enum pt_quoting here =
+            each->record.offset < size ? quoting[each->record.offset] : PT_VERBATIM;
+        if (tops[here]) {
+            each->packed = pt_join(subject->arena, &each->record.parts, tops[here]);
+            has_any = true;
+        } else if (here != PT_COMMENT) {
+            name_as_bound(subject);
+        }
     }
     return has_any;
 }
 
-/*
- * The start of a script that has the interpreter at `place` run it; NULL if its language has no
- * room for one. `line` is the rest of the shebang after the interpreter, and any coding line.
+/* What a script's first line asks for. */
+struct interpreter {
+    const char *place;
+    pt_strings arguments;
+    const char *setup;  /* shell commands, each followed by "; " */
+    const char *coding; /* Python's coding line, or "" */
+};
+
+/* The start of a script that has the interpreter run it; NULL if its language has no room for one.
  */
-static const char *trampoline(const struct subject *subject, const char *place, const char *line)
+static const char *trampoline(const struct subject *subject, const struct interpreter *interpreter)
 {
     struct pt_arena *arena = subject->arena;
-    const char *name = pt_path_name(place), *newline = strchrnul(line, '\n');
-    const char *argument = pt_trim(arena, pt_memdup(arena, line, (size_t)(newline - line)));
-    const char *quoted = *argument ? pt_format(arena, " %s", pt_shell_quote(arena, argument)) : "";
-    const char *start =
-        pt_format(arena, "#!/bin/sh\n%s" FOR_THE_SHELL "%s; ", *newline ? newline + 1 : "",
-                  pt_shell_finding_top(arena, subject->file->entry.path));
-    const char *program = pt_format(arena, "\"" TOP "\"/%s", pt_shell_quote(arena, place));
-    if (is_python(name) || pt_equal(name, "Rscript") || pt_starts_with(name, "tclsh") ||
+    const char *path = subject->file->entry.path, *name = pt_path_name(interpreter->place);
+    const char *program =
+        pt_format(arena, "\"" TOP "\"/%s", pt_shell_quote(arena, interpreter->place));
+    const char *command = program;
+    pt_each(argument, &interpreter->arguments)
+        command = pt_format(arena, "%s %s", command, pt_shell_quote(arena, *argument));
+    const char *head = pt_format(arena, "#!/bin/sh\n%s" PT_FOR_THE_SHELL, interpreter->coding);
+    const char *setup =
+        pt_format(arena, "%s; %s", pt_shell_finding_top(arena, path), interpreter->setup);
+    if (pt_is_python(name) || pt_equal(name, "Rscript") || pt_starts_with(name, "tclsh") ||
         pt_starts_with(name, "wish"))
-        return pt_format(arena, "%sexec %s%s \"$0\" \"$@\"\n", start, program, quoted);
+        return pt_format(arena, "%s%sexec %s \"$0\" \"$@\"\n", head, setup, command);
     /* These two would hand the script back to the shell that its first line names. */
     if (pt_starts_with(name, "perl") || pt_starts_with(name, "ruby"))
-        return pt_format(arena, "%sexec %s -x \"$0\" \"$@\"\n#!%s %s\n", start, program, name,
-                         argument);
+        return pt_format(arena, "%s%sexec %s -x \"$0\" \"$@\"\n#!%s %s\n", head, setup, program,
+                         name, pt_join(arena, &interpreter->arguments, " "));
+    /* A script that is sourced stays in its caller's shell. */
     if (is_shell(name))
-        return pt_format(arena,
-                         "%s[ \"${_PTPACK_STARTED-}\" = $$ ] || _PTPACK_STARTED=$$ exec %s%s "
-                         "\"$0\" \"$@\"; unset _PTPACK_STARTED\n",
-                         start, program, quoted);
-    if (pt_equal(name, "node") && !newline[*newline == '\n'])
-        return pt_format(arena, "#!/bin/sh\n':' //; %s; exec %s%s \"$0\" \"$@\"\n",
-                         pt_shell_finding_top(arena, subject->file->entry.path), program, quoted);
+        return pt_format(
+            arena,
+            "%s%s; " NEED_TOP "; [ \"${_PTPACK_STARTED-}\" = $$ ] || [ ! \"$0\" -ef \"" TOP
+            "\"/%s ] || _PTPACK_STARTED=$$ exec %s \"$0\" \"$@\"; unset _PTPACK_STARTED\n",
+            head, sourced_finding_top(subject), pt_shell_quote(arena, path), command);
+    if (pt_equal(name, "node") && !*interpreter->coding)
+        return pt_format(arena, "#!/bin/sh\n':' //; %sexec %s \"$0\" \"$@\"\n", setup, command);
     return NULL;
 }
 
@@ -147,52 +190,102 @@ static void respell_shebang(const struct subject *subject)
     if (parts->count > 2 || *path != '/')
         return;
     size_t size = strcspn(path, " \t\n");
-    const char *place = pt_memdup(arena, path + 1, size - 1);
-    first->packed = trampoline(subject, place, path + size);
-    if (first->packed && is_shell(pt_path_name(place)))
+    const char *end = strchrnul(path, '\n');
+    struct interpreter interpreter = { pt_memdup(arena, path + 1, size - 1), .setup = "",
+                                       .coding = *end ? end + 1 : "" };
+    /* The kernel passes all that follows as one argument. */
+    const char *argument =
+        pt_trim(arena, pt_memdup(arena, path + size, (size_t)(end - path) - size));
+    if (*argument)
+        pt_push(arena, &interpreter.arguments, argument);
+    first->packed = trampoline(subject, &interpreter);
+    if (first->packed && is_shell(pt_path_name(interpreter.place)))
         respell_for_shell(subject);
 }
 
-static bool is_coding_line(struct pt_arena *arena, const char *line)
+static pt_strings words_of(struct pt_arena *arena, const char *line)
 {
-    const char *alone = pt_memdup(arena, line, strcspn(line, "\n"));
-    return *alone == '#' && line[strlen(alone)] && pt_glob_match("*coding[:=]*", alone);
+    pt_strings words = { 0 };
+    while (*(line += strspn(line, " \t"))) {
+        size_t size = strcspn(line, " \t");
+        pt_push(arena, &words, pt_memdup(arena, line, size));
+        line += size;
+    }
+    return words;
+}
+
+/* Reads `env [-S] [NAME=VALUE]... PROGRAM [ARGUMENT]...`. Returns false if there is more to it. */
+static bool read_env_command(struct pt_arena *arena, const pt_strings *words,
+                             struct interpreter *interpreter)
+{
+    bool is_plain = true;
+    *interpreter = (struct interpreter){ .setup = EXTEND_PATH "; " };
+    for (size_t i = 1; i < words->count; i++) {
+        const char *word = words->items[i];
+        if (i == 1 && pt_starts_with(word, "-S"))
+            word += strlen("-S");
+        else if (i == 1 && pt_starts_with(word, "--split-string="))
+            word += strlen("--split-string=");
+        is_plain &= !strpbrk(word, "\"'\\$#");
+        if (!*word)
+            continue;
+        if (interpreter->place)
+            pt_push(arena, &interpreter->arguments, word);
+        else if (*word == '-')
+            is_plain = false;
+        else if (strchr(word, '='))
+            interpreter->setup =
+                pt_format(arena, "%sexport %s; ", interpreter->setup, pt_shell_quote(arena, word));
+        else if (is_plain || pt_is_python(word))
+            interpreter->place = pt_path_join(arena, "bin", word);
+    }
+    return is_plain;
+}
+
+/* Whether a script without paths gains from the env in PATH, and can bear another line. */
+static bool may_start_programs(const struct subject *subject, const char *body)
+{
+    bool has_payload = strlen(subject->text) < subject->file->entry.size;
+    bool is_also_javascript =
+        pt_starts_with(body, "':'") || pt_starts_with(body, "\":\"") || pt_starts_with(body, "//");
+    return !has_payload && !is_also_javascript &&
+           (pt_path_below(subject->file->entry.path, "bin") || strstr(body, "python"));
 }
 
 /* A script whose interpreter is the system's, or the first in PATH. */
 static void respell_script(const struct subject *subject)
 {
     struct pt_arena *arena = subject->arena;
-    const char *text = subject->text;
-    size_t size = strcspn(text, "\n");
-    if (!text[size])
+    const char *text = subject->text, *body = strchr(text, '\n');
+    if (!body)
         return;
-    const char *command =
-        pt_trim(arena, pt_memdup(arena, text + strlen("#!"), size - strlen("#!")));
-    bool searches = pt_starts_with(command, "/usr/bin/env ");
-    if (searches)
-        command = pt_trim(arena, command + strlen("/usr/bin/env "));
-    const char *program = pt_memdup(arena, command, strcspn(command, " \t"));
-    if (is_shell(pt_path_name(program))) {
-        if (respell_for_shell(subject))
-            replace(subject, size, 1,
-                    pt_format(arena, "\n" FOR_THE_SHELL "%s\n",
-                              pt_shell_finding_top(arena, subject->file->entry.path)));
+    pt_strings words = words_of(
+        arena, pt_memdup(arena, text + strlen("#!"), (size_t)(body - text) - strlen("#!")));
+    if (!words.count)
+        return;
+    body++;
+    const char *coding = pt_take_coding_line(arena, &body);
+    size_t head_size = (size_t)(body - text);
+    struct interpreter interpreter = { .place = words.items[0] };
+    bool searches = pt_equal(pt_path_name(words.items[0]), "env");
+    bool is_plain = !searches || read_env_command(arena, &words, &interpreter);
+    if (!interpreter.place)
+        return;
+    if (is_shell(pt_path_name(interpreter.place))) {
+        bool has_paths = respell_for_shell(subject);
+        if (has_paths || may_start_programs(subject, body))
+            replace(subject, head_size - 1, 1,
+                    pt_format(arena, "\n" PT_FOR_THE_SHELL "%s%s\n", sourced_finding_top(subject),
+                              has_paths ? "; " NEED_TOP : ""));
         return;
     }
     /* Nothing puts the env in PATH, so this would be the host's. */
-    const char *place = pt_path_join(arena, "bin", program);
-    if (!searches || !strstr(subject->file->entry.path, "bin/") ||
-        !pt_env_resolve(subject->env, arena, place, NULL))
+    if (!searches || !pt_env_resolve(subject->env, arena, interpreter.place, NULL))
         return;
-    size_t end = size + 1;
-    if (is_coding_line(arena, text + end))
-        end += strcspn(text + end, "\n") + 1;
-    const char *start = trampoline(
-        subject, place,
-        pt_format(arena, "%s%.*s", command + strlen(program), (int)(end - size), text + size));
-    if (start)
-        replace(subject, 0, end, start);
+    interpreter.coding = coding;
+    const char *start = is_plain ? trampoline(subject, &interpreter) : NULL;
+    if (!start || !replace(subject, 0, head_size, start))
+        pt_push(arena, &subject->unportable->searching, subject->file->entry.path);
 }
 
 /* Without `home`, Python follows bin/python to its base. With a wrong one, it tries the host's. */
@@ -207,25 +300,47 @@ static void hide_home(const struct subject *subject)
     }
 }
 
-/* site.py takes a line for a path from the file's own folder. */
-static void respell_path_file(const struct subject *subject)
+/* Has a string take the top from the expression `top`. Returns false if the path is in none. */
+static bool respell_python_string(const struct subject *subject, struct pt_respelling *path,
+                                  const char *top)
 {
-    const char *folder = pt_path_parent(subject->arena, subject->file->entry.path);
-    const char *top = for_each_component(subject->arena, folder, "/..") + 1;
-    pt_each(each, subject->respellings)
-        if (is_plain_path(&each->record) &&
-            (!each->record.offset || subject->text[each->record.offset - 1] == '\n'))
-            each->packed = pt_join(subject->arena, &each->record.parts, top);
+    char quote = open_quote(subject->text, path->record.offset);
+    if (quote)
+        path->packed = pt_join(subject->arena, &path->record.parts,
+                               pt_format(subject->arena, "%c + %s + %c", quote, top, quote));
+    return quote != '\0';
 }
 
 static void respell_python_strings(const struct subject *subject)
 {
+    pt_each(each, subject->respellings)
+        if (is_plain_path(&each->record))
+            respell_python_string(subject, each, python_top(subject));
+}
+
+/* site.py takes a line for a path from the file's own folder, or runs it with that as `sitedir`. */
+static void respell_path_file(const struct subject *subject)
+{
+    struct pt_arena *arena = subject->arena;
+    const char *up =
+        for_each_component(arena, pt_path_parent(arena, subject->file->entry.path), "/..");
+    const char *top = pt_format(
+        arena,
+        "__import__('os').path.abspath(__import__('sys')._getframe(1).f_locals['sitedir'] + '%s')",
+        up);
     pt_each(each, subject->respellings) {
-        char quote = open_quote(subject->text, each->record.offset);
-        if (is_plain_path(&each->record) && quote)
-            each->packed = pt_join(
-                subject->arena, &each->record.parts,
-                pt_format(subject->arena, "%c + %s + %c", quote, python_top(subject), quote));
+        if (!is_plain_path(&each->record))
+            continue;
+        const char *newline = memrchr(subject->text, '\n', each->record.offset);
+        const char *start = newline ? newline + 1 : subject->text;
+        const char *line = pt_memdup(arena, start, strcspn(start, "\n"));
+        bool is_simple_code = pt_starts_with(line, "import") && !strstr(line, "exec(") &&
+                              !strstr(line, "lambda") && !strstr(line, " for ") &&
+                              !strchr(line, '%');
+        if (start == subject->text + each->record.offset)
+            each->packed = pt_join(arena, &each->record.parts, up + 1);
+        else if (*line != '#' && !(is_simple_code && respell_python_string(subject, each, top)))
+            name_as_bound(subject);
     }
 }
 
@@ -292,15 +407,17 @@ bool pt_may_be_portable(const struct pt_file *file)
     /* Hooks are sourced, and cannot tell where they are. */
     if (!file->root || file->elf_on_disk || pt_path_below(entry->path, "etc/conda"))
         return false;
-    bool may_be_script =
-        (entry->mode & 0100) && (entry->records.count || strstr(entry->path, "bin/"));
+    /* Python's own modules are imported, and would lose their bytecode. */
+    bool is_module =
+        pt_glob_match("*lib/python3*/*.py", entry->path) && !strstr(entry->path, "-packages/");
+    bool may_be_script = (entry->mode & 0100) && (entry->records.count || !is_module);
     return may_be_script || has_shebang_record(file) || known_file(file);
 }
 
 void pt_respell_portably(const struct pt_env *env, const struct pt_file *file, const char *text,
-                         pt_respellings *respellings)
+                         pt_respellings *respellings, struct pt_unportable *unportable)
 {
-    const struct subject subject = { env, env->arena, file, text, respellings };
+    const struct subject subject = { env, env->arena, file, text, respellings, unportable };
     const struct known_file *known = known_file(file);
     if (known)
         known->respell(&subject);

@@ -12,6 +12,12 @@ struct pt_respelling {
 
 typedef PT_VEC(struct pt_respelling) pt_respellings;
 
+/* The paths of files that could not be made to find the tree. */
+struct pt_unportable {
+    pt_strings bound;     /* they keep the laptop's path in a place that matters */
+    pt_strings searching; /* their interpreter is the first in PATH */
+};
+
 /* Shell commands that set $_ptpack_top to the top of the tree, for the script at `path`. */
 const char *pt_shell_finding_top(struct pt_arena *arena, const char *path);
 /* Whether the file may gain from pt_respell_portably(). */
@@ -21,4 +27,4 @@ bool pt_may_be_portable(const struct pt_file *file);
  * bytes that the file has now.
  */
 void pt_respell_portably(const struct pt_env *env, const struct pt_file *file, const char *text,
-                         pt_respellings *respellings);
+                         pt_respellings *respellings, struct pt_unportable *unportable);

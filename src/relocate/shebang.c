@@ -10,11 +10,8 @@
 #define SCRIPT_ARGUMENTS " \"$0\" \"$@\""
 /* The trampoline of pip, uv and conda. Python takes it for the script's docstring. */
 #define INSTALLER_EXEC SH_LINE "'''exec' "
-/*
- * Ours. To Python a form feed is blank, so the line is a comment, and the docstring and
- * __future__ imports keep their places. To the shell it starts a command that is not found.
- */
-#define OUR_EXEC "\f#/ 2>/dev/null || exec "
+/* Ours, with which the docstring and __future__ imports keep their places. */
+#define OUR_EXEC PT_FOR_THE_SHELL "exec "
 
 /* The start of a script, taken apart. */
 struct start {
@@ -35,7 +32,7 @@ static struct start take_apart(struct pt_arena *arena, const struct pt_record *r
                            pt_memdup(arena, after, (size_t)(rest - after)), rest };
 }
 
-static bool is_python(const char *interpreter)
+bool pt_is_python(const char *interpreter)
 {
     const char *name = pt_path_name(interpreter);
     return pt_starts_with(name, "python") || pt_starts_with(name, "pypy");
@@ -51,7 +48,7 @@ static bool kernel_takes(const struct start *start)
 
 static bool trampoline_takes(const struct start *start)
 {
-    return is_python(start->interpreter) && !strpbrk(start->interpreter, "\"`\\") &&
+    return pt_is_python(start->interpreter) && !strpbrk(start->interpreter, "\"`\\") &&
            !strchr(start->after, '\'');
 }
 
@@ -111,8 +108,7 @@ static const char *take_line(struct pt_arena *arena, const char **at)
     return pt_memdup(arena, line, (size_t)(*at - line));
 }
 
-/* Consumes the line if it declares Python's encoding (PEP 263); else gives "". */
-static const char *take_coding_line(struct pt_arena *arena, const char **at)
+const char *pt_take_coding_line(struct pt_arena *arena, const char **at)
 {
     const char *next = *at, *line = take_line(arena, &next);
     if (line[strspn(line, " \t")] != '#' || !pt_ends_with(line, "\n") ||
@@ -127,7 +123,7 @@ static const char *take_our_trampoline(struct pt_arena *arena, const char **at)
 {
     if (!skip(at, SH_LINE))
         return NULL;
-    const char *coding = take_coding_line(arena, at);
+    const char *coding = pt_take_coding_line(arena, at);
     const char *interpreter = skip(at, OUR_EXEC) ? take_quoted(arena, at, '"') : NULL;
     const char *argument =
         pt_starts_with(*at, " '") && skip(at, " ") ? take_quoted(arena, at, '\'') : NULL;
@@ -142,10 +138,10 @@ static const char *take_installer_trampoline(struct pt_arena *arena, const char 
     if (!skip(at, INSTALLER_EXEC) || (**at != '"' && **at != '\''))
         return NULL;
     const char *interpreter = take_quoted(arena, at, **at);
-    if (!interpreter || !is_python(interpreter) || !skip(at, SCRIPT_ARGUMENTS) ||
+    if (!interpreter || !pt_is_python(interpreter) || !skip(at, SCRIPT_ARGUMENTS) ||
         !(skip(at, " #'''\n") || skip(at, "\n' '''\n")))
         return NULL;
-    return pt_format(arena, "#!%s\n%s", interpreter, take_coding_line(arena, at));
+    return pt_format(arena, "#!%s\n%s", interpreter, pt_take_coding_line(arena, at));
 }
 
 /* Consumes the lines that a record needs, and gives them as they should be written. */
@@ -160,8 +156,8 @@ static const char *take_start(struct pt_arena *arena, const char **at, bool keep
         return plain;
     *at = head;
     const char *first = take_line(arena, at);
-    const char *second =
-        pt_starts_with(head, INSTALLER_EXEC) ? take_line(arena, at) : take_coding_line(arena, at);
+    const char *second = pt_starts_with(head, INSTALLER_EXEC) ? take_line(arena, at)
+                                                              : pt_take_coding_line(arena, at);
     return pt_format(arena, "%s%s", first, second);
 }
 
@@ -212,7 +208,7 @@ const char *pt_shebang_plan_unbound(struct pt_arena *arena, const struct pt_old_
     const char *end = head;
     if (!skip(&end, ENV_START))
         return NULL;
-    const char *line = take_line(arena, &end), *coding = take_coding_line(arena, &end);
+    const char *line = take_line(arena, &end), *coding = pt_take_coding_line(arena, &end);
     *record = (struct pt_record){ .kind = PT_RECORD_SHEBANG,
                                   .packed = pt_memdup(arena, head, (size_t)(end - head)) };
     pt_push(arena, &record->parts, "#!");

@@ -116,3 +116,55 @@ venv_from() {
     put "$HOOK" 'old=${LD_LIBRARY_PATH-}; export LD_LIBRARY_PATH=$CONDA_PREFIX/lib${old:+:$old}'
     [[ -z $(findings home/env activation-not-understood) ]]
 }
+
+@test "what a venv's script or a hook sets with declare -x stays set, until deactivation" {
+    venv_from venv
+    printf '%s\n' 'declare -x ONE="a b"' 'typeset -x ACTIVE=2' >>home/venv/bin/activate
+    put home/venv/etc/conda/activate.d/mine.sh 'declare THREE=3; export THREE'
+    pack -q home/venv
+    arrive
+    run -0 bash -euc '. new/bin/activate; printenv ONE ACTIVE THREE; deactivate; echo "${ONE-}${ACTIVE-}."'
+    [[ $output == $'a b\n2\n3\n.' && $(ptunpack run new -- printenv ONE) == 'a b' ]]
+}
+
+@test "a path from the home folder is respelled only where the shell reads it as one in a root" {
+    put "$HOOK" 'export A="$HOME/env data" B='\''$HOME/env'\'' C="x ~/env" D=~/env/"a b" E="$HOME"/env/x'
+    echo 'export F="-I$HOME/env -L$HOME/env${NONE:+:$NONE}" G=\$HOME/env H=$HOME/env$B' >>"$HOOK"
+    HOME=$HERE/home pack -q home/env
+    arrive
+    run -0 env HOME=/h sh -c '. new/bin/activate; echo "$A|$B|$C|$D|$E|$F|$G|$H"'
+    [[ ${output//$HERE/} == '/h/env data|$HOME/env|x ~/env|/new/a b|/new/x|-I/new -L/new|$HOME/env|/h/env$HOME/env' ]]
+}
+
+@test "packing again keeps the lines at the end of our script, and warns of changes to the rest" {
+    pack -q home/env
+    arrive
+    sed -i 's/^_ptpack_script=$/_ptpack_script=""/; $a export MINE=1' new/bin/activate
+    run -0 ptpack -q new -o again.tar.zst
+    [[ $output == *"bin/activate is replaced"* ]]
+    [[ $(ptunpack run again.tar.zst --dir cache -- printenv MINE) == 1 ]]
+}
+
+@test "a base Python's settings for WebAssembly draw no warning" {
+    venv_from venv
+    put home/base/lib/python3.12/_sysconfigdata_x.py "v = {'WASM_STDLIB': '.$HERE/home/base/lib'}"
+    run -0 pack -q home/venv
+    [[ -z $output ]]
+}
+
+@test "sharing holds whatever the unpacker's umask, and leaves added secrets private" {
+    (umask 077 && small_env env)
+    ptpack -q env
+    ptpack -q env --share -o shared.tar
+    mkdir -m 770 group group/tar
+    umask 077
+    run -0 ptunpack -q env.tar.zst group/env
+    [[ $output == *"group cannot read"*--share* ]]
+    put group/env/.netrc
+    run -0 ptunpack relocate -q --share group/env
+    [[ $output == *"stay private"*.netrc && $(find group/env ! -perm -g+r) == */env/.netrc ]]
+    ptunpack -q -f env.tar.zst group/env
+    tar -xpf shared.tar -C group/tar
+    group/tar/bin/conda-unpack -q
+    [[ -z $(find group/env group/tar ! -perm -g+r) ]]
+}

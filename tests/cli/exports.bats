@@ -99,6 +99,57 @@ add_scripts() {
         [[ $(on_node 2.17 -- "$format/bin/tool") == "/work/$format /work/$format/.ptpack/roots/python" ]]
     done
     [[ -z $(find node/zip -type l) ]]
+    put node/custom/sitecustomize.py
+    [[ $(on_node 2.17 -- env PYTHONPATH=custom zip/bin/tool) == "/work/zip "* ]]
+    [[ $(on_node 2.17 -- zip/bin/python -Sc 'import os; print(os.getenv("_PTPACK_PYTHON"))') == None ]]
     run -0 on_node 2.17 -- sh -c 'zip/bin/conda-unpack -q && ptunpack verify -q zip && zip/bin/tool'
     [[ $output == "/work/zip /work/zip/.ptpack/roots/python" ]]
+}
+
+@test "a script that looks for python3 in PATH gets the env's, or is named" {
+    need python3
+    add_scripts
+    local env=home/env whose='import os, sys; print(os.environ["WHOSE"], sys.flags.isolated)'
+    script "$env"/share/tool.py '#!/usr/bin/env python3' "$whose"
+    ln -s ../share/tool.py "$env"/bin/linked
+    script "$env"/bin/split '#!/usr/bin/env -S A=b python3 -u -I' "$whose"
+    script "$env"/bin/short '#!/bin/env python3' "$whose"
+    script "$env"/bin/wrapper '#!/bin/sh -eu' "exec python3 -c '$whose'"
+    script "$env"/bin/odd '#!/usr/bin/env -S -u X python3' "$whose"
+    run -0 ptpack -q "$env" -o env.tar
+    [[ $output == *"1 script will start the host's"*bin/odd ]]
+    mkdir new && tar -xf env.tar -C new
+    [[ $(for name in linked split short wrapper; do "new/bin/$name"; done | xargs) == 'own 0 own 1 own 0 own 0' ]]
+}
+
+@test "paths in shell scripts and .pth code follow the export however they are quoted, or are named" {
+    need python3 dash
+    local env=$HERE/home/env top="$HERE/a b"
+    script "$env/bin/quoted" '#!/bin/sh' "# it's $env" "printf '%s\n' $env/1 'two" "$env/2' \"\$(echo $env/3)\"" \
+        'cat <<END' "it's $env/4" END
+    script "$env/bin/verbatim" '#!/bin/sh' "cat <<'END'" "$env" END
+    script "$env/bin/sourced" '#!/bin/bash' "DATA=$env/share"
+    put "$env/$SITE/code.pth" "import sys; sys.path.insert(0, '$env/share')"
+    run -0 ptpack -q "$env" -o env.tar
+    [[ $output == *"1 script will work only after"*bin/verbatim ]]
+    mv home away
+    mkdir "$top" && tar -xf env.tar -C "$top"
+    [[ $("$top/bin/quoted") == "$(printf '%s\n' "$top/1" two "$top/2" "$top/3" "it's $top/4")" ]]
+    for shell in dash bash; do
+        [[ $($shell -euc '. "$1/bin/sourced"; echo "$DATA"' sh "$top") == "$top/share" ]]
+    done
+    [[ $("$SYSTEM_PYTHON" -c 'import site, sys; site.addsitedir(sys.argv[1]); print(sys.path[0])' \
+        "$top/$SITE") == "$top/share" ]]
+}
+
+@test "in a zip, a program in another folder starts under its link's name" {
+    need bsdtar
+    mkdir home/env/libexec
+    cp /bin/bash home/env/libexec/binary
+    script home/env/libexec/script '#!/bin/sh' 'echo "${0##*/}"'
+    ln -s ../libexec/binary home/env/bin/first
+    ln -s ../libexec/script home/env/bin/second
+    ptpack -q home/env -o env.zip --compress-level 0
+    mkdir new && bsdtar -xf env.zip -C new
+    [[ $(new/bin/first -c 'echo "${0##*/}"') == first && $(new/bin/second) == second ]]
 }

@@ -9,6 +9,17 @@
 /* How much of a script's start the functions below need. */
 #define PT_SCRIPT_HEAD_SIZE 8192
 
+/*
+ * To Python, Perl, R, Ruby and Tcl a form feed is blank, so a line that starts so is a comment. To
+ * the shell it starts a command that is not found.
+ */
+#define PT_FOR_THE_SHELL "\f#/ 2>/dev/null || "
+
+/* Goes by the last name in the path. */
+bool pt_is_python(const char *interpreter);
+/* Consumes the line if it declares Python's encoding (PEP 263); else gives "". */
+const char *pt_take_coding_line(struct pt_arena *arena, const char **at);
+
 /* Appends the start of the script for `prefix`. */
 void pt_shebang_render(const struct pt_record *record, const char *prefix, struct pt_buffer *text);
 /* False if the kernel cannot start the script at `prefix`, and no trampoline helps. */

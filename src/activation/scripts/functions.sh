@@ -77,7 +77,26 @@ _ptpack_list_hooks() (
     printf %s "$list"
 )
 
+# Prints the commands that export, with the same values, what bash exports now.
+# shellcheck disable=SC3044,SC3050 # for bash alone
+_ptpack_print_exports() {
+    compgen -e 2>/dev/null | while IFS= read -r _ptpack_name; do
+        case $_ptpack_name in _ | *[!A-Za-z0-9_]*) continue ;; esac
+        eval "_ptpack_value=\${$_ptpack_name-}"
+        # shellcheck disable=SC2016,SC2154 # for eval, and from it
+        printf '[ "${%s-}" = %q ] || %s=%q; export %s\n' \
+            "$_ptpack_name" "$_ptpack_value" "$_ptpack_name" "$_ptpack_value" "$_ptpack_name"
+    done
+}
+
+# What `declare -x` sets in a function is gone when it returns, so it is set again.
 _ptpack_source_hook() {
+    _ptpack_source_in_function "$1"
+    eval "${_ptpack_exports-}"
+    unset _ptpack_exports
+}
+
+_ptpack_source_in_function() {
     _ptpack_hook=$1
     shift
     # A syntax error would end a job script, so a subshell parses the hook first.
@@ -92,6 +111,8 @@ $(command cat "$_ptpack_hook")
         # With `command`, dash and ash outlive a hook that fails on an expansion of bash's.
         # shellcheck source=/dev/null
         command . "$_ptpack_hook"
+        set +eu
+        [ -z "${BASH_VERSION-}" ] || _ptpack_exports=$(_ptpack_print_exports)
     fi
 }
 
