@@ -1,5 +1,6 @@
 #include "assignments.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,11 +23,13 @@ static void assign_own(const struct pt_env *env, const pt_strings *variables,
     }
 }
 
-bool pt_activation_read(const struct pt_env *env, const pt_strings *variables,
-                        struct pt_shell *shell, struct pt_error *err)
+static bool read_scripts(const struct pt_env *env, const pt_strings *variables, const char *watched,
+                         const char *value, struct pt_shell *shell, struct pt_error *err)
 {
     struct pt_arena *arena = env->arena;
-    *shell = (struct pt_shell){ .arena = arena };
+    *shell = (struct pt_shell){ arena, env, watched, .is_exported = value != pt_shell_unset };
+    pt_table_put(arena, &shell->variables, watched, value);
+    pt_table_put(arena, &shell->variables, "OSTYPE", "linux-gnu");
     pt_table_put(arena, &shell->variables, "HOME", getenv("HOME"));
     pt_table_put(arena, &shell->variables, "USER", getenv("USER"));
     pt_table_put(arena, &shell->variables, "PTPACK_ACTIVE", env->prefix);
@@ -52,20 +55,81 @@ bool pt_activation_read(const struct pt_env *env, const pt_strings *variables,
     }
     /* Hooks cannot overrule --env. */
     assign_own(env, variables, shell);
+    if (!shell->failure)
+        return true;
+    *err = *shell->failure;
+    return pt_wrap(err, "reading what activation sources");
+}
+
+bool pt_activation_read(const struct pt_env *env, const pt_strings *variables, const char *watched,
+                        struct pt_readings *readings, struct pt_error *err)
+{
+    return read_scripts(env, variables, watched, PT_CALLERS_FOLDERS, &readings->if_set, err) &&
+           read_scripts(env, variables, watched, pt_shell_unset, &readings->if_unset, err);
+}
+
+static struct pt_activation_path path_of(const struct pt_shell *shell)
+{
+    struct pt_arena *arena = shell->arena;
+    struct pt_activation_path path = { 0 };
+    const char *value = pt_table_get(&shell->variables, shell->watched);
+    size_t ahead = SIZE_MAX; /* how many come before the caller's */
+    pt_strings fields = pt_split(arena, value, ':');
+    pt_each(field, &fields) {
+        if (pt_equal(*field, PT_CALLERS_FOLDERS))
+            ahead = PT_MIN(ahead, path.folders.count);
+        else if (**field == '/' && !strpbrk(*field, PT_INHERITED PT_UNKNOWN PT_CALLERS_FOLDERS))
+            pt_strings_add(arena, &path.folders, pt_path_fold(arena, *field));
+    }
+    path.appended = path.folders.count - PT_MIN(ahead, path.folders.count);
+    path.replaces = !strpbrk(value, PT_UNKNOWN PT_CALLERS_FOLDERS) &&
+                    !pt_table_get(&shell->doubtful, shell->watched);
+    return path;
+}
+
+static pt_strings exported_folders(const struct pt_shell *shell)
+{
+    return shell->is_exported ? path_of(shell).folders : (pt_strings){ 0 };
+}
+
+bool pt_readings_agree(const struct pt_readings *readings)
+{
+    pt_strings if_set = path_of(&readings->if_set).folders;
+    pt_strings if_unset = exported_folders(&readings->if_unset);
+    pt_each(folder, &if_set)
+        if (!pt_strings_contain(&if_unset, *folder))
+            return false;
+    return if_set.count == if_unset.count;
+}
+
+bool pt_activation_path(const struct pt_env *env, const pt_strings *variables, const char *key,
+                        struct pt_activation_path *path, struct pt_error *err)
+{
+    struct pt_readings readings;
+    if (!pt_activation_read(env, variables, key, &readings, err))
+        return false;
+    *path = path_of(&readings.if_set);
+    if (!path->folders.count)
+        path->folders = exported_folders(&readings.if_unset);
     return true;
 }
 
-pt_strings pt_activation_folders(const struct pt_env *env, const pt_strings *variables,
-                                 const char *key)
+bool pt_activation_preloads(const struct pt_env *env, const pt_strings *variables,
+                            pt_strings *preloads, struct pt_error *err)
 {
-    pt_strings folders = { 0 };
     struct pt_shell shell;
-    struct pt_error ignored; /* pt_observe_activation() reports it */
-    if (!pt_activation_read(env, variables, &shell, &ignored))
-        return folders;
-    pt_strings fields = pt_split(env->arena, pt_table_get(&shell.variables, key) ?: "", ':');
-    pt_each(field, &fields)
-        if (**field == '/' && !strpbrk(*field, PT_INHERITED PT_UNKNOWN))
-            pt_strings_add(env->arena, &folders, pt_path_fold(env->arena, *field));
-    return folders;
+    if (!read_scripts(env, variables, "LD_PRELOAD", pt_shell_unset, &shell, err))
+        return false;
+    *preloads = (pt_strings){ 0 };
+    const char *value = shell.is_exported ? pt_table_get(&shell.variables, shell.watched) : "";
+    char *rest;
+    for (const char *entry = strtok_r(pt_strdup(env->arena, value), " :", &rest); entry;
+         entry = strtok_r(NULL, " :", &rest)) {
+        if (strpbrk(entry, PT_INHERITED PT_UNKNOWN))
+            continue;
+        if (*entry == '/')
+            entry = pt_env_place_of(env, entry) ?: entry;
+        pt_strings_add(env->arena, preloads, entry);
+    }
+    return true;
 }

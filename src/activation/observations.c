@@ -10,22 +10,6 @@
 
 static const char library_path[] = "LD_LIBRARY_PATH";
 
-static bool hides_library_path(struct pt_arena *arena, const struct pt_step *step)
-{
-    /* As in `eval export LD_LIBRARY_PATH=...`, or a function that is given the name. */
-    if (!step->is_assignment)
-        return strstr(step->value, library_path) != NULL;
-    if (!pt_equal(step->name, library_path))
-        return false;
-    pt_strings fields = pt_split(arena, step->value, ':');
-    pt_each(field, &fields) {
-        bool has_text = *pt_without_inherited(arena, *field) != '\0';
-        if (has_text && (step->is_doubtful || strpbrk(*field, PT_INHERITED PT_UNKNOWN)))
-            return true;
-    }
-    return false;
-}
-
 /* Every Linux has these, with its own files in them. */
 static bool is_system_path(const char *path)
 {
@@ -61,36 +45,67 @@ static bool is_vendored_from(const struct pt_env *env, const char *folder)
     return false;
 }
 
-/* Adds the path that `text` is, or that ends an option such as -I/opt/x, if it stays behind. */
-static void add_if_outside(const struct pt_env *env, const char *text, pt_strings *paths)
+/* Adds the path that `text` is, or that ends an option such as -I/opt/x, if the laptop has it. */
+static void add_path(struct pt_arena *arena, const char *text, pt_strings *paths)
 {
     const char *home = getenv("HOME");
+    /* As in $PYTHONPATH${PYTHONPATH:+:}/x, but not in $SDK/x, which is no path of the laptop. */
+    if (home && *text == *PT_INHERITED && pt_path_below(text + 1, home))
+        text++;
     if (home && pt_starts_with(text, "~/"))
-        text = pt_path_join(env->arena, home, text + strlen("~/"));
+        text = pt_path_join(arena, home, text + strlen("~/"));
     if (*text == '-')
         text = strchrnul(text, '/');
     if (*text != '/' || pt_starts_with(text, "//"))
         return;
-    const char *path = pt_path_fold(env->arena, text);
+    const char *path = pt_path_fold(arena, text);
+    if (strchr(path, '*'))
+        path = pt_path_parent(arena, pt_memdup(arena, path, strcspn(path, "*") + 1));
     /* One that the laptop lacks is meant for the cluster. */
-    if (!is_system_path(path) && access(path, F_OK) == 0 && !pt_env_place_of(env, path))
-        pt_strings_add(env->arena, paths, path);
+    if (!is_system_path(path) && access(path, F_OK) == 0)
+        pt_strings_add(arena, paths, path);
 }
 
-static pt_strings outside_paths(const struct pt_env *env, const struct pt_step *step)
+static pt_strings paths_in(const struct pt_env *env, const struct pt_step *step)
 {
     pt_strings paths = { 0 }, fields = pt_split(env->arena, step->value, ':');
     if (!step->is_assignment)
-        add_if_outside(env, step->name, &paths);
+        add_path(env->arena, step->name, &paths);
     pt_each(field, &fields) {
-        add_if_outside(env, *field, &paths);
+        add_path(env->arena, *field, &paths);
         if (pt_env_place_of(env, *field) || access(*field, F_OK) == 0)
             continue;
         pt_strings words = pt_split(env->arena, *field, ' ');
         pt_each(word, &words)
-            add_if_outside(env, *word, &paths);
+            add_path(env->arena, *word, &paths);
     }
     return paths;
+}
+
+/* Whether some word spells the folder out, or from the home folder: relocation rewrites those. */
+static bool is_spelt_out(const struct pt_shell *shell, const char *folder)
+{
+    const char *home = getenv("HOME"), *below = home ? pt_path_below(folder, home) : NULL;
+    static const char *const homes[] = { "~", "$HOME", "${HOME}", "$HOME\"", "${HOME}\"" };
+    pt_each(step, &shell->steps) {
+        const char *text = step->written ?: step->value;
+        if (strstr(text, folder))
+            return true;
+        for (size_t i = 0; below && i < PT_COUNT(homes); i++)
+            if (strstr(text, pt_format(shell->arena, "%s/%s", homes[i], below)))
+                return true;
+    }
+    return false;
+}
+
+/* The root other than the env that holds the path, or NULL. */
+static const struct pt_root *other_root_of(const struct pt_env *env, const char *path)
+{
+    pt_each(root, &env->roots)
+        if (!pt_path_below(path, env->prefix) && (*root)->source &&
+            pt_path_below(path, (*root)->source))
+            return *root;
+    return NULL;
 }
 
 /* What a package's own hook names is not the user's to mend. */
@@ -101,45 +116,121 @@ static bool is_as_installed(struct pt_file *file)
            (!file->claims || (pt_file_hash(file, &ignored) && pt_file_vouched(file)));
 }
 
-static void observe_outside(struct pt_env *env, const struct pt_step *step, pt_strings *named)
+static void observe_outside(struct pt_env *env, const struct pt_shell *shell,
+                            const struct pt_step *step, pt_strings *named)
 {
     struct pt_arena *arena = env->arena;
-    pt_strings paths = outside_paths(env, step);
+    pt_strings paths = paths_in(env, step);
     pt_each(path, &paths) {
+        bool travels = pt_env_place_of(env, *path) != NULL;
+        const struct pt_root *root = travels ? other_root_of(env, *path) : NULL;
         const char *key = pt_format(arena, "%s %s", step->name, *path);
-        if (pt_strings_contain(named, key) || is_as_installed(step->origin) ||
+        if ((travels && (!root || !step->is_assignment)) || pt_strings_contain(named, key))
+            continue;
+        if (is_as_installed(step->origin) ||
             (pt_equal(step->name, library_path) && is_vendored_from(env, *path)))
             continue;
         pt_push(arena, named, key);
-        const char *message =
-            step->is_assignment
-                ? pt_format(arena, "puts %s in %s, and it does not travel", *path, step->name)
-                : pt_format(arena, "uses %s, which does not travel", *path);
-        pt_env_observe(env, "activation-outside-path", step->origin, message)->subject = *path;
+        if (travels && is_spelt_out(shell, root->source))
+            continue;
+        const char *message = pt_format(arena, "uses %s, which does not travel", *path);
+        if (step->is_assignment)
+            message = pt_format(arena, "puts %s in %s%s", *path, step->name,
+                                travels ? " by a way that relocation does not follow"
+                                        : ", and it does not travel");
+        struct pt_observation *observation =
+            pt_env_observe(env, "activation-outside-path", step->origin, message);
+        observation->subject = *path;
+        observation->cause = travels ? "indirect" : NULL;
     }
+}
+
+static bool hides_library_path(struct pt_arena *arena, const struct pt_step *step)
+{
+    /* As in `eval export LD_LIBRARY_PATH=...`, or a function that is given the name. */
+    if (!step->is_assignment)
+        return strstr(step->value, library_path) && !pt_equal(step->name, "$(") &&
+               !pt_equal(step->name, "for");
+    if (!pt_equal(step->name, library_path))
+        return false;
+    pt_strings fields = pt_split(arena, step->value, ':');
+    pt_each(field, &fields) {
+        if (!**field || pt_equal(*field, PT_CALLERS_FOLDERS))
+            continue;
+        /* Packages' hooks pass on variables of their own, which are seldom set. */
+        if (!*pt_without_inherited(arena, *field) && is_as_installed(step->origin))
+            continue;
+        if (step->is_doubtful || strpbrk(*field, PT_INHERITED PT_UNKNOWN PT_CALLERS_FOLDERS))
+            return true;
+    }
+    return false;
+}
+
+struct observer {
+    struct pt_env *env;
+    pt_strings overruled; /* the variables of --env */
+    pt_strings named;     /* outside paths, each with what names it */
+    pt_strings unread;    /* the files that are not understood */
+};
+
+static void observe_unread(struct observer *observer, struct pt_file *origin, const char *what)
+{
+    struct pt_env *env = observer->env;
+    if (pt_strings_contain(&observer->overruled, library_path) ||
+        pt_strings_contain(&observer->unread, origin->entry.path))
+        return;
+    pt_push(env->arena, &observer->unread, origin->entry.path);
+    pt_env_observe(env, "activation-not-understood", origin,
+                   pt_format(env->arena, "%s, so the verdict may have the wrong libraries", what));
+}
+
+static void observe_reading(struct observer *observer, const struct pt_shell *shell)
+{
+    struct pt_arena *arena = shell->arena;
+    pt_each(step, &shell->steps) {
+        if (!step->origin || pt_strings_contain(&observer->overruled, step->name))
+            continue;
+        observe_outside(observer->env, shell, step, &observer->named);
+        if (hides_library_path(arena, step))
+            observe_unread(observer, step->origin,
+                           "sets LD_LIBRARY_PATH in a way that only running it would show");
+    }
+    pt_each(gap, &shell->gaps) {
+        if (!gap->command)
+            observe_unread(observer, gap->origin,
+                           "cannot be followed to its end (it is too long, too deep or unclosed)");
+        else if (!is_as_installed(gap->origin))
+            observe_unread(observer, gap->origin,
+                           pt_format(arena, "may set LD_LIBRARY_PATH through `%s`", gap->command));
+    }
+}
+
+static struct pt_file *last_to_assign(const struct pt_shell *shell)
+{
+    struct pt_file *last = NULL;
+    pt_each(step, &shell->steps)
+        if (step->is_assignment && pt_equal(step->name, library_path))
+            last = step->origin;
+    return last;
 }
 
 bool pt_observe_activation(struct pt_env *env, const pt_strings *variables, struct pt_error *err)
 {
-    struct pt_shell shell;
-    if (!pt_activation_read(env, variables, &shell, err))
+    struct pt_readings readings;
+    if (!pt_activation_read(env, variables, library_path, &readings, err))
         return false;
-    pt_strings unread = { 0 }, named = { 0 }, overruled = { 0 };
-    pt_each(step, &shell.steps)
+    struct observer observer = { .env = env };
+    pt_each(step, &readings.if_set.steps)
         if (!step->origin)
-            pt_strings_add(env->arena, &overruled, step->name);
-    pt_each(step, &shell.steps) {
-        if (!step->origin || pt_strings_contain(&overruled, step->name))
-            continue;
-        observe_outside(env, step, &named);
-        if (pt_strings_contain(&unread, step->origin->entry.path) ||
-            !hides_library_path(env->arena, step))
-            continue;
-        pt_push(env->arena, &unread, step->origin->entry.path);
-        pt_env_observe(
-            env, "activation-not-understood", step->origin,
-            "sets LD_LIBRARY_PATH in a way that only running it would show, so the verdict may "
-            "have the wrong libraries");
-    }
+            pt_strings_add(env->arena, &observer.overruled, step->name);
+    observe_reading(&observer, &readings.if_set);
+    observe_reading(&observer, &readings.if_unset);
+
+    struct pt_file *last = last_to_assign(&readings.if_set) ?: last_to_assign(&readings.if_unset);
+    if (last && !pt_readings_agree(&readings))
+        observe_unread(&observer, last,
+                       last_to_assign(&readings.if_unset) && !readings.if_unset.is_exported
+                           ? "sets LD_LIBRARY_PATH without exporting it"
+                           : "sets LD_LIBRARY_PATH by whether the calling shell has it");
     return true;
 }

@@ -1,6 +1,9 @@
 #include "shell_reader.h"
 
+#include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "ptpack/util/file.h"
@@ -9,12 +12,33 @@ enum {
     DEEPEST_NESTING = 64,
     /* Functions that call each other could go on for ever. */
     MOST_TOKENS = 200000,
+    MOST_BYTES_EXPANDED = 4 * 1024 * 1024,
+    LONGEST_SCRIPT = 16 * 1024 * 1024,
 };
 
+/* In order of likelihood. The answers for "here" hold on the laptop, and perhaps nowhere else. */
 enum answer {
     ANSWER_NO,
-    ANSWER_YES,
+    ANSWER_NO_HERE,
     ANSWER_UNKNOWN,
+    ANSWER_YES_HERE,
+    ANSWER_YES,
+};
+
+/* Whether commands run, from the most certain to the least. */
+enum certainty {
+    SURE,
+    GUARDED, /* by tests of the watched variable, which only keep a folder from being listed twice
+              */
+    DOUBTFUL,
+};
+
+/* What a function's `local` hides. */
+struct hidden {
+    const char *name;
+    const char *value;
+    bool is_doubtful;
+    bool is_exported;
 };
 
 struct reader {
@@ -23,12 +47,15 @@ struct reader {
     const struct pt_token *at;
     const struct pt_token *end;
     bool has_returned;
+    bool may_have_returned;
+    bool is_function;
+    PT_VEC(struct hidden) locals;
 };
 
 /* What is known of the commands being read. */
 struct branch {
     bool is_skipped;
-    const char *condition; /* the innermost that could not be decided, as written, or NULL */
+    enum certainty certainty;
     unsigned depth;
 };
 
@@ -78,7 +105,12 @@ static pt_strings take_words(struct reader *reader)
 
 static const char *expanded(const struct reader *reader, const char *word)
 {
-    return pt_shell_expand(reader->shell->arena, &reader->shell->variables, word);
+    struct pt_shell *shell = reader->shell;
+    if (shell->bytes_expanded > MOST_BYTES_EXPANDED)
+        return PT_UNKNOWN;
+    const char *value = pt_shell_expand(shell->arena, &shell->variables, word);
+    shell->bytes_expanded += strlen(word) + strlen(value);
+    return value;
 }
 
 static enum answer answer_of(bool is_true)
@@ -88,107 +120,344 @@ static enum answer answer_of(bool is_true)
 
 static enum answer opposite(enum answer answer)
 {
-    return answer == ANSWER_UNKNOWN ? answer : answer_of(answer == ANSWER_NO);
+    return (enum answer)(ANSWER_YES - answer);
+}
+
+/* The names of the variables that a word expands. */
+static pt_strings variables_in(struct pt_arena *arena, const char *word)
+{
+    pt_strings names = { 0 };
+    for (const char *at = strchr(word, '$'); at; at = strchr(at + 1, '$')) {
+        const char *name = at + (at[1] == '{' ? 2 : 1);
+        pt_push(arena, &names, pt_memdup(arena, name, pt_shell_name_size(name)));
+    }
+    return names;
+}
+
+static bool uses_watched(const struct pt_shell *shell, const char *word)
+{
+    pt_strings names = variables_in(shell->arena, word);
+    return shell->watched && pt_strings_contain(&names, shell->watched);
+}
+
+/* The watched variable apart: doubt about that is told where it arises. */
+static bool uses_doubtful(const struct pt_shell *shell, const char *word)
+{
+    pt_strings names = variables_in(shell->arena, word);
+    pt_each(name, &names)
+        if (pt_table_get(&shell->doubtful, *name) && !pt_equal(*name, shell->watched))
+            return true;
+    return false;
+}
+
+/* NULL if only running would show it. */
+static const char *known_value(const struct reader *reader, const char *word)
+{
+    const char *value = expanded(reader, word);
+    bool is_open = strpbrk(value, PT_INHERITED PT_UNKNOWN) || uses_doubtful(reader->shell, word);
+    return is_open ? NULL : value;
+}
+
+/* Whether each part of the condition read since `start` tests the watched variable. */
+static bool is_guard(const struct reader *reader, const struct pt_token *start)
+{
+    bool tests_it = false;
+    for (const struct pt_token *token = start; token < reader->at; token++) {
+        if (is_one_of(token->text, "&& || -a -o")) {
+            if (!tests_it)
+                return false;
+            tests_it = false;
+        }
+        tests_it = tests_it || uses_watched(reader->shell, token->text);
+    }
+    return tests_it;
 }
 
 /* The branch that is taken if the condition read since `start` holds. */
 static struct branch branch_on(const struct reader *reader, struct branch branch,
                                enum answer answer, const struct pt_token *start)
 {
-    branch.is_skipped = branch.is_skipped || answer == ANSWER_NO;
-    if (answer == ANSWER_UNKNOWN && !branch.is_skipped) {
-        pt_strings words = { 0 };
-        for (; start < reader->at; start++)
-            pt_push(reader->shell->arena, &words, start->text);
-        branch.condition = pt_join(reader->shell->arena, &words, " ");
-    }
+    branch.is_skipped = branch.is_skipped || answer < ANSWER_UNKNOWN;
+    if (answer != ANSWER_YES && !branch.is_skipped && branch.certainty != DOUBTFUL)
+        branch.certainty = is_guard(reader, start) ? GUARDED : DOUBTFUL;
     return branch;
+}
+
+static void put_variable(struct pt_shell *shell, const char *name, const char *value,
+                         bool is_doubtful)
+{
+    pt_table_put(shell->arena, &shell->variables, name, value);
+    pt_table_put(shell->arena, &shell->doubtful, name, is_doubtful ? name : NULL);
 }
 
 void pt_shell_assign(struct pt_shell *shell, struct pt_file *origin, const char *name,
                      const char *value)
 {
-    pt_table_put(shell->arena, &shell->variables, name, value);
+    put_variable(shell, name, value, false);
+    shell->is_exported |= pt_equal(name, shell->watched);
     pt_push(shell->arena, &shell->steps,
             (struct pt_step){ origin, name, value, .is_assignment = true });
 }
 
-/* False if the word is no assignment. */
-static bool read_assignment(const struct reader *reader, struct branch branch, const char *word)
+static bool is_local(const struct reader *reader, const char *name)
+{
+    pt_each(hidden, &reader->locals)
+        if (pt_equal(hidden->name, name))
+            return true;
+    return false;
+}
+
+static void note_argument(const struct reader *reader, const char *command, const char *word)
+{
+    pt_push(reader->shell->arena, &reader->shell->steps,
+            (struct pt_step){ reader->origin, command, expanded(reader, word), .written = word });
+}
+
+/* What $(realpath ~/x) gives is not known, but its words show the paths that it is about. */
+static void note_substituted_words(const struct reader *reader, const char *word)
+{
+    struct pt_arena *arena = reader->shell->arena;
+    const char *open = strstr(word, "$("), *close = strrchr(word, ')');
+    if (!open || !close || close < open || !strstr(expanded(reader, word), PT_UNKNOWN))
+        return;
+    open += strlen("$(");
+    pt_tokens tokens = pt_shell_tokens(arena, pt_memdup(arena, open, (size_t)(close - open)));
+    pt_each(token, &tokens)
+        if (!token->is_operator && !uses_watched(reader->shell, token->text))
+            note_argument(reader, "$(", token->text);
+}
+
+static bool is_assignment(const char *word)
+{
+    size_t size = pt_shell_name_size(word);
+    return size && (word[size] == '=' || pt_starts_with(word + size, "+="));
+}
+
+static void read_assignment(const struct reader *reader, struct branch branch, const char *word)
 {
     struct pt_shell *shell = reader->shell;
     size_t size = pt_shell_name_size(word);
-    bool appends = pt_starts_with(word + size, "+=");
-    if (!size || (word[size] != '=' && !appends))
-        return false;
-    if (branch.is_skipped)
-        return true;
-    const char *name = pt_memdup(shell->arena, word, size), *value = strchr(word, '=') + 1;
-    if (appends)
-        value = pt_format(shell->arena, "${%s}%s", name, value);
-    pt_shell_assign(shell, reader->origin, name, expanded(reader, value));
-    /* A test of the variable itself only keeps a folder from being listed twice. */
-    shell->steps.items[shell->steps.count - 1].is_doubtful =
-        branch.condition && !strstr(branch.condition, name);
-    return true;
+    const char *name = pt_memdup(shell->arena, word, size), *text = strchr(word, '=') + 1;
+    if (word[size] == '+')
+        text = pt_format(shell->arena, "${%s}%s", name, text);
+    const char *value = expanded(reader, text);
+    bool is_watched = pt_equal(name, shell->watched);
+    bool was_doubtful = pt_table_get(&shell->doubtful, name) != NULL;
+    /* It does not matter whether a variable gets the value that it has. */
+    bool matters = was_doubtful || !pt_equal(value, pt_table_get(&shell->variables, name));
+    bool is_doubtful = (branch.certainty == DOUBTFUL && matters) || uses_doubtful(shell, text);
+    put_variable(shell, name, value,
+                 is_doubtful || (is_watched && was_doubtful && uses_watched(shell, text)));
+    shell->is_exported |= is_watched && shell->exports_all;
+    if (!is_watched || !is_local(reader, name))
+        pt_push(shell->arena, &shell->steps,
+                (struct pt_step){ reader->origin, name, value, true, is_doubtful, text });
+    note_substituted_words(reader, text);
 }
 
-/* `export "NAME=VALUE"` assigns too, once it is expanded. */
-static void read_declaration(const struct reader *reader, struct branch branch, const char *word)
+static void make_local(struct reader *reader, const char *name)
 {
-    if (read_assignment(reader, branch, word))
-        return;
-    struct pt_arena *arena = reader->shell->arena;
-    const char *text = expanded(reader, word);
-    size_t size = pt_shell_name_size(text);
-    if (size && text[size] == '=')
-        read_assignment(
-            reader, branch,
-            pt_format(arena, "%.*s=%s", (int)size, text, pt_shell_quote(arena, text + size + 1)));
+    struct pt_shell *shell = reader->shell;
+    if (!is_local(reader, name))
+        pt_push(shell->arena, &reader->locals,
+                (struct hidden){ name, pt_table_get(&shell->variables, name),
+                                 pt_table_get(&shell->doubtful, name) != NULL,
+                                 shell->is_exported });
+}
+
+/* `export`, `local` and the like. */
+static void read_declarations(struct reader *reader, struct branch branch, const char *command,
+                              const pt_strings *arguments)
+{
+    struct pt_shell *shell = reader->shell;
+    bool exports = pt_equal(command, "export");
+    bool are_local = reader->is_function && is_one_of(command, "local declare typeset");
+    pt_each(argument, arguments) {
+        if (**argument == '-') {
+            exports = (exports || strchr(*argument, 'x')) && !strchr(*argument, 'n');
+            are_local = are_local && !strchr(*argument, 'g');
+            continue;
+        }
+        /* `export "NAME=VALUE"` assigns too, once it is expanded. */
+        const char *word = is_assignment(*argument) ? *argument : expanded(reader, *argument);
+        const char *name = pt_memdup(shell->arena, word, pt_shell_name_size(word));
+        if (are_local)
+            make_local(reader, name);
+        if (is_assignment(*argument)) {
+            read_assignment(reader, branch, word);
+        } else if (is_assignment(word)) {
+            const char *value = strchr(word, '=') + 1;
+            struct branch own = branch;
+            if (uses_doubtful(shell, *argument))
+                own.certainty = DOUBTFUL;
+            read_assignment(reader, own,
+                            pt_format(shell->arena, "%.*s%s", (int)(value - word), word,
+                                      pt_shell_quote(shell->arena, value)));
+        }
+        if (exports && pt_equal(name, shell->watched) && branch.certainty != DOUBTFUL)
+            shell->is_exported = true;
+    }
+}
+
+static void read_unset(const struct reader *reader, struct branch branch, const char *name)
+{
+    struct pt_shell *shell = reader->shell;
+    const char *value = pt_table_get(&shell->variables, name);
+    bool is_watched = pt_equal(name, shell->watched);
+    if (branch.certainty == SURE) {
+        put_variable(shell, name, pt_shell_unset, false);
+        shell->is_exported &= !is_watched;
+    } else if (value && *value) {
+        put_variable(shell, name, value, true);
+        if (is_watched)
+            pt_push(shell->arena, &shell->steps,
+                    (struct pt_step){ reader->origin, name, value, true, .is_doubtful = true });
+    }
+}
+
+static enum answer decide_presence(const struct pt_shell *shell, const char *path)
+{
+    bool is_here = access(path, F_OK) == 0;
+    if (pt_equal(path, "/") || (shell->env && pt_env_place_of(shell->env, path)))
+        return answer_of(is_here);
+    return is_here ? ANSWER_YES_HERE : ANSWER_NO_HERE;
 }
 
 static enum answer decide_test(const struct reader *reader, const char **words, size_t count)
 {
     if (count > 1 && pt_equal(words[0], "!"))
-        return opposite(decide_test(reader, words + 1, count == 2 || count > 4 ? 0 : count - 1));
+        return opposite(decide_test(reader, words + 1, count > 4 ? 0 : count - 1));
     const char *values[3];
-    if (count < 2 || count > PT_COUNT(values))
+    if (count > PT_COUNT(values))
         return ANSWER_UNKNOWN;
     for (size_t i = 0; i < count; i++) {
-        const char *value = expanded(reader, words[i]);
-        if (strpbrk(value, PT_INHERITED PT_UNKNOWN "*?["))
+        values[i] = known_value(reader, words[i]);
+        if (!values[i] || strpbrk(values[i], "*?["))
             return ANSWER_UNKNOWN;
-        values[i] = value;
     }
+    if (count == 1 && uses_watched(reader->shell, words[0]))
+        return answer_of(*values[0] != '\0');
     if (count == 3 && is_one_of(values[1], "= == !="))
         return answer_of(pt_equal(values[0], values[2]) != pt_equal(values[1], "!="));
     if (count == 2 && is_one_of(values[0], "-n -z"))
         return answer_of((*values[1] != '\0') == pt_equal(values[0], "-n"));
     if (count == 2 && is_one_of(values[0], "-d -e -f -r") && *values[1] == '/')
-        return answer_of(access(values[1], F_OK) == 0);
+        return decide_presence(reader->shell, values[1]);
     return ANSWER_UNKNOWN;
 }
 
 static enum answer read_command(struct reader *reader, struct branch branch);
 
-static void follow_command(struct reader *reader, struct branch branch, const char *command,
+static void note_gap(const struct reader *reader, const char *command)
+{
+    pt_push(reader->shell->arena, &reader->shell->gaps, (struct pt_gap){ reader->origin, command });
+}
+
+static void call_function(const struct reader *caller, struct branch branch,
+                          const struct reader *function)
+{
+    struct pt_shell *shell = caller->shell;
+    struct reader body = { shell, caller->origin, function->at, function->end,
+                           .is_function = true };
+    read_command(&body, branch);
+    pt_each(hidden, &body.locals) {
+        put_variable(shell, hidden->name, hidden->value, hidden->is_doubtful);
+        if (pt_equal(hidden->name, shell->watched))
+            shell->is_exported = hidden->is_exported;
+    }
+}
+
+/* False if the laptop has no such script. */
+static bool read_sourced(const struct reader *reader, struct branch branch, const char *word)
+{
+    struct pt_shell *shell = reader->shell;
+    const char *path = expanded(reader, word);
+    if (*path != '/' || strpbrk(path, PT_INHERITED PT_UNKNOWN))
+        return false;
+    struct stat status;
+    if (stat(path, &status) == 0 ? !S_ISREG(status.st_mode) : errno == ENOENT || errno == ENOTDIR)
+        return false;
+    pt_auto(buffer) struct pt_buffer script = { 0 };
+    struct pt_error err = { 0 };
+    if (uses_doubtful(shell, word))
+        branch.certainty = DOUBTFUL;
+    if (pt_read_file(AT_FDCWD, path, LONGEST_SCRIPT, &script, &err)) {
+        read_script(shell, reader->origin, path, pt_memdup(shell->arena, script.bytes, script.size),
+                    branch);
+    } else if (!shell->failure) {
+        shell->failure = pt_new(shell->arena, struct pt_error);
+        *shell->failure = err;
+    }
+    return true;
+}
+
+/* False if its text is not known. */
+static bool read_eval(const struct reader *reader, struct branch branch,
+                      const pt_strings *arguments)
+{
+    struct pt_shell *shell = reader->shell;
+    pt_strings words = { 0 };
+    pt_each(argument, arguments) {
+        const char *word = known_value(reader, *argument);
+        if (!word)
+            return false;
+        pt_push(shell->arena, &words, word);
+    }
+    read_script(shell, reader->origin, pt_table_get(&shell->variables, "BASH_SOURCE"),
+                pt_join(shell->arena, &words, " "), branch);
+    return true;
+}
+
+/* These are shell functions that change the variables of whoever calls them. */
+static bool loads_software(const char *command, const char *action)
+{
+    if (is_one_of(command, "module ml"))
+        return *action && !is_one_of(action, "list avail use");
+    return is_one_of(command, "spack conda mamba micromamba") &&
+           is_one_of(action, "load env activate");
+}
+
+static void follow_command(const struct reader *reader, struct branch branch, const char *command,
                            const pt_strings *arguments)
 {
     struct pt_shell *shell = reader->shell;
-    pt_each(word, arguments)
-        pt_push(shell->arena, &shell->steps,
-                (struct pt_step){ reader->origin, command, .value = expanded(reader, *word) });
+    pt_each(word, arguments) {
+        note_argument(reader, command, *word);
+        note_substituted_words(reader, *word);
+    }
+    const char *first = arguments->count ? arguments->items[0] : "";
     const struct reader *function = pt_table_get(&shell->functions, command);
-    if (function) {
-        struct reader body = *function;
-        body.origin = reader->origin;
-        read_command(&body, branch);
-    } else if (is_one_of(command, ". source") && arguments->count) {
-        const char *path = expanded(reader, arguments->items[0]);
-        const char *script =
-            *path == '/' && pt_is_file(path) ? pt_read_text(shell->arena, AT_FDCWD, path) : NULL;
-        if (script)
-            read_script(shell, reader->origin, path, script, branch);
+    bool is_followed = !loads_software(command, first);
+    if (function)
+        call_function(reader, branch, function);
+    else if (is_one_of(command, ". source"))
+        is_followed = read_sourced(reader, branch, first);
+    else if (pt_equal(command, "eval"))
+        is_followed = read_eval(reader, branch, arguments);
+    if (!is_followed)
+        note_gap(reader, command);
+}
+
+/* `: ${NAME:=VALUE}` */
+static void read_default(const struct reader *reader, struct branch branch, const char *word)
+{
+    struct pt_arena *arena = reader->shell->arena;
+    const char *text = word + (*word == '"');
+    if (!pt_starts_with(text, "${"))
+        return;
+    const char *name = text + strlen("${");
+    size_t size = pt_shell_name_size(name);
+    if (size && (name[size] == '=' || pt_starts_with(name + size, ":=")))
+        read_assignment(reader, branch, pt_format(arena, "%.*s=%s", (int)size, name, word));
+}
+
+static void read_set(struct pt_shell *shell, const pt_strings *arguments)
+{
+    for (size_t i = 0; i < arguments->count && !pt_equal(arguments->items[i], "--"); i++) {
+        const char *option = arguments->items[i];
+        bool names_it = i + 1 < arguments->count && pt_equal(arguments->items[i + 1], "allexport");
+        if (strchr("-+", *option) && (names_it || strchr(option, 'a')))
+            shell->exports_all = *option == '-';
     }
 }
 
@@ -197,9 +466,10 @@ static enum answer read_simple_command(struct reader *reader, struct branch bran
     pt_strings words = take_words(reader);
     if (branch.is_skipped || reader->has_returned)
         return ANSWER_UNKNOWN;
+    if (reader->may_have_returned)
+        branch.certainty = DOUBTFUL;
     size_t first = 0;
-    while (first < words.count &&
-           read_assignment(reader, (struct branch){ .is_skipped = true }, words.items[first]))
+    while (first < words.count && is_assignment(words.items[first]))
         first++;
     /* Before a command, assignments hold for it alone. */
     if (first == words.count) {
@@ -207,6 +477,8 @@ static enum answer read_simple_command(struct reader *reader, struct branch bran
             read_assignment(reader, branch, *word);
         return ANSWER_YES;
     }
+    if (first + 1 < words.count && is_one_of(words.items[first], "command builtin"))
+        first++;
     const char *command = expanded(reader, words.items[first]);
     pt_strings arguments = { .items = words.items + first + 1, .count = words.count - first - 1 };
     if (is_one_of(command, "[ [[") && arguments.count)
@@ -214,15 +486,20 @@ static enum answer read_simple_command(struct reader *reader, struct branch bran
     if (pt_equal(command, "test"))
         return decide_test(reader, arguments.items, arguments.count);
     if (is_one_of(command, "export declare typeset readonly local")) {
-        pt_each(word, &arguments)
-            read_declaration(reader, branch, *word);
+        read_declarations(reader, branch, command, &arguments);
     } else if (pt_equal(command, "unset")) {
         pt_each(word, &arguments)
-            if (!branch.condition)
-                pt_table_put(reader->shell->arena, &reader->shell->variables, *word, NULL);
+            read_unset(reader, branch, *word);
+    } else if (pt_equal(command, "set")) {
+        read_set(reader->shell, &arguments);
     } else if (is_one_of(command, "return exit")) {
-        reader->has_returned = !branch.condition;
-    } else if (!is_one_of(command, "echo printf :")) {
+        reader->has_returned = branch.certainty == SURE;
+        /* After an `exit`, no job is left to run. */
+        reader->may_have_returned |= branch.certainty == DOUBTFUL && pt_equal(command, "return");
+    } else if (pt_equal(command, ":")) {
+        pt_each(word, &arguments)
+            read_default(reader, branch, *word);
+    } else if (!is_one_of(command, "echo printf")) {
         follow_command(reader, branch, command, &arguments);
         return ANSWER_UNKNOWN;
     }
@@ -244,19 +521,40 @@ static void read_if(struct reader *reader, struct branch branch)
     take(reader, "fi");
 }
 
+/* Reads the patterns of one branch of a `case`. The subject is NULL if it is not known. */
+static enum answer match_patterns(struct reader *reader, const char *subject)
+{
+    enum answer answer = ANSWER_NO;
+    for (; reader->at < reader->end && !take(reader, ")"); reader->at++) {
+        if (reader->at->is_operator)
+            continue;
+        const char *pattern = known_value(reader, reader->at->text);
+        if (pt_equal(pattern, "*") || (subject && pattern && fnmatch(pattern, subject, 0) == 0))
+            answer = ANSWER_YES;
+        else if (!subject || !pattern)
+            answer = PT_MAX(answer, ANSWER_UNKNOWN);
+    }
+    return answer;
+}
+
 static void read_case(struct reader *reader, struct branch branch)
 {
     const struct pt_token *start = reader->at;
+    const char *subject = start < reader->end ? known_value(reader, start->text) : NULL;
     while (reader->at < reader->end && !take(reader, "in"))
         reader->at++;
-    branch = branch_on(reader, branch, ANSWER_UNKNOWN, start);
+    const struct branch undecided = branch_on(reader, branch, ANSWER_UNKNOWN, start);
     do {
         skip_all(reader, "\n");
         if (is_at(reader, "esac"))
             break;
-        while (reader->at < reader->end && !take(reader, ")"))
-            reader->at++;
-        read_list(reader, branch);
+        enum answer answer = match_patterns(reader, subject);
+        if (answer == ANSWER_UNKNOWN)
+            branch.certainty = undecided.certainty;
+        struct branch taken = branch;
+        taken.is_skipped |= answer == ANSWER_NO;
+        branch.is_skipped |= answer == ANSWER_YES;
+        read_list(reader, taken);
     } while (take(reader, ";;"));
     take(reader, "esac");
 }
@@ -271,8 +569,9 @@ static void read_for(struct reader *reader, struct branch branch)
         read_list(reader, branch_on(reader, branch, ANSWER_UNKNOWN, body));
     for (size_t i = 2; i < words.count && !branch.is_skipped; i++) {
         const char *value = expanded(reader, words.items[i]);
-        pt_table_put(reader->shell->arena, &reader->shell->variables, words.items[0],
-                     strpbrk(value, "*?[ ") ? PT_UNKNOWN : value);
+        note_argument(reader, "for", words.items[i]);
+        put_variable(reader->shell, words.items[0], strpbrk(value, "*?[ ") ? PT_UNKNOWN : value,
+                     uses_doubtful(reader->shell, words.items[i]));
         reader->at = body;
         read_list(reader, branch);
     }
@@ -300,7 +599,9 @@ static bool read_function(struct reader *reader, struct branch branch)
 
 static enum answer read_command(struct reader *reader, struct branch branch)
 {
-    if (++branch.depth > DEEPEST_NESTING || ++reader->shell->tokens_read > MOST_TOKENS) {
+    if (++branch.depth > DEEPEST_NESTING || ++reader->shell->tokens_read > MOST_TOKENS ||
+        reader->shell->bytes_expanded > MOST_BYTES_EXPANDED) {
+        note_gap(reader, NULL);
         reader->at = reader->end;
         return ANSWER_UNKNOWN;
     }
@@ -335,14 +636,17 @@ static enum answer read_chain(struct reader *reader, struct branch branch)
     const struct pt_token *start = reader->at;
     enum answer answer = read_command(reader, branch);
     while (is_at(reader, "&& || |")) {
-        enum answer goes_on = is_at(reader, "&&") ? answer : opposite(answer);
+        bool needs_both = is_at(reader, "&&");
+        enum answer goes_on = needs_both ? answer : opposite(answer);
         bool is_pipe = is_at(reader, "|");
         struct branch next = branch_on(reader, branch, is_pipe ? ANSWER_NO : goes_on, start);
         reader->at++;
         skip_all(reader, "\n");
         enum answer last = read_command(reader, next);
-        if (is_pipe || goes_on == ANSWER_YES)
+        if (is_pipe)
             answer = last;
+        else if (goes_on >= ANSWER_UNKNOWN)
+            answer = needs_both ? PT_MIN(answer, last) : PT_MAX(answer, last);
     }
     return answer;
 }
@@ -363,6 +667,8 @@ static void read_script(struct pt_shell *shell, struct pt_file *origin, const ch
 {
     pt_tokens tokens = pt_shell_tokens(shell->arena, script);
     shell->tokens_read += tokens.count;
+    if (pt_shell_is_unclosed(shell->arena, script))
+        pt_push(shell->arena, &shell->gaps, (struct pt_gap){ origin, NULL });
     if (!tokens.count)
         return;
     const char *outer = pt_table_get(&shell->variables, "BASH_SOURCE");

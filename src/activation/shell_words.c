@@ -10,6 +10,8 @@ enum {
     LONGEST_VALUE = 64 * 1024,
 };
 
+const char pt_shell_unset[] = "";
+
 size_t pt_shell_name_size(const char *text)
 {
     size_t size = 0;
@@ -38,8 +40,10 @@ static const char *skip_piece(const char *at, bool in_quotes, unsigned depth)
     if (!opens || depth > DEEPEST_NESTING)
         return at + 1;
     const char *close = *open == '(' ? ")" : *open == '{' ? "}" : "\"";
-    for (at = open + 1; *at && *at != *close;)
-        at = skip_piece(at, *close == '"', depth + 1);
+    for (at = open + 1; *at && *at != *close;) {
+        bool is_comment = *close == ')' && *at == '#' && strchr(" \t\n", at[-1]);
+        at = is_comment ? strchrnul(at, '\n') : skip_piece(at, *close == '"', depth + 1);
+    }
     return *at ? at + 1 : at;
 }
 
@@ -76,6 +80,12 @@ static const char *skip_redirection(struct pt_arena *arena, const char *at, cons
     return end;
 }
 
+/* `(( n << 2 ))`, as opposed to a subshell that starts with another. */
+static bool starts_arithmetic(const char *at)
+{
+    return pt_starts_with(at, "((") && *skip_piece(at + 1, false, 0) == ')';
+}
+
 pt_tokens pt_shell_tokens(struct pt_arena *arena, const char *script)
 {
     pt_tokens tokens = { 0 };
@@ -88,6 +98,11 @@ pt_tokens pt_shell_tokens(struct pt_arena *arena, const char *script)
             at += 2;
         } else if (*at == '#') {
             at = strchrnul(at, '\n');
+        } else if (starts_arithmetic(at)) {
+            const char *end = skip_piece(at, false, 0);
+            pt_push(arena, &tokens,
+                    (struct pt_token){ pt_memdup(arena, at, (size_t)(end - at)), false });
+            at = end;
         } else if (*after_descriptor == '<' || *after_descriptor == '>' ||
                    pt_starts_with(at, "&>")) {
             at = skip_redirection(arena, after_descriptor, &last_line);
@@ -106,6 +121,13 @@ pt_tokens pt_shell_tokens(struct pt_arena *arena, const char *script)
         }
     }
     return tokens;
+}
+
+bool pt_shell_is_unclosed(struct pt_arena *arena, const char *script)
+{
+    /* What is left open swallows a further word. */
+    pt_tokens tokens = pt_shell_tokens(arena, pt_format(arena, "%s\n\n" PT_UNKNOWN, script));
+    return !tokens.count || !pt_equal(tokens.items[tokens.count - 1].text, PT_UNKNOWN);
 }
 
 struct expansion {
@@ -136,7 +158,7 @@ static const char *expand_braces(struct expansion expansion, const char *inside,
     if (pt_equal(form, "%/*") && strchr(value, '/'))
         return pt_path_parent(expansion.arena, value);
     bool is_set = *form == ':' ? *pt_without_inherited(expansion.arena, value) != '\0'
-                               : !pt_equal(value, PT_INHERITED);
+                               : value != pt_shell_unset && !pt_equal(value, PT_INHERITED);
     if (*form == ':')
         form++;
     if (*form == '-' || *form == '=')
@@ -146,9 +168,11 @@ static const char *expand_braces(struct expansion expansion, const char *inside,
     return *form == '?' ? value : PT_UNKNOWN;
 }
 
-/* Of commands, only $(dirname WORD) is understood: scripts find their own folder with it. */
+/* Of commands, only $(uname) and $(dirname WORD) are understood: scripts find themselves so. */
 static const char *expand_command(struct expansion expansion, const char *command)
 {
+    if (pt_equal(command, "uname") || pt_equal(command, "uname -s"))
+        return "Linux";
     pt_tokens tokens = pt_shell_tokens(expansion.arena, command);
     if (tokens.count != 2 || !pt_equal(tokens.items[0].text, "dirname"))
         return PT_UNKNOWN;

@@ -42,12 +42,11 @@ void pt_add_search_folder(struct pt_loader *loader, pt_search_folders *folders,
         return;
 
     /* Loaders from 2.33 on try those of these that the CPU can run. */
-    static const char *const levels[] = { "x86-64-v4", "x86-64-v3", "x86-64-v2" };
-    const char *hwcaps = find_subfolder(loader, folder, "glibc-hwcaps");
-    for (size_t i = 0; hwcaps && i < PT_COUNT(levels); i++) {
-        const char *subfolder = find_subfolder(loader, hwcaps, levels[i]);
+    const char *top = find_subfolder(loader, folder, PT_HWCAPS_FOLDER);
+    for (const struct pt_hwcaps *hwcaps = pt_hwcaps; top && hwcaps->name; hwcaps++) {
+        const char *subfolder = find_subfolder(loader, top, hwcaps->name);
         if (subfolder)
-            add_once(loader, folders, subfolder, levels[i]);
+            add_once(loader, folders, subfolder, hwcaps->name);
     }
 
     /* Loaders up to 2.36 try these. */

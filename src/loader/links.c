@@ -1,7 +1,9 @@
 /* Notes in an object which libraries a load gives it, and the versions that it asks of them. */
 #include "model.h"
 #include "ptpack/elf/symbols.h"
+#include "ptpack/loader/vital.h"
 #include "ptpack/platform/releases.h"
+#include "ptpack/util/path.h"
 
 /* Rules look up glibc's symbols on the target; those of other libraries only name the cause. */
 enum {
@@ -160,6 +162,16 @@ static void add_vacated_folders(const struct pt_loader *loader, const struct pt_
     }
 }
 
+static const char *shell_folder_of(const struct pt_loader *loader, const char *name)
+{
+    pt_each(place, &loader->shell_places) {
+        const char *location = pt_loader_follow(loader, pt_path_join(loader->work, *place, name));
+        if (location && pt_table_get(&loader->by_location, location))
+            return *place;
+    }
+    return NULL;
+}
+
 static struct pt_link *add_link(struct pt_loader *loader, const struct pt_load *load,
                                 const struct pt_module *module, const struct pt_edge *edge,
                                 const struct pt_link *like)
@@ -167,6 +179,8 @@ static struct pt_link *add_link(struct pt_loader *loader, const struct pt_load *
     struct pt_arena *arena = loader->arena;
     struct pt_link *link = pt_append(arena, &module->object->links);
     *link = *like;
+    if (link->namesake)
+        link->shell_folder = shell_folder_of(loader, link->name);
     if (link->laptop_path && !link->provider)
         link->laptop_glibc = glibc_floor_of(load, edge->found->node);
     pt_each(folder, &edge->found->outside_folders)
@@ -185,8 +199,9 @@ void pt_note_links(struct pt_loader *loader, const struct pt_load *load, struct 
         if (!link)
             link = add_link(loader, load, node->module, edge, &like);
         /* LD_LIBRARY_PATH can intrude if any load finds the provider that way. */
-        if (like.search == PT_SEARCH_RUNPATH)
-            link->search = PT_SEARCH_RUNPATH;
+        if (like.search == PT_SEARCH_RUNPATH ||
+            (like.provider && pt_link_yields_to_library_path(&like)))
+            link->search = like.search;
         link->is_dlopened |= load->start > 0;
     }
 }

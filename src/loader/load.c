@@ -1,4 +1,6 @@
 /* One load, breadth first, in which the first copy of a library serves all that ask for it. */
+#include <string.h>
+
 #include "model.h"
 #include "ptpack/elf/symbols.h"
 #include "ptpack/platform/libraries.h"
@@ -60,6 +62,25 @@ static const struct pt_search_result *ask_for(struct pt_loader *loader, struct p
     return found;
 }
 
+/* Only the set's own: what another preload does to a load shows on the host. */
+static void add_preloads(struct pt_loader *loader, struct pt_load *load)
+{
+    const struct pt_node *program = load->nodes.items[0];
+    pt_each(entry, &loader->preloads) {
+        struct pt_search_result *found = pt_new(load->arena, struct pt_search_result);
+        if (strchr(*entry, '/')) {
+            const char *location = pt_loader_follow(loader, *entry);
+            found->module = location ? pt_table_get(&loader->by_location, location) : NULL;
+            found->origin = pt_path_parent(load->arena, *entry);
+            found->search = PT_SEARCH_PATH;
+        } else {
+            pt_search_library(loader, load, program, *entry, found);
+        }
+        if (found->module && found->module->file)
+            add_node(load, found, *entry, program);
+    }
+}
+
 static void load_from(struct pt_loader *loader, struct pt_load *load, struct pt_module *module,
                       const char *location)
 {
@@ -72,6 +93,8 @@ static void load_from(struct pt_loader *loader, struct pt_load *load, struct pt_
     };
     load->start = load->nodes.count;
     add_node(load, found, location, NULL);
+    if (load->start == 0 && (!module->object || !module->object->is_static))
+        add_preloads(loader, load);
     for (size_t i = load->start; i < load->nodes.count; i++) {
         struct pt_node *node = load->nodes.items[i];
         if (!node->module)

@@ -122,6 +122,8 @@ static void take_library_path(struct pt_loader *loader, const char *value)
         const char *location = pt_loader_follow(loader, path);
         if (location && *location == '/')
             pt_push(loader->work, &loader->library_path, path);
+        else if (location)
+            pt_push(loader->work, &loader->shell_places, location);
     }
 }
 
@@ -134,6 +136,7 @@ struct pt_loader *pt_loader_run(struct pt_arena *arena, const struct pt_loader_i
         .system = input->system,
         .policy = input->policy,
         .tries_own_folder = input->tries_own_folder,
+        .preloads = input->preloads,
         .arena = arena,
         .work = pt_arena_new(),
         .err = err,

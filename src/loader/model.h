@@ -88,9 +88,11 @@ struct pt_loader {
     bool tries_own_folder;
     pt_search_folders activation_path;
     pt_strings library_path; /* the folders of LD_LIBRARY_PATH that lie outside the set */
-    struct pt_arena *arena;  /* for the answers */
-    struct pt_arena *work;   /* for the rest */
-    pt_modules modules;      /* the set's, in the order of their paths */
+    pt_strings shell_places; /* and those that lie inside it */
+    pt_strings preloads;
+    struct pt_arena *arena; /* for the answers */
+    struct pt_arena *work;  /* for the rest */
+    pt_modules modules;     /* the set's, in the order of their paths */
     pt_modules mapped;
     struct pt_module *python; /* may be NULL */
     struct pt_table files_by_path;

@@ -3,6 +3,13 @@
 #include <ctype.h>
 #include <string.h>
 
+const struct pt_hwcaps pt_hwcaps[] = {
+    { "x86-64-v4", 4 },
+    { "x86-64-v3", 3 },
+    { "x86-64-v2", 2 },
+    { 0 },
+};
+
 /* The length of $NAME or ${NAME} at the start of the text; 0 if it is not there. */
 static size_t token_size(const char *text, const char *name)
 {
@@ -80,6 +87,20 @@ pt_strings pt_expand_tokens(struct pt_arena *arena, const char *path, const char
         pt_strings expanded = pt_expand_for_platform(arena, path, origin, arch, *platform);
         pt_each(each, &expanded)
             pt_push(arena, &paths, *each);
+    }
+    return paths;
+}
+
+pt_strings pt_expand_for_glibc(struct pt_arena *arena, const char *path, const char *origin,
+                               const char *arch, const char *libc_folder)
+{
+    bool is_multiarch = libc_folder && strstr(libc_folder, "-linux-gnu");
+    pt_strings paths = { 0 };
+    pt_strings platforms = pt_platforms_of_path(arena, path, arch);
+    pt_each(platform, &platforms) {
+        pt_strings expanded = pt_expand_for_platform(arena, path, origin, arch, *platform);
+        if (expanded.count)
+            pt_push(arena, &paths, expanded.items[is_multiarch ? expanded.count - 1 : 0]);
     }
     return paths;
 }

@@ -33,3 +33,8 @@ bool pt_link_is_vital(const struct pt_object *object, const struct pt_link *link
         return !is_met_by_chance(object, link);
     return object->is_built_here && !pt_is_manylinux_library(link->name);
 }
+
+bool pt_link_yields_to_library_path(const struct pt_link *link)
+{
+    return link->search == PT_SEARCH_RUNPATH || link->search == PT_SEARCH_VARIABLE;
+}

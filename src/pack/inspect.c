@@ -20,14 +20,22 @@ static bool scan(struct pt_inspection *inspection, const struct pt_inspect_optio
     pt_manifest_add_policy(env->arena, manifest, options->relink.policy);
     struct pt_relink_options relink = options->relink;
     relink.policy = &manifest->policy;
+    struct pt_activation_path path;
     if (!pt_variables_gather(env, &options->variables, &manifest->variables, err) ||
-        !pt_scan_read(env, err))
+        !pt_scan_read(env, err) ||
+        !pt_activation_path(env, &manifest->variables, "LD_LIBRARY_PATH", &path, err) ||
+        !pt_activation_preloads(env, &manifest->variables, &env->preloads, err))
         return false;
-    env->library_path = pt_activation_folders(env, &manifest->variables, "LD_LIBRARY_PATH");
+    env->library_path = path.folders;
     const struct pt_system *laptop = pt_system_open(env->arena, "/");
     inspection->relink = pt_relink_plan(env, laptop, &relink, err);
-    return inspection->relink && pt_observe_activation(env, &manifest->variables, err) &&
-           pt_scan_needs(env, laptop, &manifest->policy, &manifest->needs, err);
+    if (!inspection->relink || !pt_observe_activation(env, &manifest->variables, err) ||
+        !pt_scan_needs(env, laptop, &manifest->policy, &manifest->needs, err))
+        return false;
+    manifest->needs.preloads = env->preloads;
+    manifest->needs.library_path_appended = path.appended;
+    manifest->needs.library_path_replaces = path.replaces;
+    return true;
 }
 
 struct pt_inspection *pt_inspect(struct pt_arena *arena, const char *path,

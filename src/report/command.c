@@ -6,6 +6,7 @@
 
 #include "ptpack/platform/cuda.h"
 #include "ptpack/util/path.h"
+#include "ptpack/util/process.h"
 
 const char *pt_shell_words(struct pt_arena *arena, const char *before_each, const pt_strings *texts)
 {
@@ -16,20 +17,10 @@ const char *pt_shell_words(struct pt_arena *arena, const char *before_each, cons
     return pt_join(arena, &quoted, " ");
 }
 
-bool pt_is_on_path(struct pt_arena *arena, const char *name)
-{
-    const char *path = getenv("PATH");
-    const pt_strings folders = pt_split(arena, path ? path : "", ':');
-    pt_each(folder, &folders)
-        if (access(pt_path_join(arena, *folder, name), X_OK) == 0)
-            return true;
-    return false;
-}
-
 const char *pt_program_word(struct pt_arena *arena, const struct pt_report *report,
                             const char *name, const char *known)
 {
-    if (pt_report_is_on_cluster(report) || pt_is_on_path(arena, name))
+    if (pt_report_is_on_cluster(report) || pt_find_tool(arena, name))
         return name;
     /* A shell that was set up for a manager has it as a function, which scripts do not inherit. */
     const char *const places[] = { getenv("MAMBA_EXE"), getenv("CONDA_EXE"), known };
@@ -43,6 +34,11 @@ const char *pt_program_word(struct pt_arena *arena, const struct pt_report *repo
 bool pt_report_is_on_cluster(const struct pt_report *report)
 {
     return report->target && report->target->is_this_host;
+}
+
+const char *pt_create_confirmation(const struct pt_report *report)
+{
+    return pt_report_is_on_cluster(report) ? "" : " -y";
 }
 
 const char *pt_target_glibc(const struct pt_report *report)

@@ -18,9 +18,10 @@ const char *pt_shell_words(struct pt_arena *arena, const char *before_each,
  */
 const char *pt_program_word(struct pt_arena *arena, const struct pt_report *report,
                             const char *name, const char *known);
-bool pt_is_on_path(struct pt_arena *arena, const char *name);
 
 bool pt_report_is_on_cluster(const struct pt_report *report);
+/* " -y", or nothing on the cluster, which cannot see whether `create` would replace an env. */
+const char *pt_create_confirmation(const struct pt_report *report);
 /* NULL if it is not known. */
 const char *pt_target_glibc(const struct pt_report *report);
 /* The folder on the laptop of the env, or else of its base Python. */

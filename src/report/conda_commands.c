@@ -5,6 +5,7 @@
 
 #include "ptpack/format/spec.h"
 #include "ptpack/util/path.h"
+#include "ptpack/util/process.h"
 
 /* For an env that names no manager: the one that the user's shell is set up for. */
 static const char *likely_manager(struct pt_arena *arena, const struct pt_report *report)
@@ -17,7 +18,7 @@ static const char *likely_manager(struct pt_arena *arena, const struct pt_report
     static const char *const names[] = { "conda", "mamba", "micromamba" };
     if (report->manifest->env_kind == PT_ENV_VENV)
         for (size_t i = 0; i < PT_COUNT(names); i++)
-            if (pt_is_on_path(arena, names[i]))
+            if (pt_find_tool(arena, names[i]))
                 return names[i];
     return "conda";
 }
@@ -122,9 +123,18 @@ static const char *portable_spec(struct pt_arena *arena, const struct pt_report 
     const struct pt_package *package = pt_installed(report, PT_PACKAGE_CONDA, name);
     if (!package || !package->subdir || pt_equal(package->subdir, subdir))
         return spec;
-    if (pt_equal(name, "python.app") || pt_equal(name, "_x86_64-microarch-level") ||
-        pt_starts_with(name, "pywin") || pt_starts_with(name, "vs20"))
-        return NULL;
+    static const char *const of_one_platform[] = {
+        "python.app",    "_x86_64-microarch-level",
+        "pywin*",        "vs20*",
+        "ucrt",          "vc",
+        "vc[0-9]*",      "vcomp[0-9]*",
+        "m2-*",          "m2w64-*",
+        "msys2-*",       "libwinpthread",
+        "win_inet_pton", "appnope",
+    };
+    for (size_t i = 0; i < PT_COUNT(of_one_platform); i++)
+        if (pt_glob_match(of_one_platform[i], name))
+            return NULL;
     /* Compilers are named for their platform: gcc_linux-64. */
     if (pt_ends_with(name, pt_format(arena, "_%s", package->subdir)))
         return pt_format(arena, "%.*s%s", (int)(strlen(name) - strlen(package->subdir)), name,
@@ -136,6 +146,16 @@ static const char *portable_spec(struct pt_arena *arena, const struct pt_report 
     return spec;
 }
 
+static bool is_dependency(struct pt_arena *arena, const struct pt_manifest *manifest,
+                          const char *name)
+{
+    pt_each(package, &manifest->packages)
+        pt_each(spec, &(*package)->depends)
+            if (pt_starts_with(*spec, name) && pt_equal(pt_spec_name(arena, *spec), name))
+                return true;
+    return false;
+}
+
 static pt_strings requests(struct pt_arena *arena, const struct pt_report *report,
                            const char *subdir, const pt_strings *freed)
 {
@@ -144,9 +164,10 @@ static pt_strings requests(struct pt_arena *arena, const struct pt_report *repor
     if (manifest->env_kind == PT_ENV_VENV) {
         asked = (pt_strings){ 0 }; /* they are the base's, and the venv has only its Python */
     } else if (!asked.count) {
-        /* An older bundle does not say what was asked for. */
+        /* Nothing says what was asked for. The solver brings what others depend on. */
         pt_each(package, &manifest->packages)
-            if ((*package)->kind == PT_PACKAGE_CONDA)
+            if ((*package)->kind == PT_PACKAGE_CONDA &&
+                !is_dependency(arena, manifest, (*package)->name))
                 pt_push(arena, &asked, (*package)->name);
     }
     const char *python = pt_python_version(arena, report);
@@ -169,8 +190,8 @@ const char *pt_conda_create_command(struct pt_arena *arena, const struct pt_repo
 {
     const char *subdir = pt_linux_subdir(arena, arch);
     const pt_strings specs = requests(arena, report, subdir, freed);
-    return pt_format(arena, "%s create -p %s --platform %s %s %s -y",
+    return pt_format(arena, "%s create -p %s --platform %s %s %s%s",
                      solver(arena, report, &(struct pt_change){ 0 }), pt_shell_quote(arena, prefix),
                      pt_shell_quote(arena, subdir), pt_shell_words(arena, "", &specs),
-                     channel_options(arena, report));
+                     channel_options(arena, report), pt_create_confirmation(report));
 }

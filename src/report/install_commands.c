@@ -31,6 +31,23 @@ static void offer(const struct installer *installer, const char *label, const ch
     pt_push(installer->arena, installer->remedies, (struct pt_remedy){ label, action });
 }
 
+static void advise(const struct installer *installer, const char *sentence)
+{
+    pt_push(installer->arena, installer->remedies, (struct pt_remedy){ NULL, sentence });
+}
+
+/* Nothing tells a wheel of the user's own from a published one, if pip found it by name. */
+static void advise_on_index(const struct installer *installer, const pt_strings *names)
+{
+    struct pt_arena *arena = installer->arena;
+    if (names->count)
+        advise(installer,
+               pt_format(arena,
+                         "That takes %s from the package index: use your own copy of any that "
+                         "you built.",
+                         pt_join(arena, names, ", ")));
+}
+
 static pt_finding_list findings_with(const struct installer *installer, enum pt_way_out way)
 {
     pt_finding_list found = { 0 };
@@ -73,6 +90,8 @@ static const char *new_prefix(const struct installer *installer, const char *suf
         *at = '-'; /* conda refuses these in a name */
     old = pt_path_join(arena, pt_path_parent(arena, old), name);
     const char *prefix = pt_format(arena, "%s-%s", old, suffix);
+    if (pt_report_is_on_cluster(installer->report))
+        return prefix;
     for (unsigned number = 2; access(prefix, F_OK) == 0; number++)
         prefix = pt_format(arena, "%s-%s-%u", old, suffix, number);
     return prefix;
@@ -86,18 +105,17 @@ static void offer_new_env(const struct installer *installer, const char *label, 
     const char *prefix = new_prefix(installer, suffix);
     if (!arch)
         arch = "x86_64";
-    pt_strings steps = { 0 }, left = { 0 };
+    pt_strings steps = { 0 }, fetched = { 0 }, left = { 0 };
     pt_push(arena, &steps,
             installer->is_pixi && report->manifest->env_kind == PT_ENV_CONDA
                 ? pt_pixi_create_command(arena, report, prefix, arch)
                 : pt_conda_create_command(arena, report, prefix, arch, freed));
-    pt_copy_wheels(arena, report, prefix, arch, &steps, &left);
+    pt_copy_wheels(arena, report, prefix, arch, &steps, &fetched, &left);
     offer(installer, label, pt_join(arena, &steps, " && "));
+    advise_on_index(installer, &fetched);
     if (left.count)
-        pt_push(arena, installer->remedies,
-                (struct pt_remedy){
-                    NULL, pt_format(arena, "The new env will lack what no index supplied: %s.",
-                                    pt_join(arena, &left, ", ")) });
+        advise(installer, pt_format(arena, "The new env will lack what no index supplied: %s.",
+                                    pt_join(arena, &left, ", ")));
 }
 
 static void offer_new_env_for_glibc(const struct installer *installer, const char *label,
@@ -158,12 +176,38 @@ bool pt_is_of_base_python(const struct pt_report *report, const struct pt_findin
     return false;
 }
 
+static void offer_older_wheels(const struct installer *installer, const pt_finding_list *findings)
+{
+    struct pt_arena *arena = installer->arena;
+    const struct pt_report *report = installer->report;
+    pt_strings wheels = { 0 }, names = { 0 }, variants = { 0 };
+    pt_each(finding, findings) {
+        const struct pt_package *package = (*finding)->package;
+        pt_strings_add(arena, &wheels, pt_older_wheel_requirement(arena, report, package));
+        pt_strings_add(arena, &names, package->name);
+        if (pt_is_variant_wheel(package))
+            pt_strings_add(arena, &variants,
+                           pt_format(arena, "%s %s", package->name, package->version));
+    }
+    offer(installer, "Install an older wheel",
+          installer->has_pixi_wheels ? pt_pixi_wheel_command(arena, report, &wheels)
+                                     : pt_older_wheels_command(arena, report, &wheels));
+    if (variants.count)
+        advise(installer,
+               pt_format(arena,
+                         "The default index does not have %s: add the index that it came from "
+                         "to that command.",
+                         pt_join(arena, &variants, ", ")));
+    advise_on_index(installer, &names);
+}
+
 static void offer_older_builds(const struct installer *installer)
 {
     struct pt_arena *arena = installer->arena;
     const struct pt_report *report = installer->report;
     const pt_finding_list findings = findings_with(installer, PT_WAY_OLDER_BUILD);
-    pt_strings pins = { 0 }, wheels = { 0 }, origins = { 0 };
+    pt_strings pins = { 0 }, origins = { 0 };
+    pt_finding_list of_wheels = { 0 };
     bool is_own_build = false, is_python = false;
     pt_each(finding, &findings) {
         const struct pt_package *package = (*finding)->package;
@@ -171,8 +215,8 @@ static void offer_older_builds(const struct installer *installer)
             is_python = true;
         else if (package && package->kind == PT_PACKAGE_CONDA)
             pt_strings_add(arena, &pins, older_spec(installer, package));
-        else if (package && pt_is_index_wheel(package))
-            pt_strings_add(arena, &wheels, pt_older_wheel_requirement(arena, report, package));
+        else if (package && (pt_is_index_wheel(package) || pt_is_variant_wheel(package)))
+            pt_push(arena, &of_wheels, *finding);
         else
             is_own_build = true;
         if (package && package->origin)
@@ -182,10 +226,8 @@ static void offer_older_builds(const struct installer *installer)
         offer_older_conda_builds(installer, &pins);
     if (is_python)
         offer_new_env_for_glibc(installer, "Start anew on conda's Python", &(pt_strings){ 0 });
-    if (wheels.count)
-        offer(installer, "Install an older wheel",
-              installer->has_pixi_wheels ? pt_pixi_wheel_command(arena, report, &wheels)
-                                         : pt_older_wheels_command(arena, report, &wheels));
+    if (of_wheels.count)
+        offer_older_wheels(installer, &of_wheels);
     if (is_own_build)
         offer_rebuild(installer, &origins);
 }
@@ -287,6 +329,10 @@ static void offer_missing_projects(const struct installer *installer)
     offer(installer, "Install it in the env",
           installer->has_pixi_wheels ? pt_pixi_wheel_command(arena, report, &requirements)
                                      : pt_add_wheels_command(arena, report, &requirements));
+    pt_strings names = { 0 };
+    pt_each(requirement, &requirements)
+        pt_strings_add(arena, &names, pt_spec_name(arena, *requirement));
+    advise_on_index(installer, &names);
 }
 
 void pt_offer_installs(struct pt_arena *arena, const struct pt_report *report,

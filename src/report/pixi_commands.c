@@ -169,7 +169,7 @@ const char *pt_pixi_create_command(struct pt_arena *arena, const struct pt_repor
     /* pixi itself installs only for the machine that it runs on. */
     pt_push(arena, &script.steps,
             pt_format(arena,
-                      "pixi exec micromamba create -p %s --platform %s -f \"$specs\"/*.txt -y",
-                      pt_shell_quote(arena, prefix), subdir));
+                      "pixi exec micromamba create -p %s --platform %s -f \"$specs\"/*.txt%s",
+                      pt_shell_quote(arena, prefix), subdir, pt_create_confirmation(report)));
     return pt_join(arena, &script.steps, " && ");
 }

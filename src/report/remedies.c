@@ -123,16 +123,6 @@ static void offer_allow(struct advisor *advisor)
                         pt_shell_words(advisor->arena, "--allow ", &patterns)));
 }
 
-/* The cluster has neither ptpack nor the env as it was packed. */
-static const char *advice_here(struct pt_arena *arena, const struct pt_target *target,
-                               const char *advice)
-{
-    bool is_about_packing = strstr(advice, "pack with") || strstr(advice, "pack again");
-    if (!target || !target->is_this_host || !is_about_packing || strstr(advice, "laptop"))
-        return advice;
-    return pt_format(arena, "On the laptop: %s", advice);
-}
-
 pt_remedies pt_remedies_for(struct pt_arena *arena, const struct pt_report *report,
                             const pt_finding_list *findings)
 {
@@ -147,7 +137,7 @@ pt_remedies pt_remedies_for(struct pt_arena *arena, const struct pt_report *repo
     pt_strings advice = { 0 };
     pt_each(finding, findings)
         if ((*finding)->remedy && advice.count < MOST_ADVICE)
-            pt_strings_add(arena, &advice, advice_here(arena, report->target, (*finding)->remedy));
+            pt_strings_add(arena, &advice, (*finding)->remedy);
     pt_each(sentence, &advice)
         offer(&advisor, NULL, *sentence);
     pt_offer_installs(arena, report, findings, &advisor.remedies);

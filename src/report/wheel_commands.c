@@ -46,6 +46,12 @@ bool pt_is_index_wheel(const struct pt_package *package)
             has_tag(package, "macosx") || has_tag(package, "-win"));
 }
 
+bool pt_is_variant_wheel(const struct pt_package *package)
+{
+    return package->kind == PT_PACKAGE_PIP && !package->editable && !package->origin &&
+           strchr(package->version, '+') && has_tag(package, "manylinux");
+}
+
 const char *pt_older_wheel_requirement(struct pt_arena *arena, const struct pt_report *report,
                                        const struct pt_package *package)
 {
@@ -53,7 +59,10 @@ const char *pt_older_wheel_requirement(struct pt_arena *arena, const struct pt_r
     for (size_t i = 0; i < PT_COUNT(platforms); i++)
         if (pt_version_compare(platforms[i].glibc, report->target->glibc) <= 0)
             claims_to_suit |= has_tag(package, pt_format(arena, "%s_", platforms[i].tag));
-    return pt_format(arena, "%s%s%s", package->name, claims_to_suit ? "<" : "<=", package->version);
+    /* A bound may have no local part. */
+    return pt_format(arena, "%s%s%.*s", package->name,
+                     claims_to_suit ? "<" : "<=", (int)strcspn(package->version, "+"),
+                     package->version);
 }
 
 /* pip takes a platform tag literally, so the older ones are named too. */
@@ -195,7 +204,7 @@ static const char *same_package(struct pt_arena *arena, const struct pt_package 
 }
 
 void pt_copy_wheels(struct pt_arena *arena, const struct pt_report *report, const char *prefix,
-                    const char *arch, pt_strings *steps, pt_strings *left)
+                    const char *arch, pt_strings *steps, pt_strings *fetched, pt_strings *left)
 {
     struct destination to = this_env(report);
     /* Only of an env for the laptop's architecture is the laptop's glibc known. */
@@ -211,6 +220,8 @@ void pt_copy_wheels(struct pt_arena *arena, const struct pt_report *report, cons
         if (package->kind != PT_PACKAGE_PIP || pt_equal(package->name, "pip"))
             continue;
         const char *words = same_package(arena, package, to.is_foreign);
+        if (can_install && came_by_name(package) && (words || pt_is_index_wheel(package)))
+            pt_push(arena, fetched, package->name);
         if (can_install && pt_is_index_wheel(package))
             pt_push(arena, &compiled, pt_format(arena, "%s<=%s", package->name, package->version));
         else if (can_install && words)

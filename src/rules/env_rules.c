@@ -69,7 +69,8 @@ void pt_rule_carried_kernel(struct pt_rule_context *context)
         .message = pt_format(context->arena,
                              "the carried glibc %s needs Linux %s; the target's kernel is %s",
                              needs->carried_glibc, needs->glibc_kernel, kernel),
-        .remedy = "Make the env for the target's own glibc, and pack without --carry-glibc.",
+        .remedy = pt_laptop_advice(
+            context, "Make the env for the target's own glibc, and pack without --carry-glibc."),
     };
     pt_add_finding(context, &finding);
 }

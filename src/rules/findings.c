@@ -66,6 +66,20 @@ const char *pt_gpu_driver_cause(const struct pt_rule_context *context,
     return pt_format(context->arena, "a driver before %s", lowest);
 }
 
+const char *pt_off_path_detail(const struct pt_rule_context *context, const struct pt_link *link)
+{
+    if (!link->namesake)
+        return NULL;
+    return pt_format(context->arena, "The env has %s, but off its search path.", link->namesake);
+}
+
+const char *pt_laptop_advice(const struct pt_rule_context *context, const char *advice)
+{
+    if (!advice || !context->target->is_this_host)
+        return advice;
+    return pt_format(context->arena, "On the laptop: %s", advice);
+}
+
 void pt_add_finding(struct pt_rule_context *context, const struct pt_finding *finding)
 {
     struct pt_arena *arena = context->arena;

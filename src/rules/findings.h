@@ -16,3 +16,7 @@ const char *pt_gpu_driver_cause(const struct pt_rule_context *context,
 void pt_add_finding(struct pt_rule_context *context, const struct pt_finding *finding);
 /* An error, or a warning if this figure of the target is unverified. */
 enum pt_severity pt_error_if_sure(const struct pt_rule_context *context, enum pt_figure figure);
+/* NULL if the env has no namesake of the library. */
+const char *pt_off_path_detail(const struct pt_rule_context *context, const struct pt_link *link);
+/* For a remedy that takes ptpack or the env as it was packed, which the cluster lacks. */
+const char *pt_laptop_advice(const struct pt_rule_context *context, const char *advice);

@@ -48,8 +48,9 @@ void pt_rule_gpu_driver_shadowed(struct pt_rule_context *context, const struct p
         "is a library of the GPU driver, or a stub, and could shadow the node's own");
     finding.library = pt_path_name(file->path);
     finding.detail = "Only the node's copy matches its kernel module.";
-    finding.remedy = pt_format(context->arena, "Leave it out: pack with --exclude %s",
-                               pt_shell_quote(context->arena, file->path));
+    finding.remedy =
+        pt_laptop_advice(context, pt_format(context->arena, "Leave it out: pack with --exclude %s",
+                                            pt_shell_quote(context->arena, file->path)));
     pt_add_finding(context, &finding);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ptpack/loader/vital.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/platform/queries.h"
 #include "ptpack/util/path.h"
@@ -57,7 +58,7 @@ bool pt_link_goes_to_host(const struct pt_rule_context *context, const struct pt
 const struct pt_target_library *pt_link_library_path_copy(const struct pt_rule_context *context,
                                                           const struct pt_link *link)
 {
-    if (link->provider && link->search != PT_SEARCH_RUNPATH)
+    if (link->provider && !pt_link_yields_to_library_path(link))
         return NULL;
     const struct pt_target_library *copy =
         pt_target_library_find(&context->target->library_path, link->name);

@@ -47,6 +47,9 @@ void pt_rule_absent_provided_library(struct pt_rule_context *context,
     const char *here = folder ? pt_placement_map_path(arena, &host->placement, folder) : NULL;
     if (!pt_equal(here, folder))
         finding.detail = pt_format(arena, "It is not in %s, where --map leads.", here);
+    else if (context->needs->library_path_replaces)
+        finding.detail =
+            "Activation replaces LD_LIBRARY_PATH, so a module has to be loaded after it.";
     finding.remedy = how_to_provide(context, folder);
     pt_add_finding(context, &finding);
 }
@@ -71,9 +74,8 @@ void pt_rule_library_missing_from_tree(struct pt_rule_context *context,
     finding.library = pt_path_name(link->name);
     if (link->lost_provider)
         finding.remedy = "Put it back, or unpack the bundle again.";
-    else if (link->namesake)
-        finding.detail =
-            pt_format(arena, "The env has %s, but off its search path.", link->namesake);
+    else
+        finding.detail = pt_off_path_detail(context, link);
     pt_add_finding(context, &finding);
 }
 
@@ -98,6 +100,16 @@ void pt_rule_changed_files(struct pt_rule_context *context)
             .file = changes->lost_python,
             .message = "is the env's Python, and is gone or is no program any more",
             .remedy = "Put it back, or unpack the bundle again.",
+        };
+        pt_add_finding(context, &finding);
+    }
+    pt_each(hook, &changes->hooks) {
+        struct pt_finding finding = {
+            .severity = PT_SEVERITY_WARNING,
+            .file = *hook,
+            .message = "has changed since unpacking, and what it does to LD_LIBRARY_PATH or "
+                       "LD_PRELOAD is not judged",
+            .remedy = "Activate the env, and check it again from that shell.",
         };
         pt_add_finding(context, &finding);
     }
@@ -211,6 +223,8 @@ void pt_rule_host_libraries(struct pt_rule_context *context)
 
 static const char *preload_remedy(struct pt_arena *arena, const struct pt_host_fault *fault)
 {
+    if (pt_equal(fault->preload_source, PT_PRELOAD_ACTIVATION))
+        return "Take it out of the env's activation, or after activating: unset LD_PRELOAD";
     if (pt_equal(fault->preload_source, PT_PRELOAD_VARIABLE))
         return "Unload the module that sets it, or before you use the env: unset LD_PRELOAD";
     /* The variable's libraries come before the file's. */

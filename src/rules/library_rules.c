@@ -1,4 +1,6 @@
 /* Libraries that are not found in the bundle. At most one of these rules applies to a link. */
+#include <string.h>
+
 #include "ptpack/loader/vital.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/util/path.h"
@@ -136,8 +138,7 @@ void pt_rule_system_library(struct pt_rule_context *context, const struct pt_obj
     struct pt_finding finding = finding_for(context, object, link, severity, clause);
     finding.is_routine = !object->is_built_here && pt_is_driver_library(link->name);
     if (link->namesake)
-        finding.detail =
-            pt_format(context->arena, "The env has %s, but off its search path.", link->namesake);
+        finding.detail = pt_off_path_detail(context, link);
     if (severity == PT_SEVERITY_ERROR && pt_is_glibc_library(link->name)) {
         finding.ways_out |= pt_ways_around_glibc(context, object);
     } else if (severity == PT_SEVERITY_ERROR) {
@@ -147,18 +148,65 @@ void pt_rule_system_library(struct pt_rule_context *context, const struct pt_obj
     pt_add_finding(context, &finding);
 }
 
+/* A library or an extension may go unused, or get what it needs from whatever loads it. */
+static bool stops_own_program(const struct pt_object *object, const struct pt_link *link)
+{
+    return object->is_built_here && !object->is_from_system && object->load == PT_ROLE_PROGRAM &&
+           !pt_is_driver_library(link->name);
+}
+
 void pt_rule_missing_library(struct pt_rule_context *context, const struct pt_object *object,
                              const struct pt_link *link)
 {
     if (status_of(context, object, link) != NOWHERE)
         return;
-    bool is_vital = pt_link_is_vital(object, link);
+    enum pt_severity severity = PT_SEVERITY_NOTE;
+    if (pt_link_is_vital(object, link))
+        severity = PT_SEVERITY_ERROR;
+    else if (stops_own_program(object, link))
+        severity = PT_SEVERITY_WARNING;
     struct pt_finding finding =
-        finding_for(context, object, link, is_vital ? PT_SEVERITY_ERROR : PT_SEVERITY_NOTE,
-                    ", which is missing on the laptop too");
+        finding_for(context, object, link, severity, ", which is missing on the laptop too");
     finding.is_routine = !object->is_built_here && pt_is_driver_library(link->name);
-    finding.ways_out |= is_vital ? PT_WAY_PROVIDED : 0;
+    finding.ways_out |= severity != PT_SEVERITY_NOTE ? PT_WAY_PROVIDED : 0;
     pt_add_finding(context, &finding);
+}
+
+/* As `import torch` loads libc10.so. */
+static bool is_loaded_by_its_package(const struct pt_rule_context *context, const char *path)
+{
+    pt_each(object, &context->needs->objects)
+        if (pt_equal((*object)->path, path))
+            return strstr(path, "/site-packages/") && (*object)->load >= PT_ROLE_EXTENSION;
+    return false;
+}
+
+static bool relies_on_laptop_shell(const struct pt_rule_context *context,
+                                   const struct pt_object *object, const struct pt_link *link)
+{
+    if (!link->shell_folder || link->is_new || pt_is_driver_library(link->name))
+        return false;
+    return object->load == PT_ROLE_PROGRAM ||
+           (object->load == PT_ROLE_EXTENSION && object->is_built_here &&
+            !is_loaded_by_its_package(context, link->namesake));
+}
+
+/* One --env for all files, which keeps what activation has already. */
+static const char *library_path_option(const struct pt_rule_context *context)
+{
+    struct pt_arena *arena = context->arena;
+    pt_strings locations = { 0 }, folders = { 0 };
+    pt_each(location, &context->needs->library_path)
+        pt_strings_add(arena, &locations, *location);
+    pt_each(object, &context->needs->objects)
+        pt_each(link, &(*object)->links)
+            if (link->shell_folder)
+                pt_strings_add(arena, &locations, link->shell_folder);
+    pt_each(location, &locations)
+        pt_push(arena, &folders,
+                **location == '/' ? *location : pt_path_join(arena, "{prefix}", *location));
+    return pt_shell_quote(arena,
+                          pt_format(arena, "LD_LIBRARY_PATH=%s", pt_join(arena, &folders, ":")));
 }
 
 void pt_rule_off_path_library(struct pt_rule_context *context, const struct pt_object *object,
@@ -166,10 +214,23 @@ void pt_rule_off_path_library(struct pt_rule_context *context, const struct pt_o
 {
     if (status_of(context, object, link) != OFF_PATH)
         return;
-    struct pt_finding finding = finding_for(context, object, link, PT_SEVERITY_NOTE,
-                                            ", which is in the env but off its search path");
+    bool stops_program = stops_own_program(object, link);
+    struct pt_finding finding =
+        finding_for(context, object, link, stops_program ? PT_SEVERITY_WARNING : PT_SEVERITY_NOTE,
+                    ", which is in the env but off its search path");
     finding.detail = pt_format(context->arena, "It loads only if %s is %s.", link->namesake,
                                link->is_dlopened ? "loaded first" : "on LD_LIBRARY_PATH");
+    if (relies_on_laptop_shell(context, object, link)) {
+        finding.severity = PT_SEVERITY_WARNING;
+        finding.detail =
+            "Only the LD_LIBRARY_PATH of the laptop's shell finds it, and that does not travel.";
+        finding.remedy = pt_laptop_advice(
+            context, pt_format(context->arena, "Have activation set it: pack with --env %s",
+                               library_path_option(context)));
+    } else if (stops_program) {
+        finding.remedy = pt_laptop_advice(context, "Link it with an RPATH to that folder, or have "
+                                                   "activation put the folder in LD_LIBRARY_PATH.");
+    }
     pt_add_finding(context, &finding);
 }
 

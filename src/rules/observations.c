@@ -1,5 +1,9 @@
 #include "observations.h"
 
+#include "findings.h"
+#include "host.h"
+#include "ptpack/util/path.h"
+
 struct meaning {
     const char *rule;
     const char *cause; /* NULL for any; the first row that fits is taken */
@@ -12,8 +16,12 @@ struct meaning {
 static const struct meaning meanings[] = {
     { "activation-not-understood", NULL, PT_SEVERITY_WARNING,
       .advice = "Assign it plainly there, or pack with --env LD_LIBRARY_PATH=FOLDERS" },
+    { "activation-outside-path", "indirect", PT_SEVERITY_WARNING, .advice = "Write it out there as",
+      .names_subject = true },
     { "activation-outside-path", NULL, PT_SEVERITY_WARNING,
       .advice = "To bring it along, pack with --add", .names_subject = true },
+    { "dependency-not-understood", NULL, PT_SEVERITY_WARNING,
+      .advice = "Compare it with the cluster's machines yourself" },
     { "editable-builds-on-import", NULL, PT_SEVERITY_WARNING,
       .advice = "Install the package without -e, and pack again" },
     { "outside-link", "dangling", .severity = PT_SEVERITY_NOTE },
@@ -56,15 +64,29 @@ static const char *advice_for(struct pt_arena *arena, const struct meaning *mean
     return pt_format(arena, "%s %s", meaning->advice, pt_shell_quote(arena, subject));
 }
 
+/* The folder is meant to stay behind, if --provided names a library in it. */
+static bool is_folder_of_provided(const struct pt_rule_context *context,
+                                  const struct pt_observation *observation)
+{
+    if (!pt_equal(observation->rule, "activation-outside-path") || !observation->subject)
+        return false;
+    pt_each(object, &context->needs->objects)
+        pt_each(link, &(*object)->links)
+            if (link->laptop_path && pt_path_below(link->laptop_path, observation->subject) &&
+                pt_link_is_provided(context, link))
+                return true;
+    return false;
+}
+
 void pt_judge_observations(struct pt_rule_context *context)
 {
     struct pt_arena *arena = context->arena;
     pt_findings *findings = &context->verdict->findings;
     pt_each(observation, &context->needs->observations) {
+        if (is_folder_of_provided(context, observation))
+            continue;
         const struct meaning *meaning = meaning_of(observation);
         const char *advice = advice_for(arena, meaning, observation->subject);
-        if (advice && context->target->is_this_host)
-            advice = pt_format(arena, "On the laptop: %s", advice);
         *pt_append(arena, findings) = (struct pt_finding){
             .rule = observation->rule,
             .severity = meaning->severity,
@@ -74,9 +96,12 @@ void pt_judge_observations(struct pt_rule_context *context)
             .message = observation->message,
             .detail = observation->detail,
             .wanted = observation->subject,
-            .remedy = advice,
+            .remedy = pt_laptop_advice(context, advice),
         };
     }
-    pt_each(finding, &context->needs->stored_findings)
-        pt_push(arena, findings, *finding);
+    pt_each(finding, &context->needs->stored_findings) {
+        struct pt_finding *added = pt_append(arena, findings);
+        *added = *finding;
+        added->remedy = pt_laptop_advice(context, finding->remedy);
+    }
 }

@@ -1,5 +1,6 @@
 #include "ways_out.h"
 
+#include "findings.h"
 #include "ptpack/loader/vital.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/util/path.h"
@@ -50,8 +51,8 @@ void pt_offer_laptop_copy(const struct pt_rule_context *context, const struct pt
         finding->ways_out |= PT_WAY_VENDOR;
     } else {
         /* A bare --vendor would leave it behind. */
-        finding->remedy =
-            pt_format(context->arena, "Bring the library along: pack with --vendor=%s",
-                      pt_shell_quote(context->arena, pt_path_name(link->name)));
+        finding->remedy = pt_laptop_advice(
+            context, pt_format(context->arena, "Bring the library along: pack with --vendor=%s",
+                               pt_shell_quote(context->arena, pt_path_name(link->name))));
     }
 }

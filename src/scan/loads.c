@@ -76,6 +76,7 @@ struct pt_loader *pt_scan_loads(const struct pt_env *env, enum pt_scan_view view
         .files = files,
         .system = laptop,
         .activation_path = env->library_path,
+        .preloads = env->preloads,
         .library_path = getenv("LD_LIBRARY_PATH"),
         .policy = policy,
         .tries_own_folder = view == PT_VIEW_ON_DISK,

@@ -68,7 +68,6 @@ static void probe_circumstances(const struct pt_system *system,
     const char *path = getenv("PATH");
     pt_each(program, &questions->programs)
         look_for(system, host, *program, path ? path : usual_path);
-    pt_probe_library_path(system, &questions->libraries, host);
 }
 
 static struct pt_target *probe(const struct pt_system *system, const struct pt_needs *needs)
@@ -127,11 +126,13 @@ struct pt_target *pt_probe_host_for(struct pt_arena *arena, const struct pt_mani
     struct pt_target *host = probe(system, &manifest->needs);
     host->placement = *placement;
     host->tree = tree;
+    struct pt_host_search *search = pt_host_search_new(system, manifest, host);
+    pt_probe_library_path(search, host);
     if (tree)
         ignore_tree(arena, host);
     pt_probe_private_copies(system, &manifest->needs, host);
     pt_probe_variables(arena, manifest, host);
     if (system->glibc && pt_equal(manifest->needs.arch, system->arch))
-        pt_probe_loads(pt_host_search_new(system, manifest, host), host);
+        pt_probe_loads(search, host);
     return host;
 }

@@ -1,5 +1,4 @@
 /* The libraries that this host's loader would find. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "probe_parts.h"
@@ -13,10 +12,10 @@
 struct search {
     struct pt_arena *arena;
     const struct pt_system *system;
-    const pt_strings *folders; /* NULL for wherever the loader looks by itself */
-    const pt_strings *asked;   /* whose symbols are read, beside glibc's; may be NULL */
-    struct pt_table seen;      /* names */
-    pt_strings queue;          /* the same, in order */
+    struct pt_host_search *variable; /* for LD_LIBRARY_PATH; NULL for the system's folders */
+    const pt_strings *asked;         /* whose symbols are read, beside glibc's; may be NULL */
+    struct pt_table seen;            /* names */
+    pt_strings queue;                /* the same, in order */
 };
 
 struct symbol_list {
@@ -60,13 +59,11 @@ static bool read_library(const struct search *search, const char *name, const ch
 static bool find_library(const struct search *search, const char *name,
                          struct pt_target_library *library)
 {
-    pt_strings paths = { 0 };
-    if (search->folders) {
-        pt_each(folder, search->folders)
-            pt_push(search->arena, &paths, pt_path_join(search->arena, *folder, name));
-    } else {
-        paths = pt_system_default_paths(search->system, search->arena, name);
+    if (search->variable) {
+        const struct pt_host_file *file = pt_host_search_variable(search->variable, name);
+        return file && !file->object && read_library(search, name, file->location, library);
     }
+    pt_strings paths = pt_system_default_paths(search->system, search->arena, name);
     pt_each(path, &paths)
         if (read_library(search, name, *path, library))
             return true;
@@ -126,14 +123,14 @@ void pt_probe_libraries(const struct pt_system *system, const pt_strings *names,
     host->libgcc = highest_in(host, "libgcc_s.so.1", "GCC_");
 }
 
-void pt_probe_library_path(const struct pt_system *system, const pt_strings *names,
-                           struct pt_target *host)
+void pt_probe_library_path(struct pt_host_search *host_search, struct pt_target *host)
 {
-    pt_strings folders = pt_library_path_folders(system->arena, getenv("LD_LIBRARY_PATH"));
+    struct pt_arena *arena = host_search->arena;
+    const pt_strings names = pt_needs_questions(arena, host_search->needs).libraries;
     struct search search = {
-        .arena = system->arena, .system = system, .folders = &folders, .asked = names
+        .arena = arena, .system = host_search->system, .variable = host_search, .asked = &names
     };
-    enqueue(&search, names);
+    enqueue(&search, &names);
     find_queued(&search, &host->library_path);
 }
 

@@ -232,11 +232,11 @@ static void load_libraries(struct load *load)
 static void add_preload(struct load *load, const struct pt_host_node *program,
                         const struct pt_preload *preload)
 {
-    const struct pt_host_file *file = pt_host_search_preload(load->search, program, preload->entry);
+    const struct pt_host_file *file = pt_host_search_preload(load->search, program, preload);
     if (file && !file->defect) {
         add_node(load, preload->entry,
                  (struct pt_host_node){ file, .program = program, .preload = preload });
-    } else if (!file && pt_host_search_preload(load->search, NULL, preload->entry)) {
+    } else if (!file && pt_host_search_preload(load->search, NULL, preload)) {
         note_fault(load, &(struct pt_host_fault){
                              PT_FAULT_IGNORED, load->role, load->first, .preload = preload->entry,
                              .preload_source = preload->source, .library = preload->entry });

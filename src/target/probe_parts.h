@@ -1,15 +1,15 @@
 /* The parts of a probe. What they find lives in the system's arena. */
 #pragma once
 
+#include "probe_search.h"
 #include "ptpack/format/manifest.h"
 #include "ptpack/system/system.h"
 
 /* Those that the loader finds by itself; NULL names means all. */
 void pt_probe_libraries(const struct pt_system *system, const pt_strings *names,
                         struct pt_target *host);
-/* Those that this process's LD_LIBRARY_PATH finds. */
-void pt_probe_library_path(const struct pt_system *system, const pt_strings *names,
-                           struct pt_target *host);
+/* The host's files that come first for their names in the search's LD_LIBRARY_PATH. */
+void pt_probe_library_path(struct pt_host_search *host_search, struct pt_target *host);
 /* Those in the outside folders that the needs name, wherever the host's maps have put those. */
 void pt_probe_private_copies(const struct pt_system *system, const struct pt_needs *needs,
                              struct pt_target *host);

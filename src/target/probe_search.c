@@ -6,6 +6,7 @@
 
 #include "ptpack/elf/read.h"
 #include "ptpack/loader/tokens.h"
+#include "ptpack/loader/vital.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -21,9 +22,18 @@ static void add_preloads(struct pt_host_search *search, const char *text, const 
         pt_push(search->arena, &search->preloads, (struct pt_preload){ entry, source });
 }
 
+static bool is_tree_active(const struct pt_host_search *search)
+{
+    const char *active = getenv("PTPACK_ACTIVE");
+    return active && search->tree && pt_equal(pt_real_path(search->arena, active), search->tree);
+}
+
 static void read_preloads(struct pt_host_search *search)
 {
     struct pt_arena *arena = search->arena;
+    if (!is_tree_active(search))
+        pt_each(entry, &search->needs->preloads)
+            pt_push(arena, &search->preloads, (struct pt_preload){ *entry, PT_PRELOAD_ACTIVATION });
     add_preloads(search, getenv(PT_PRELOAD_VARIABLE) ?: "", PT_PRELOAD_VARIABLE);
     /* The loader, too, does without a file that it cannot read. */
     pt_strings lines = pt_split(arena, pt_read_text(arena, AT_FDCWD, PT_PRELOAD_FILE) ?: "", '\n');
@@ -50,6 +60,22 @@ static const char *key_of(char key[static 32], const struct pt_object *object)
     return key;
 }
 
+/* The folder in which activation's variable finds a library may hold only a symlink to it. */
+static void add_variable_alias(struct pt_host_search *search, const struct pt_link *link)
+{
+    const char *first = NULL;
+    pt_each(folder, &search->needs->library_path) {
+        if (**folder == '/')
+            continue;
+        const char *location = pt_path_join(search->arena, *folder, link->name);
+        if (pt_table_get(&search->files, location))
+            return;
+        first = first ?: location;
+    }
+    if (first)
+        pt_table_put(search->arena, &search->files, first, pt_host_file_of(search, link->provider));
+}
+
 static void add_env_files(struct pt_host_search *search)
 {
     struct pt_arena *arena = search->arena;
@@ -69,6 +95,10 @@ static void add_env_files(struct pt_host_search *search)
             if (link->provider)
                 add_alias(search, link->provider, link->name);
     }
+    pt_each(object, objects)
+        pt_each(link, &(*object)->links)
+            if (link->provider && link->search == PT_SEARCH_VARIABLE)
+                add_variable_alias(search, link);
 }
 
 static pt_strings mapped(const struct pt_host_search *search, const pt_strings *locations)
@@ -80,6 +110,27 @@ static pt_strings mapped(const struct pt_host_search *search, const pt_strings *
                     ? pt_placement_map_path(search->arena, search->placement, *location)
                     : *location);
     return here;
+}
+
+/* LD_LIBRARY_PATH as the env's programs get it, if they are started from this shell. */
+static pt_strings library_path_here(const struct pt_host_search *search)
+{
+    struct pt_arena *arena = search->arena;
+    const struct pt_needs *needs = search->needs;
+    pt_strings own = mapped(search, &needs->library_path), folders = { 0 };
+    pt_strings shells = pt_library_path_folders(arena, getenv("LD_LIBRARY_PATH"));
+    size_t ahead = own.count - (size_t)PT_MIN(needs->library_path_appended, (uint64_t)own.count);
+    if (is_tree_active(search))
+        ahead = 0; /* the shell's value is what activation and later modules have made of it */
+    else if (needs->library_path_replaces)
+        return own;
+    for (size_t i = 0; i < ahead; i++)
+        pt_push(arena, &folders, own.items[i]);
+    pt_each(folder, &shells)
+        pt_push(arena, &folders, pt_absolute_path(arena, **folder ? *folder : "."));
+    for (size_t i = ahead; i < own.count; i++)
+        pt_push(arena, &folders, own.items[i]);
+    return folders;
 }
 
 struct pt_host_search *pt_host_search_new(const struct pt_system *system,
@@ -100,13 +151,10 @@ struct pt_host_search *pt_host_search_new(const struct pt_system *system,
         if ((*root)->kind == PT_ROOT_GLIBC)
             search->glibc = *root;
     const char *carried = manifest->needs.carried_glibc;
-    if (pt_version_compare(carried ?: host->glibc, "2.33") >= 0 ||
-        (!carried && host->lenient_loader))
+    const char *loader = carried ?: host->glibc;
+    if ((loader && pt_version_compare(loader, "2.33") >= 0) || (!carried && host->lenient_loader))
         search->hwcaps_level = host->cpu_level;
-    search->library_path = mapped(search, &manifest->needs.library_path);
-    pt_strings folders = pt_library_path_folders(arena, getenv("LD_LIBRARY_PATH"));
-    pt_each(folder, &folders)
-        pt_push(arena, &search->library_path, pt_absolute_path(arena, **folder ? *folder : "."));
+    search->library_path = library_path_here(search);
     read_preloads(search);
     add_env_files(search);
     return search;
@@ -170,15 +218,21 @@ static const struct pt_host_file *first_in(struct pt_host_search *search, const 
 {
     pt_each(folder, folders) {
         const struct pt_host_file *file = NULL;
-        for (unsigned level = search->hwcaps_level; level >= 2 && !file; level--)
-            file = file_at(search, pt_format(search->arena, "%s/glibc-hwcaps/x86-64-v%u/%s",
-                                             *folder, level, name));
+        for (const struct pt_hwcaps *hwcaps = pt_hwcaps; hwcaps->name && !file; hwcaps++)
+            if (hwcaps->level <= search->hwcaps_level)
+                file = file_at(search, pt_format(search->arena, "%s/" PT_HWCAPS_FOLDER "/%s/%s",
+                                                 *folder, hwcaps->name, name));
         if (!file)
             file = file_at(search, pt_path_join(search->arena, *folder, name));
         if (file)
             return file;
     }
     return NULL;
+}
+
+const struct pt_host_file *pt_host_search_variable(struct pt_host_search *search, const char *name)
+{
+    return first_in(search, &search->library_path, name);
 }
 
 static const struct pt_host_file *in_system(struct pt_host_search *search, const char *name)
@@ -197,18 +251,11 @@ static bool is_on_carried_glibc(const struct pt_host_search *search,
 static pt_strings expand(const struct pt_host_search *search, const struct pt_host_node *program,
                          const char *path, const char *origin)
 {
-    pt_strings all = pt_expand_tokens(search->arena, path, origin, search->system->arch);
-    if (!strstr(path, "$LIB") && !strstr(path, "${LIB}"))
-        return all;
-    const char *libc_folder = is_on_carried_glibc(search, program)
-                                  ? search->glibc->source
-                                  : search->system->default_folders.items[0];
-    const char *lib = strstr(libc_folder, "-linux-gnu") ? "-linux-gnu" : "lib64";
-    pt_strings own = { 0 };
-    pt_each(expanded, &all)
-        if (strstr(*expanded, lib))
-            pt_push(search->arena, &own, *expanded);
-    return own;
+    const pt_strings *defaults = &search->system->default_folders;
+    const char *libc_folder = defaults->count ? defaults->items[0] : NULL;
+    if (is_on_carried_glibc(search, program))
+        libc_folder = search->glibc->source;
+    return pt_expand_for_glibc(search->arena, path, origin, search->system->arch, libc_folder);
 }
 
 static pt_strings folders_of(const struct pt_host_search *search, const struct pt_host_node *node,
@@ -282,7 +329,7 @@ const struct pt_host_file *pt_host_search_link(struct pt_host_search *search,
 {
     const struct pt_host_file *file = NULL;
     if (link->provider) {
-        if (link->search == PT_SEARCH_RUNPATH)
+        if (pt_link_yields_to_library_path(link))
             file = first_in(search, &search->library_path, link->name);
         return file ?: pt_host_file_of(search, link->provider);
     }
@@ -300,8 +347,14 @@ const struct pt_host_file *pt_host_search_link(struct pt_host_search *search,
 
 const struct pt_host_file *pt_host_search_preload(struct pt_host_search *search,
                                                   const struct pt_host_node *program,
-                                                  const char *entry)
+                                                  const struct pt_preload *preload)
 {
+    const char *entry = preload->entry;
+    if (pt_equal(preload->source, PT_PRELOAD_ACTIVATION) && strchr(entry, '/')) {
+        if (*entry != '/')
+            return file_at(search, entry);
+        entry = pt_placement_map_path(search->arena, search->placement, entry);
+    }
     if (strchr(entry, '/')) {
         pt_strings paths = expand(search, program, pt_absolute_path(search->arena, entry), "/");
         return first_at(search, &paths);

@@ -15,7 +15,7 @@ struct pt_host_file {
 
 struct pt_preload {
     const char *entry;
-    const char *source; /* PT_PRELOAD_VARIABLE or PT_PRELOAD_FILE */
+    const char *source; /* PT_PRELOAD_ACTIVATION, _VARIABLE or _FILE */
 };
 
 /* A file within one load. */
@@ -36,7 +36,7 @@ struct pt_host_search {
     const struct pt_root *glibc;        /* the carried one, or NULL */
     unsigned hwcaps_level;              /* the highest glibc-hwcaps folder that is searched, or 0 */
     bool is_early_bundle;               /* its objects lack SONAMEs and RPATHs */
-    pt_strings library_path;            /* locations: activation's, then the shell's */
+    pt_strings library_path;            /* locations: activation's and the shell's */
     PT_VEC(struct pt_preload) preloads; /* in the loader's order */
     struct pt_table files;              /* by location */
 };
@@ -48,15 +48,17 @@ struct pt_host_search *pt_host_search_new(const struct pt_system *system,
 const struct pt_host_file *pt_host_file_of(const struct pt_host_search *search,
                                            const struct pt_object *object);
 
-/* These three give NULL if the search finds nothing. This one is for a file of the host. */
+/* These give NULL if the search finds nothing. This one is for a file of the host. */
 const struct pt_host_file *pt_host_search_name(struct pt_host_search *search,
                                                const struct pt_host_node *asker, const char *name);
 const struct pt_host_file *pt_host_search_link(struct pt_host_search *search,
                                                const struct pt_link *link);
+/* In LD_LIBRARY_PATH alone. */
+const struct pt_host_file *pt_host_search_variable(struct pt_host_search *search, const char *name);
 /* With a NULL program, as for any of the host's own. */
 const struct pt_host_file *pt_host_search_preload(struct pt_host_search *search,
                                                   const struct pt_host_node *program,
-                                                  const char *entry);
+                                                  const struct pt_preload *preload);
 
 /* Adds the faults of the env's loads. */
 void pt_probe_loads(struct pt_host_search *search, struct pt_target *host);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ptpack/loader/vital.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/table.h"
@@ -21,8 +22,8 @@ struct pt_questions pt_needs_questions(struct pt_arena *arena, const struct pt_n
     pt_each(object, &needs->objects) {
         ask(arena, &programs, &questions.programs, (*object)->interpreter);
         pt_each(link, &(*object)->links) {
-            bool may_come_from_host =
-                !link->provider || link->search == PT_SEARCH_RUNPATH || link->outside_folders.count;
+            bool may_come_from_host = !link->provider || pt_link_yields_to_library_path(link) ||
+                                      link->outside_folders.count;
             if (may_come_from_host && !strchr(link->name, '/'))
                 ask(arena, &libraries, &questions.libraries, link->name);
             if (*link->name == '/' && !link->provider)

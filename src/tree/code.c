@@ -1,6 +1,7 @@
 #include "code.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -70,6 +71,12 @@ static bool compare_with_entry(const struct reading *reading, const struct pt_en
     return err->status == PT_DAMAGED;
 }
 
+static bool is_activation_script(const char *path)
+{
+    return pt_glob_match("etc/conda/activate.d/*.sh", path) || pt_equal(path, "bin/activate") ||
+           pt_equal(path, "bin/activate.venv");
+}
+
 static bool read_one(void *context, size_t index, struct pt_error *err)
 {
     const struct reading *reading = context;
@@ -80,8 +87,9 @@ static bool read_one(void *context, size_t index, struct pt_error *err)
         errno = found->read_error;
         return pt_fail_errno(err, "reading the folder %s", found->path);
     }
+    bool is_hook = is_activation_script(found->path);
     if (!S_ISREG(found->mode) || pt_is_metadata(found->path) ||
-        !pt_may_be_code(found->path, found->mode))
+        !(is_hook || pt_may_be_code(found->path, found->mode)))
         return true;
     pt_auto(fd) int fd = openat(reading->tree->fd, found->path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     if (fd < 0)
@@ -92,7 +100,8 @@ static bool read_one(void *context, size_t index, struct pt_error *err)
     bool is_script = !outcome->facts && pt_is_command(found->path, found->mode);
     if (!entry || !pt_entry_has_content(entry))
         outcome->is_changed = true;
-    else if ((outcome->facts || is_script) && !compare_with_entry(reading, entry, fd, outcome, err))
+    else if ((outcome->facts || is_script || is_hook) &&
+             !compare_with_entry(reading, entry, fd, outcome, err))
         return false;
     return !is_script || !outcome->is_changed ||
            pt_read_shebang(reading->tree->arena, fd, found->path, &outcome->program, err);
@@ -188,10 +197,27 @@ static void find_python(struct pt_tree_code *code, const struct reading *reading
         code->changes.lost_python = packed;
 }
 
+/* The needs know activation as it was packed. A script that cannot be read is not passed over. */
+static bool may_steer_loader(const struct pt_tree *tree, const char *path)
+{
+    const char *text = pt_read_text(tree->arena, tree->fd, path);
+    return !text || strstr(text, "LD_LIBRARY_PATH") || strstr(text, "LD_PRELOAD");
+}
+
+/* An active tree is judged by the variables that its activation has really set. */
+static bool is_active(const struct pt_tree_code *code)
+{
+    const char *active = getenv("PTPACK_ACTIVE");
+    return active && pt_equal(pt_real_path(code->tree->arena, active), code->top);
+}
+
 static bool gather(struct pt_tree_code *code, const struct reading *reading, struct pt_error *err)
 {
     pt_each(found, &reading->listing) {
         const struct outcome *outcome = &reading->outcomes[found - reading->listing.items];
+        if (outcome->is_changed && is_activation_script(found->path) &&
+            may_steer_loader(code->tree, found->path) && !is_active(code))
+            pt_push(code->tree->arena, &code->changes.hooks, found->path);
         if (outcome->facts)
             add_elf_file(code, found, outcome);
         else if (outcome->program)

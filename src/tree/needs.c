@@ -108,11 +108,13 @@ static void recall_laptop(const struct pt_tree_code *code, struct pt_object *obj
 static bool play_loads(const struct pt_tree_code *code, const struct pt_file_set *files,
                        const struct pt_system *host, pt_objects *objects, struct pt_error *err)
 {
+    const struct pt_needs *needs = &code->tree->manifest.needs;
     const struct pt_loader_input input = {
         .files = files,
         .system = host,
-        .activation_path = code->tree->manifest.needs.library_path,
-        .library_path = getenv("LD_LIBRARY_PATH"),
+        .activation_path = needs->library_path,
+        .preloads = needs->preloads,
+        .library_path = needs->library_path_replaces ? NULL : getenv("LD_LIBRARY_PATH"),
         .policy = &code->tree->manifest.policy,
     };
     pt_auto(loader) struct pt_loader *loader = pt_loader_run(code->tree->arena, &input, err);
@@ -163,23 +165,22 @@ static bool play_all_loads(const struct pt_tree_code *code, const struct pt_syst
     if (!play_loads(code, &apart, host, &others, err))
         return false;
     pt_objects reached = { 0 };
-    struct pt_table seen = { 0 };
+    struct pt_table unreached = { 0 }; /* by path */
     pt_each(object, &others) {
-        pt_table_put(arena, &seen, (*object)->path, *object);
-        if (apart.python || (*object)->role == PT_ROLE_PROGRAM) {
-            pt_table_put(arena, &seen, (*object)->path, NULL);
+        if (apart.python || (*object)->role == PT_ROLE_PROGRAM)
             pt_push(arena, &reached, *object);
-        }
+        else
+            pt_table_put(arena, &unreached, (*object)->path, *object);
     }
     for (size_t i = 0; i < reached.count; i++) {
         struct pt_object *object = reached.items[i];
         pt_push(arena, objects, object);
         pt_each(link, &object->links) {
             struct pt_object *library =
-                link->provider ? pt_table_get(&seen, link->provider->path) : NULL;
+                link->provider ? pt_table_get(&unreached, link->provider->path) : NULL;
             if (!library)
                 continue;
-            pt_table_put(arena, &seen, library->path, NULL);
+            pt_table_put(arena, &unreached, library->path, NULL);
             library->parent = object;
             pt_push(arena, &reached, library);
         }

@@ -12,8 +12,10 @@ static void put(struct pt_env *env, const char *path, const char *text)
 
 static const char *folders(const struct pt_env *env, const pt_strings *variables)
 {
-    pt_strings found = pt_activation_folders(env, variables, "L");
-    return pt_join(env->arena, &found, ":");
+    struct pt_activation_path path;
+    struct pt_error err;
+    assert_true(pt_activation_path(env, variables, "L", &path, &err));
+    return pt_join(env->arena, &path.folders, ":");
 }
 
 static void hooks_are_read_as_a_shell_would_run_them(void **state)
@@ -34,6 +36,9 @@ static void hooks_are_read_as_a_shell_would_run_them(void **state)
         { "never() { L=/a; }\nfunction once { L=$L:/b; }\nonce", "/b" },
         { "L=$(dirname \"${BASH_SOURCE[0]}\")/../../../lib", "/env/lib" },
         { "L=/a\nreturn\nL=/b", "/a" },
+        { "f() { local L=/a; }; f", "" },
+        { "case $(uname) in Darwin) L=/a ;; Linux | GNU) L=/b ;; *) L=/c ;; esac", "/b" },
+        { "(( n = 1 << 2 ))\nx=$(y # it's\n)\n: ${D:=/a}; eval 'L=$D'", "/a" },
         { "again() { again; again; }; L=/a; again; fi ) \"", "/a" },
     };
     setenv("HOME", "/home", 1);

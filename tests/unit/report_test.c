@@ -158,6 +158,37 @@ static void remedies_suit_the_package_and_where_the_user_is(void **state)
     assert_null(strstr(text, "--allow"));
 }
 
+static void a_wheel_with_a_local_version_is_asked_of_its_own_index(void **state)
+{
+    struct pt_package torch = wheel;
+    torch.name = "torch";
+    torch.version = "2.8.0+cu126";
+    struct pt_report *report = new_report(*state, false);
+    add(*state, report, too_new("lib/a.so", &torch));
+    const char *text = printed(*state, report, PT_REPORT_PROBLEMS);
+    assert_non_null(strstr(text, "'torch<=2.8.0'"));
+    assert_non_null(strstr(text, "add the index"));
+    assert_non_null(strstr(text, "takes torch from the package index"));
+    assert_null(strstr(text, "Build it"));
+}
+
+static void a_new_env_has_no_runtime_of_windows_and_on_the_cluster_no_yes(void **state)
+{
+    struct pt_report *report = new_report(*state, true);
+    pt_strings names = pt_split(*state, "numpy libblas ucrt vc14_runtime", ' ');
+    pt_each(name, &names) {
+        struct pt_package *package = pt_new(*state, struct pt_package);
+        *package = (struct pt_package){ .name = *name, .version = "1", .subdir = "win-64" };
+        pt_push(*state, &report->manifest->packages, package);
+    }
+    pt_push(*state, &report->manifest->packages.items[0]->depends, "libblas >=3");
+    struct pt_finding finding = too_new("a.dll", NULL);
+    finding.ways_out = PT_WAY_RECREATE;
+    add(*state, report, finding);
+    assert_non_null(strstr(printed(*state, report, PT_REPORT_PROBLEMS),
+                           "linux-64 numpy --override-channels -c conda-forge\n"));
+}
+
 static void hundreds_of_errors_fit_on_a_screen_that_names_every_package(void **state)
 {
     struct pt_report *report = new_report(*state, false);
@@ -199,6 +230,8 @@ int main(void)
         arena_test(a_finding_survives_json),
         arena_test(a_refusal_gives_the_cause_and_then_what_to_type),
         arena_test(remedies_suit_the_package_and_where_the_user_is),
+        arena_test(a_wheel_with_a_local_version_is_asked_of_its_own_index),
+        arena_test(a_new_env_has_no_runtime_of_windows_and_on_the_cluster_no_yes),
         arena_test(hundreds_of_errors_fit_on_a_screen_that_names_every_package),
         arena_test(notes_are_listed_only_in_full),
     };

@@ -10,12 +10,19 @@
 bool pt_variables_gather(const struct pt_env *env, const pt_strings *given, pt_strings *all,
                          struct pt_error *err);
 
-/*
- * The absolute paths on the laptop, in order, that activation with that list puts in a variable
- * such as LD_LIBRARY_PATH, without those that it inherits from the calling shell. Runs nothing.
- */
-pt_strings pt_activation_folders(const struct pt_env *env, const pt_strings *variables,
-                                 const char *key);
+/* What activation makes of a variable such as LD_LIBRARY_PATH. */
+struct pt_activation_path {
+    pt_strings folders; /* absolute paths on the laptop, in order, without the calling shell's */
+    size_t appended;    /* how many of them come after the calling shell's */
+    bool replaces;      /* the calling shell's are dropped */
+};
+
+/* For activation with that list. Runs nothing. */
+bool pt_activation_path(const struct pt_env *env, const pt_strings *variables, const char *key,
+                        struct pt_activation_path *path, struct pt_error *err);
+/* The places, outside paths and bare names that it puts in LD_PRELOAD. */
+bool pt_activation_preloads(const struct pt_env *env, const pt_strings *variables,
+                            pt_strings *preloads, struct pt_error *err);
 /* Observes the paths that activation names outside the roots, and what reading it cannot tell. */
 bool pt_observe_activation(struct pt_env *env, const pt_strings *variables, struct pt_error *err);
 

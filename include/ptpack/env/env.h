@@ -71,6 +71,7 @@ struct pt_env {
     const char *python;           /* the interpreter's own file, as a path in the bundle, or NULL */
     const char *other_system;     /* "macOS" or "Windows" if its layout is theirs, else NULL */
     pt_strings library_path;      /* the laptop's folders that activation puts in LD_LIBRARY_PATH */
+    pt_strings preloads;          /* the locations and names that it puts in LD_PRELOAD */
     const char *arch;             /* from the scan; NULL if the env has no ELF file */
     pt_observations observations; /* they travel in the needs */
     /* If we unpacked this env, what .ptpack/ said; its files are left out, but for roots/. */

@@ -4,6 +4,7 @@
 #include "ptpack/format/needs.h"
 
 #define PT_PRELOAD_VARIABLE "LD_PRELOAD"
+#define PT_PRELOAD_ACTIVATION "activation's LD_PRELOAD"
 #define PT_PRELOAD_FILE "/etc/ld.so.preload"
 
 enum pt_fault_kind {
@@ -36,5 +37,6 @@ struct pt_code_changes {
     pt_strings added;
     pt_strings replaced;
     pt_strings removed;
+    pt_strings hooks; /* added or edited scripts of activation that name a variable of the loader */
     const char *lost_python; /* the env's Python, if it is gone and no other has come */
 };

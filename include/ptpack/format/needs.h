@@ -31,7 +31,7 @@ enum pt_search {
     PT_SEARCH_PATH,    /* the name has a slash, or is the carried glibc's */
     PT_SEARCH_RPATH,
     PT_SEARCH_RUNPATH,
-    PT_SEARCH_VARIABLE, /* the laptop's LD_LIBRARY_PATH */
+    PT_SEARCH_VARIABLE, /* activation's LD_LIBRARY_PATH, or the laptop's */
 };
 
 /* Why a search gave nothing that can be loaded. */
@@ -49,6 +49,7 @@ struct pt_link {
     enum pt_search search;
     enum pt_obstacle obstacle;
     const char *namesake;       /* the obstacle, or a copy in the env that is off the search path */
+    const char *shell_folder;   /* the place where the laptop shell's LD_LIBRARY_PATH finds that */
     const char *laptop_path;    /* the copy outside the roots that the laptop takes, or NULL */
     const char *laptop_glibc;   /* the glibc that this copy needs, with its own libraries */
     pt_strings outside_folders; /* those of RPATH and RUNPATH that come before any provider */
@@ -156,6 +157,9 @@ struct pt_needs {
     const char *glibc_kernel;  /* the oldest kernel for that glibc, or else for the laptop's */
     uint64_t laptop_cpu_level; /* x86-64-vN, or 0 */
     pt_strings library_path;   /* the places and outside folders of activation's LD_LIBRARY_PATH */
+    uint64_t library_path_appended; /* how many of those come after the calling shell's */
+    bool library_path_replaces;     /* activation drops the calling shell's */
+    pt_strings preloads; /* the places, outside paths and bare names in activation's LD_PRELOAD */
     PT_VEC(struct pt_declared) declared;
     uint64_t elf_count; /* judged or not */
     pt_objects objects;

@@ -13,6 +13,7 @@ struct pt_loader_input {
     const struct pt_file_set *files;
     const struct pt_system *system;
     pt_strings activation_path;     /* the locations that activation puts in LD_LIBRARY_PATH */
+    pt_strings preloads;            /* the locations and bare names that it puts in LD_PRELOAD */
     const char *library_path;       /* the calling shell's LD_LIBRARY_PATH, or NULL */
     const struct pt_policy *policy; /* may be NULL */
     /*

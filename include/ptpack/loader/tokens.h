@@ -1,7 +1,17 @@
-/* $ORIGIN, $LIB and $PLATFORM in search paths and in the names of libraries. */
+/* $ORIGIN, $LIB and $PLATFORM in search paths and in the names of libraries; glibc-hwcaps. */
 #pragma once
 
 #include "ptpack/util/text.h"
+
+#define PT_HWCAPS_FOLDER "glibc-hwcaps"
+
+struct pt_hwcaps {
+    const char *name;
+    unsigned level;
+};
+
+/* Its subfolders in the loader's order, up to one without a name. */
+extern const struct pt_hwcaps pt_hwcaps[];
 
 bool pt_starts_at_origin(const char *path);
 /*
@@ -10,6 +20,9 @@ bool pt_starts_at_origin(const char *path);
  */
 pt_strings pt_expand_tokens(struct pt_arena *arena, const char *path, const char *origin,
                             const char *arch);
+/* The part of that which holds for the loader of the glibc in `libc_folder`. */
+pt_strings pt_expand_for_glibc(struct pt_arena *arena, const char *path, const char *origin,
+                               const char *arch, const char *libc_folder);
 
 /* What the path's $PLATFORM may be: from glibc 2.26 on, "haswell" on Intel CPUs with AVX2. */
 pt_strings pt_platforms_of_path(struct pt_arena *arena, const char *path, const char *arch);

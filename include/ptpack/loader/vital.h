@@ -7,3 +7,5 @@
 bool pt_link_relies_on_namesake(const struct pt_link *link);
 /* Whether it is an error for any target to lack the library of a link that has no provider. */
 bool pt_link_is_vital(const struct pt_object *object, const struct pt_link *link);
+/* Whether a folder of LD_LIBRARY_PATH could come before the one in which the library was found. */
+bool pt_link_yields_to_library_path(const struct pt_link *link);
