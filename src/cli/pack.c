@@ -208,6 +208,11 @@ bool pt_command_pack(const struct pt_args *args, struct pt_error *err)
         pt_warn("with a carried glibc, no program starts where the export is opened: %spack with "
                 "-d (--dest-prefix)",
                 options.sink.format->is_image ? "" : "run bin/conda-unpack there first, or ");
+    else if (args->dest_prefix && options.inspect.export.relative_prefix &&
+             carries_glibc(packed.manifest))
+        pt_warn("with a carried glibc and a relative -d, programs start only while the job is in "
+                "the folder that holds %s",
+                args->dest_prefix);
     if (!args->quiet)
         print_summary(args, &options.sink, &packed, pt_seconds() - started);
     return true;

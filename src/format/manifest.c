@@ -135,6 +135,8 @@ void pt_manifest_write(const struct pt_manifest *manifest, struct pt_buffer *tex
     pt_json_set_texts(json, "variables", &manifest->variables);
     json_object_set_new(json, "longest_prefix",
                         json_integer((json_int_t)PT_MIN(manifest->longest_prefix, INT64_MAX)));
+    if (manifest->is_shared)
+        json_object_set_new(json, "shared", json_true());
     json_object_set_new(json, "frames", frames);
     pt_json_append_line(text, json);
 }
@@ -179,6 +181,7 @@ static bool read_contents(struct pt_arena *arena, const json_t *json, struct pt_
         return malformed("kind", err);
     manifest->manager = pt_manager_from_json(arena, json_object_get(json, "manager"));
     manifest->variables = pt_json_get_texts(arena, json, "variables");
+    manifest->is_shared = json_is_true(json_object_get(json, "shared"));
     return pt_json_get_size(json, "longest_prefix", &manifest->longest_prefix) ||
            malformed("longest_prefix", err);
 }

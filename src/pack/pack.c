@@ -104,6 +104,7 @@ static bool prepare_members(struct packing *packing, struct pt_error *err)
     if (!pt_inspection_complete(members->inspection, members->scratch, &members->entries, err))
         return false;
     pt_unpacker_warn_if_unfit(members->inspection->env, members->inspection->manifest.needs.arch);
+    members->inspection->manifest.is_shared = options->share;
     if (options->share)
         pt_each(entry, &members->entries)
             (*entry)->mode = pt_shared_mode((*entry)->mode);

@@ -206,6 +206,8 @@ static bool publish(const struct unpacking *unpacking, struct pt_error *err)
     if (audience == PT_FOR_WHOM_MODES_ALLOW && destination->is_replaced &&
         pt_was_shared(destination->real_path))
         audience = PT_FOR_GROUP;
+    if (audience == PT_FOR_WHOM_MODES_ALLOW && unpacking->contents->manifest.is_shared)
+        audience = PT_FOR_GROUP;
     if (audience == PT_FOR_GROUP)
         return pt_share_tree(destination->tree_path, &unpacking->contents->entries, err) &&
                pt_destination_publish(destination, err) && pt_destination_share(destination, err);

@@ -156,6 +156,7 @@ venv_from() {
     (umask 077 && small_env env)
     ptpack -q env
     ptpack -q env --share -o shared.tar
+    ptpack -q env --share -o shared.tar.zst
     mkdir -m 770 group group/tar
     umask 077
     run -0 ptunpack -q env.tar.zst group/env
@@ -164,7 +165,8 @@ venv_from() {
     run -0 ptunpack relocate -q --share group/env
     [[ $output == *"stay private"*.netrc && $(find group/env ! -perm -g+r) == */env/.netrc ]]
     ptunpack -q -f env.tar.zst group/env
+    ptunpack -q shared.tar.zst group/bundle
     tar -xpf shared.tar -C group/tar
     group/tar/bin/conda-unpack -q
-    [[ -z $(find group/env group/tar ! -perm -g+r) ]]
+    [[ -z $(find group/{env,bundle,tar} ! -perm -g+r) ]]
 }

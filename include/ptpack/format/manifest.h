@@ -46,6 +46,7 @@ struct pt_manifest {
     struct pt_policy policy;
     pt_strings variables;    /* --env's KEY=VALUE */
     uint64_t longest_prefix; /* in bytes */
+    bool is_shared;          /* packed with --share */
     pt_frames frames;        /* all but the last; none in an export */
 };
 
