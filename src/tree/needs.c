@@ -45,11 +45,25 @@ static const char *lost_provider(const struct pt_tree_code *code, const struct p
     return code->files.follow(code, arena, beside) ? NULL : old->provider->path;
 }
 
+/* Where a symlink that leads out of the tree has replaced the provider, the host looks through it.
+ */
+static void add_folder_of_symlink(const struct pt_tree_code *code, const struct pt_link *old,
+                                  struct pt_link *link)
+{
+    struct pt_arena *arena = code->tree->arena;
+    const char *place = pt_path_parent(arena, old->provider->path);
+    const char *location = code->files.follow(code, arena, pt_path_join(arena, place, link->name));
+    if (location && *location == '/')
+        pt_strings_add(arena, &link->outside_folders, pt_path_join(arena, code->top, place));
+}
+
 static void recall_link(const struct pt_tree_code *code, const struct pt_link *old,
                         struct pt_link *link)
 {
     if (!link->provider) {
         link->lost_provider = lost_provider(code, old, link);
+        if (old->provider)
+            add_folder_of_symlink(code, old, link);
         if (link->lost_provider || old->provider)
             return;
         link->search = old->search;

@@ -237,6 +237,20 @@ env_with_mpi() {
     judged 1 'error changed-files bin/python3.12' tree
 }
 
+@test "a library that became a symlink out of the tree is judged where that leads" {
+    env_with_zlib
+    ship
+    cp lib/libz.so.1 ../node/libz.so.1.3
+    ln -sf /work/libz.so.1.3 ../node/tree/lib/libz.so.1
+    judged 0 '' tree
+    imports
+    library ../link/libz.so.1 uses=getrandom "$GLIBC_2_28/libc.so.6"
+    cp ../link/libz.so.1 ../node/libz.so.1.3
+    run ! imports
+    run -1 there ptunpack check tree
+    [[ $output == *GLIBC_2.25* && $output != *"not found here"* ]]
+}
+
 @test "the host's variables for Python or R matter only to an env with that language" {
     local variables=(--setenv PYTHONPATH /opt/python --setenv R_LIBS /opt/R)
     ship

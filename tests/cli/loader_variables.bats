@@ -153,3 +153,9 @@ imports() {
     run -0 there ptunpack check tree
     [[ $output == *mine.sh*"not judged"* ]]
 }
+
+@test "a hook that would expand to gigabytes is given up, and named" {
+    local loop='for i in 0 1 2 3 4 5 6 7 8 9; do'
+    hook "big=$(printf %32000s '' | tr ' ' x); $loop $loop $loop $loop copy=\$big; done; done; done; done"
+    problems 'warning activation-not-understood' ptpack check .
+}

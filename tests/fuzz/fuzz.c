@@ -22,6 +22,7 @@
 #include "ptpack/target/profile.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/pool.h"
+#include "src/activation/shell_reader.h"
 #include "src/elf/fatbin_parsers.h"
 #include "src/env/conda_record.h"
 #include "src/pack/conda_rows.h"
@@ -192,6 +193,12 @@ static void fuzz_trace(struct pt_arena *arena, const char *bytes, size_t size)
         abort();
 }
 
+static void fuzz_hook(struct pt_arena *arena, const char *bytes, size_t size)
+{
+    struct pt_shell shell = { .arena = arena, .watched = "LD_LIBRARY_PATH" };
+    pt_shell_read(&shell, NULL, "/env/hook.sh", pt_memdup(arena, bytes, size));
+}
+
 static void ignore_export(void *context, const char *name, const char *version, bool is_default)
 {
     *(size_t *)context += strlen(name) + (version ? strlen(version) : 0) + is_default;
@@ -223,7 +230,7 @@ static const struct {
     { "trailer", fuzz_trailer }, { "pipe", fuzz_pipe },       { "manifest", fuzz_manifest },
     { "records", fuzz_records }, { "profile", fuzz_profile }, { "elf", fuzz_elf },
     { "gpu", fuzz_gpu },         { "conda", fuzz_conda },     { "shebang", fuzz_shebang },
-    { "trace", fuzz_trace },
+    { "trace", fuzz_trace },     { "hook", fuzz_hook },
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
