@@ -20,6 +20,7 @@ struct pt_args {
     pt_strings vendor_globs;
     bool carry_glibc;
     pt_strings variables;
+    pt_strings traces;
 
     const char *output;
     const char *format;

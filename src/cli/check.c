@@ -13,7 +13,16 @@ static struct pt_manifest *read_bundle(const struct pt_args *args, const char *p
                      path);
         return NULL;
     }
+    if (args->traces.count || args->variables.count) {
+        pt_error_set(err, PT_USAGE, "--trace and --env are for an env, and %s is a file", path);
+        return NULL;
+    }
     struct pt_manifest *manifest = pt_checked_manifest(args, path, err);
+    if (manifest && args->policy.allow_unloaded && !manifest->needs.traced.is_complete) {
+        pt_error_set(err, PT_USAGE,
+                     "--allow-unloaded: %s was not packed with --trace of a whole run", path);
+        return NULL;
+    }
     if (manifest)
         pt_manifest_add_policy(args->arena, manifest, &args->policy);
     return manifest;

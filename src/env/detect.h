@@ -3,9 +3,8 @@
 
 #include <stdbool.h>
 
+#include "ptpack/env/personal.h"
 #include "ptpack/util/memory.h"
 
 bool pt_is_conda_env(struct pt_arena *arena, const char *folder);
 bool pt_is_venv(struct pt_arena *arena, const char *folder);
-/* A folder that holds much besides any one env or project: /usr, /opt, the home folder. */
-bool pt_is_shared_folder(const char *path);

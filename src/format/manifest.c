@@ -106,6 +106,7 @@ void pt_manifest_add_policy(struct pt_arena *arena, struct pt_manifest *manifest
     pt_each(glob, &policy->provided)
         pt_strings_add(arena, &manifest->policy.provided, *glob);
     manifest->policy.allow = policy->allow;
+    manifest->policy.allow_unloaded = policy->allow_unloaded;
     manifest->policy.strict = policy->strict;
     manifest->policy.unpacking = policy->unpacking;
 }

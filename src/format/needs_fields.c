@@ -135,6 +135,49 @@ static const struct pt_field declared_fields[] = {
     { 0 },
 };
 
+static const struct pt_field opened_fields[] = {
+    FIELD(pt_opened_library, link, PT_FIELD_STRUCT, NULL, link_fields, 0),
+    KEYED("in_project", pt_opened_library, is_in_project, PT_FIELD_FLAG),
+    { 0 },
+};
+
+static const struct pt_field data_fields[] = {
+    PLAIN(pt_outside_data, folder, PT_FIELD_REQUIRED_TEXT),
+    PLAIN(pt_outside_data, cache, PT_FIELD_TEXT),
+    PLAIN(pt_outside_data, count, PT_FIELD_NUMBER),
+    PLAIN(pt_outside_data, examples, PT_FIELD_TEXTS),
+    PLAIN(pt_outside_data, size, PT_FIELD_NUMBER),
+    KEYED("personal", pt_outside_data, is_personal, PT_FIELD_FLAG),
+    KEYED("whole", pt_outside_data, is_whole, PT_FIELD_FLAG),
+    PLAIN(pt_outside_data, files, PT_FIELD_TEXTS),
+    PLAIN(pt_outside_data, place, PT_FIELD_TEXT),
+    { 0 },
+};
+
+static const struct pt_field program_fields[] = {
+    PLAIN(pt_outside_program, path, PT_FIELD_REQUIRED_TEXT),
+    PLAIN(pt_outside_program, place, PT_FIELD_TEXT),
+    { 0 },
+};
+
+static const struct pt_field contact_fields[] = {
+    PLAIN(pt_contact, kind, PT_FIELD_REQUIRED_TEXT),
+    PLAIN(pt_contact, address, PT_FIELD_REQUIRED_TEXT),
+    PLAIN(pt_contact, program, PT_FIELD_REQUIRED_TEXT),
+    { 0 },
+};
+
+static const struct pt_field traced_fields[] = {
+    KEYED("complete", pt_traced, is_complete, PT_FIELD_FLAG),
+    PLAIN(pt_traced, used_gpu, PT_FIELD_FLAG),
+    PLAIN(pt_traced, loaded, PT_FIELD_TEXTS),
+    LIST(pt_traced, opened, opened_fields, struct pt_opened_library),
+    LIST(pt_traced, data, data_fields, struct pt_outside_data),
+    LIST(pt_traced, programs, program_fields, struct pt_outside_program),
+    LIST(pt_traced, contacts, contact_fields, struct pt_contact),
+    { 0 },
+};
+
 const struct pt_field pt_needs_fields[] = {
     PLAIN(pt_needs, other_system, PT_FIELD_TEXT),
     PLAIN(pt_needs, arch, PT_FIELD_TEXT),
@@ -150,5 +193,6 @@ const struct pt_field pt_needs_fields[] = {
     PLAIN(pt_needs, elf_count, PT_FIELD_NUMBER),
     LIST(pt_needs, shebangs, shebang_fields, struct pt_shebang),
     FIELD(pt_needs, sysroot, PT_FIELD_STRUCT, NULL, sysroot_fields, 0),
+    FIELD(pt_needs, traced, PT_FIELD_STRUCT, NULL, traced_fields, 0),
     { 0 },
 };

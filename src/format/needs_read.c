@@ -211,5 +211,8 @@ bool pt_needs_from_json(struct pt_arena *arena, const json_t *json, struct pt_ne
         !read_struct(&reader, pt_needs_fields, json, needs))
         return pt_fail(err, PT_DAMAGED, "the needs have a bad or missing \"%s\"",
                        reader.bad_key ? reader.bad_key : "needs");
+    pt_each(opened, &needs->traced.opened)
+        if (!opened->link.name || !opened->link.laptop_path)
+            return pt_fail(err, PT_DAMAGED, "the needs have a bad \"opened\"");
     return pt_gpu_stack_from_json(arena, json_object_get(json, "gpu"), &needs->gpu, err);
 }

@@ -50,12 +50,16 @@ static bool waive(struct waiving *waiving, const struct pt_finding *finding)
     struct pt_arena *arena = waiving->arena;
     const struct pt_waiver waiver = { finding->rule, finding->file, finding->version };
     const char *key = waiver_key(arena, &waiver);
+    bool is_allowed =
+        waiving->policy->allow_unloaded && (finding->ways_out & PT_WAY_ALLOW_UNLOADED);
     pt_each(pattern, &waiving->policy->allow) {
         if (!allows(arena, *pattern, finding))
             continue;
         pt_strings_add(arena, &waiving->used, *pattern);
-        if (!pt_table_get(&waiving->recorded, key))
-            pt_push(arena, &waiving->policy->waivers, waiver);
+        is_allowed = true;
+    }
+    if (is_allowed && !pt_table_get(&waiving->recorded, key)) {
+        pt_push(arena, &waiving->policy->waivers, waiver);
         pt_table_put(arena, &waiving->recorded, key, key);
     }
     return pt_table_get(&waiving->recorded, key) != NULL;

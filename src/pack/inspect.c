@@ -27,11 +27,15 @@ static bool scan(struct pt_inspection *inspection, const struct pt_inspect_optio
         !pt_activation_preloads(env, &manifest->variables, &env->preloads, err))
         return false;
     env->library_path = path.folders;
+    relink.traces = pt_new(env->arena, struct pt_traces);
+    if (!pt_traces_read(env, &options->traces, manifest->policy.allow_unloaded, relink.traces, err))
+        return false;
     const struct pt_system *laptop = pt_system_open(env->arena, "/");
     inspection->relink = pt_relink_plan(env, laptop, &relink, err);
     if (!inspection->relink || !pt_observe_activation(env, &manifest->variables, err) ||
         !pt_scan_needs(env, laptop, &manifest->policy, &manifest->needs, err))
         return false;
+    pt_scan_traced(env, relink.traces, &manifest->needs);
     manifest->needs.preloads = env->preloads;
     manifest->needs.library_path_appended = path.appended;
     manifest->needs.library_path_replaces = path.replaces;

@@ -48,3 +48,20 @@ void pt_plan_open_by_name(struct pt_relink *relink, const struct pt_vendored_lib
             pt_strings_add(relink->arena, &pt_relinked_get(relink, file)->places, library->place);
     }
 }
+
+void pt_plan_added_by_name(struct pt_relink *relink)
+{
+    if (!relink->options.traces)
+        return;
+    pt_each(loaded, &relink->options.traces->libraries) {
+        if (!loaded->added || !loaded->by_name || loaded->is_linked)
+            continue;
+        const char *place = pt_env_place_of(relink->env, loaded->path);
+        const struct pt_vendored_library library = {
+            .name = loaded->name,
+            .file = loaded->added,
+            .place = pt_path_parent(relink->arena, place ?: loaded->added->entry.path),
+        };
+        pt_plan_open_by_name(relink, &library);
+    }
+}

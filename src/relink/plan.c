@@ -39,6 +39,7 @@ struct pt_relink *pt_relink_plan(struct pt_env *env, const struct pt_system *lap
         if (options->carry_glibc && !pt_plan_glibc(relink, loader, err))
             return NULL;
     }
+    pt_plan_added_by_name(relink);
 
     pt_each(file, &env->files) {
         if ((*file)->elf_on_disk && !pt_plan_paths(relink, *file, err))

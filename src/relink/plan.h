@@ -71,6 +71,8 @@ struct pt_vendored_library *pt_vendor_library(struct pt_relink *relink, const ch
 bool pt_put_libraries(struct pt_relink *relink, struct pt_error *err);
 /* Has a dlopen of the travelling library's bare name find it. */
 void pt_plan_open_by_name(struct pt_relink *relink, const struct pt_vendored_library *library);
+/* The same for the libraries of added roots that a traced run opened by name. */
+void pt_plan_added_by_name(struct pt_relink *relink);
 bool pt_plan_glibc(struct pt_relink *relink, const struct pt_loader *loader, struct pt_error *err);
 /* Last: decides the file's search path, its paths of libraries and its interpreter. */
 bool pt_plan_paths(struct pt_relink *relink, struct pt_file *file, struct pt_error *err);

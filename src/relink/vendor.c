@@ -139,11 +139,53 @@ static bool vendor_by_name(struct vendoring *vendoring, const char *typed, struc
     return true;
 }
 
+static bool vendor_opened(struct vendoring *vendoring, struct pt_loaded_library *loaded,
+                          struct pt_error *err)
+{
+    struct pt_relink *relink = vendoring->relink;
+    /* It is as vital as it would be to a file that the user built. */
+    const struct pt_outside_need need = {
+        .name = loaded->name,
+        .path = loaded->path,
+        .is_private = loaded->is_private,
+        .is_vital = loaded->is_private || !pt_is_manylinux_library(loaded->name),
+    };
+    if (loaded->is_linked || !loaded->by_name || loaded->added ||
+        !is_wanted(relink, &(struct asker){ 0 }, &need))
+        return true;
+    if (!pt_loader_open_outside(vendoring->loader, loaded->path))
+        return pt_fail(err, PT_FAILED, "%s, which a traced run opened, is no longer a library",
+                       loaded->path);
+    struct pt_vendored_library *library =
+        enlist(vendoring, loaded->name, loaded->path, "a traced run", err);
+    if (!library)
+        return false;
+    library->is_opened_by_name = loaded->is_found_in_bundle = true;
+    return true;
+}
+
+/* A traced run may have had an LD_LIBRARY_PATH that this shell lacks. */
+static void take_traced_copy(const struct vendoring *vendoring, struct pt_outside_need *need)
+{
+    const struct pt_traces *traces = vendoring->relink->options.traces;
+    if (!traces)
+        return;
+    pt_each(loaded, &traces->libraries) {
+        if (!need->path && pt_equal(loaded->name, need->name) &&
+            (loaded->added || pt_loader_open_outside(vendoring->loader, loaded->path))) {
+            need->path = loaded->path;
+            need->is_private = loaded->is_private;
+        }
+    }
+}
+
 static bool decide(struct vendoring *vendoring, const struct asker *asker,
                    struct pt_outside_need need, struct pt_error *err)
 {
     struct pt_relink *relink = vendoring->relink;
     const char *soname = pt_path_name(need.name);
+    if (asker->library)
+        take_traced_copy(vendoring, &need);
     struct decision decision = { .asker = *asker, .need = need };
     if (pt_policy_provides(relink->options.policy, soname)) {
         pt_push(relink->arena, &vendoring->decisions, decision);
@@ -241,6 +283,10 @@ bool pt_plan_outside(struct pt_relink *relink, struct pt_loader *loader, struct 
 
     if (!decide_for_queued(&vendoring, err))
         return false;
+    if (relink->options.traces)
+        pt_each(loaded, &relink->options.traces->libraries)
+            if (!vendor_opened(&vendoring, loaded, err))
+                return false;
     pt_each(name, &relink->options.vendor_globs)
         if (!vendor_by_name(&vendoring, *name, err))
             return false;

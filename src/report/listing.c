@@ -22,6 +22,8 @@ typedef PT_VEC(struct group *) groups;
 static const char *title_of(struct pt_arena *arena, const struct pt_finding *finding)
 {
     const struct pt_package *package = finding->package;
+    if (!package && finding->file && *finding->file == '/')
+        return "Outside the env";
     if (!package)
         return finding->file ? "Files that no package owns" : "The env as a whole";
     return pt_format(arena, "%s %s (%s)", package->name, package->version,

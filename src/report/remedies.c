@@ -123,6 +123,20 @@ static void offer_allow(struct advisor *advisor)
                         pt_shell_words(advisor->arena, "--allow ", &patterns)));
 }
 
+static void offer_allow_unloaded(struct advisor *advisor)
+{
+    size_t count = 0;
+    pt_each(finding, advisor->findings)
+        count += !(*finding)->waived && ((*finding)->ways_out & PT_WAY_ALLOW_UNLOADED);
+    if (!count || advisor->on_cluster)
+        return;
+    const char *action = "add --allow-unloaded";
+    if (count < advisor->findings->count)
+        action = pt_format(advisor->arena, "%s (it waives %zu of the %zu errors)", action, count,
+                           advisor->findings->count);
+    offer(advisor, "If the traces cover your job", action);
+}
+
 pt_remedies pt_remedies_for(struct pt_arena *arena, const struct pt_report *report,
                             const pt_finding_list *findings)
 {
@@ -135,14 +149,18 @@ pt_remedies pt_remedies_for(struct pt_arena *arena, const struct pt_report *repo
         .is_packed = on_cluster || report->manifest->frames.count,
     };
     pt_strings advice = { 0 };
-    pt_each(finding, findings)
-        if ((*finding)->remedy && advice.count < MOST_ADVICE)
+    pt_each(finding, findings) {
+        /* A job fails for want of any one of the things that its trace took from outside. */
+        bool is_traced = (*finding)->file && *(*finding)->file == '/';
+        if ((*finding)->remedy && (is_traced || advice.count < MOST_ADVICE))
             pt_strings_add(arena, &advice, (*finding)->remedy);
+    }
     pt_each(sentence, &advice)
         offer(&advisor, NULL, *sentence);
     pt_offer_installs(arena, report, findings, &advisor.remedies);
     offer_carrying_and_vendoring(&advisor);
     offer_provided(&advisor);
+    offer_allow_unloaded(&advisor);
     offer_allow(&advisor);
     return advisor.remedies;
 }

@@ -6,6 +6,7 @@
 
 #include "observations.h"
 #include "rules.h"
+#include "unloaded.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type
 #define RULE_ROW(type)                                                                             \
@@ -76,6 +77,9 @@ static const RULE_ROW(pt_env_rule) env_rules[] = {
     { "host-library", pt_rule_host_libraries },
     { "preload", pt_rule_preloads },
     { "changed-files", pt_rule_changed_files },
+    { "outside-data", pt_rule_outside_data },
+    { "outside-program", pt_rule_outside_programs },
+    { "network-access", pt_rule_network_access },
 };
 
 /* PyTorch, and each file with GPU code. */
@@ -130,6 +134,16 @@ static void judge_file(struct pt_rule_context *context, const struct pt_object *
     APPLY(context, file_rules, object);
 }
 
+static void judge_opened(struct pt_rule_context *context, const struct pt_opened_library *opened)
+{
+    const struct pt_object opener = pt_opener_of(opened);
+    pt_findings *findings = &context->verdict->findings;
+    size_t first = findings->count;
+    APPLY(context, link_rules, &opener, &opened->link);
+    for (size_t i = first; i < findings->count; i++)
+        pt_explain_opened(context, opened, &findings->items[i]);
+}
+
 static void judge_gpu_stack(struct pt_rule_context *context)
 {
     const struct pt_gpu_stack *stack = &context->needs->gpu;
@@ -179,8 +193,11 @@ void pt_judge(struct pt_arena *arena, const struct pt_needs *needs, const struct
     pt_each(object, &needs->objects)
         if (!pt_is_unused_hwcaps_variant(&context, *object))
             judge_file(&context, *object);
+    pt_each(opened, &needs->traced.opened)
+        judge_opened(&context, opened);
     APPLY(&context, env_rules);
     pt_judge_observations(&context);
     judge_gpu_stack(&context);
+    pt_note_what_was_loaded(&context);
     pt_sort_floor(&context);
 }

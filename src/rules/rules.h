@@ -50,6 +50,13 @@ pt_env_rule pt_rule_import_order;
 pt_link_rule pt_rule_library_missing_from_tree, pt_rule_absent_provided_library;
 pt_env_rule pt_rule_changed_files, pt_rule_host_libraries, pt_rule_preloads,
     pt_rule_python_variables, pt_rule_r_variables;
+/* trace_rules.c */
+pt_env_rule pt_rule_outside_data, pt_rule_outside_programs, pt_rule_network_access;
+/* Stands for the user's code, so that the rules on links can judge what it opened. */
+struct pt_object pt_opener_of(const struct pt_opened_library *opened);
+/* Rewords what such a rule found, and leaves the ways out that work for an opened library. */
+void pt_explain_opened(const struct pt_rule_context *context,
+                       const struct pt_opened_library *opened, struct pt_finding *finding);
 /* gpu_rules.c */
 pt_gpu_file_rule pt_rule_gpu_driver, pt_rule_gpu_driver_shadowed, pt_rule_gpu_mismatch;
 pt_env_rule pt_rule_gpu_unknown_toolkit, pt_rule_gpu_cpu_only;

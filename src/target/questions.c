@@ -36,5 +36,15 @@ struct pt_questions pt_needs_questions(struct pt_arena *arena, const struct pt_n
     }
     pt_each(shebang, &needs->shebangs)
         ask(arena, &programs, &questions.programs, shebang->program);
+    pt_each(opened, &needs->traced.opened) {
+        if (*opened->link.name == '/')
+            ask(arena, &copies, &questions.copies, opened->link.name);
+        else
+            ask(arena, &libraries, &questions.libraries, opened->link.name);
+    }
+    pt_each(program, &needs->traced.programs) {
+        ask(arena, &programs, &questions.programs, program->path);
+        ask(arena, &programs, &questions.programs, pt_path_name(program->path));
+    }
     return questions;
 }

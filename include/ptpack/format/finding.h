@@ -22,6 +22,7 @@ enum pt_way_out {
     PT_WAY_GPU_TORCH = 1 << 8,       /* PyTorch for GPUs, for the CUDA that is `wanted`, if any */
     PT_WAY_OLDER_SYSROOT = 1 << 9,   /* the sysroot for the glibc that is `wanted` */
     PT_WAY_INSTALL = 1 << 10,        /* the Python project that is `wanted`, in the env */
+    PT_WAY_ALLOW_UNLOADED = 1 << 11, /* no trace loaded the file */
 };
 
 /* All but the rule, severity and message may be NULL or empty. */
@@ -29,7 +30,7 @@ struct pt_finding {
     const char *rule;
     enum pt_severity severity;
     unsigned ways_out; /* of enum pt_way_out */
-    const char *file;  /* relative to the env */
+    const char *file;  /* relative to the env; absolute for what a traced run took elsewhere */
     const struct pt_package *package;
     const char *library;
     const char *version;

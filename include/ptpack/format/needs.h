@@ -149,6 +149,50 @@ struct pt_declared {
     uint64_t cpu_level;
 };
 
+/* A library that a traced run opened by itself, and that the bundle does not supply. */
+struct pt_opened_library {
+    struct pt_link link; /* its name is a path if the code gave one */
+    bool is_in_project;  /* below the folder where the run started */
+};
+
+/* Files that traced runs read in or below one folder outside the roots. */
+struct pt_outside_data {
+    const char *folder;
+    const char *cache; /* the name of the kind of cache that holds it, or NULL */
+    uint64_t count;
+    pt_strings examples; /* the first few, relative to the folder */
+    uint64_t size;       /* of those files or, if it is whole, of the folder */
+    bool is_personal;    /* they are keys or settings */
+    /* What could travel: the whole folder or some of its files, at a place that is free. */
+    bool is_whole;
+    pt_strings files;
+    const char *place; /* NULL if nothing could */
+};
+
+typedef PT_VEC(struct pt_outside_data) pt_outside_folders;
+
+struct pt_outside_program {
+    const char *path;
+    const char *place; /* in the env's bin/; NULL if a namesake is there */
+};
+
+struct pt_contact {
+    const char *kind; /* "connection", "lookup" or "proxy" */
+    const char *address;
+    const char *program; /* its bare name */
+};
+
+/* What traces of real runs showed; all zeros without any. */
+struct pt_traced {
+    bool is_complete; /* all are of whole runs of this env, so a file not listed was not loaded */
+    bool used_gpu;
+    pt_strings loaded; /* paths of objects */
+    PT_VEC(struct pt_opened_library) opened;
+    pt_outside_folders data;
+    PT_VEC(struct pt_outside_program) programs;
+    PT_VEC(struct pt_contact) contacts;
+};
+
 struct pt_needs {
     const char *other_system;  /* "macOS", if the whole env is not for Linux; else NULL */
     const char *arch;          /* "x86_64", "aarch64"; NULL if the env has no ELF file */
@@ -168,6 +212,7 @@ struct pt_needs {
     pt_observations observations; /* what the walk saw, which holds for any target */
     pt_findings stored_findings;  /* the same in older bundles, which hold it already judged */
     struct pt_gpu_stack gpu;
+    struct pt_traced traced;
 };
 
 json_t *pt_needs_to_json(const struct pt_needs *needs);

@@ -15,6 +15,7 @@ struct pt_policy {
     pt_strings provided;
     /* For this run alone. */
     pt_strings allow;
+    bool allow_unloaded;
     bool strict;
     bool unpacking; /* a `module load` may follow, so private libraries only warn */
 };
@@ -23,7 +24,7 @@ struct pt_policy {
 bool pt_policy_provides(const struct pt_policy *policy, const char *soname);
 /*
  * Raises warnings under --strict, then turns the errors that are waived into notes. What --allow
- * matches joins the waivers. Gives the patterns that matched no error.
+ * or --allow-unloaded matches joins the waivers. Gives the patterns that matched no error.
  */
 pt_strings pt_apply_policy(struct pt_arena *arena, struct pt_policy *policy, pt_findings *findings);
 json_t *pt_policy_to_json(const struct pt_policy *policy);

@@ -8,6 +8,7 @@ struct pt_inspect_options {
     struct pt_env_options env;
     struct pt_relink_options relink;
     pt_strings variables;    /* --env's KEY=VALUE */
+    pt_strings traces;       /* --trace's files */
     struct pt_export export; /* all zeros for a bundle */
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ptpack/env/env.h"
+#include "ptpack/scan/traced.h"
 #include "ptpack/system/system.h"
 
 struct pt_relink_options {
@@ -10,6 +11,7 @@ struct pt_relink_options {
     pt_strings vendor_globs;
     bool carry_glibc;
     const struct pt_policy *policy;
+    struct pt_traces *traces; /* may be NULL */
 };
 
 struct pt_relink;

@@ -1,0 +1,315 @@
+#include "traced_data.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "ptpack/platform/caches.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+#include "traced_kinds.h"
+
+enum {
+    MOST_SIBLINGS = 8, /* more folders side by side are one data set */
+    FEW_FILES = 16,    /* are named one by one, to spare the rest of their folder */
+    MOST_FILES = 64,   /* can be named in a command at all */
+    MOST_EXAMPLES = 3, /* of the files that were read */
+    MOST_SURVEYED = 200000,
+};
+
+struct group {
+    const char *folder;
+    struct pt_cached cached;
+    bool is_model;    /* the folder is one, and works only as a whole */
+    bool is_personal; /* so are all its files */
+    pt_strings files;
+};
+
+typedef PT_VEC(struct group *) groups;
+
+struct grouping {
+    const struct pt_traced_files *files;
+    struct pt_arena *arena;
+    const char *home;
+    groups all;
+    struct pt_table by_key;
+    struct pt_table seen;   /* paths of files */
+    struct pt_table places; /* those given out */
+};
+
+static const char *key_of(struct pt_arena *arena, const struct group *group, const char *folder)
+{
+    const struct pt_cache *cache = group->cached.cache;
+    return pt_format(arena, "%d %s %s", group->is_personal, cache ? cache->name : "", folder);
+}
+
+/* The group that is like `like`, begun if there was none. */
+static struct group *group_like(struct grouping *grouping, const struct group *like)
+{
+    const char *key = key_of(grouping->arena, like, like->folder);
+    struct group *group = pt_table_get(&grouping->by_key, key);
+    if (!group) {
+        group = pt_new(grouping->arena, struct group);
+        *group = *like;
+        group->files = (pt_strings){ 0 };
+        pt_table_put(grouping->arena, &grouping->by_key, key, group);
+        pt_push(grouping->arena, &grouping->all, group);
+    }
+    return group;
+}
+
+/* Python reads a module's bytecode alone, but needs its source to be there. */
+static const char *source_of_bytecode(struct pt_arena *arena, const char *path)
+{
+    const char *folder = pt_path_parent(arena, path), *name = pt_path_name(path);
+    if (!pt_equal(pt_path_name(folder), "__pycache__"))
+        return path;
+    return pt_path_join(arena, pt_path_parent(arena, folder),
+                        pt_format(arena, "%.*s.py", (int)strcspn(name, "."), name));
+}
+
+static void add_file(struct grouping *grouping, const struct pt_traced_path *file)
+{
+    struct pt_arena *arena = grouping->arena;
+    /* A cache that has been moved behind a symlink is known by the name that the run used. */
+    const char *path = pt_cache_of(arena, file->path).cache ? file->path : file->real;
+    path = source_of_bytecode(arena, path);
+    if (pt_table_get(&grouping->seen, path))
+        return;
+    pt_table_put(arena, &grouping->seen, path, path);
+
+    struct group like = {
+        .folder = pt_path_parent(arena, path),
+        .cached = pt_cache_of(arena, path),
+    };
+    like.is_model =
+        like.cached.cache && like.cached.cache->has_models && !pt_equal(like.cached.model, path);
+    if (like.is_model) {
+        like.folder = like.cached.model;
+    } else if (pt_is_personal_file(grouping->home, file->path) ||
+               pt_is_personal_file(grouping->home, file->real)) {
+        like.is_personal = true;
+        like.cached = (struct pt_cached){ 0 };
+    }
+    struct group *group = group_like(grouping, &like);
+    pt_push(arena, &group->files, path);
+}
+
+static void add_trace(struct grouping *grouping, const struct pt_trace *trace)
+{
+    struct pt_table code = { 0 };
+    pt_each(library, &trace->libraries)
+        pt_table_put(grouping->arena, &code, library->real, library);
+    pt_each(program, &trace->programs)
+        pt_table_put(grouping->arena, &code, program->real, program);
+    pt_each(file, &trace->read) {
+        if (!pt_table_get(&code, file->real) &&
+            pt_traced_is_outside(grouping->files, trace, file->path, file->real) &&
+            !pt_is_found_anywhere(grouping->home, file->real) &&
+            !pt_traced_is_in_project(trace, file->real))
+            add_file(grouping, file);
+    }
+}
+
+/* Whether the group's files may be told as part of a folder above. */
+static bool may_join(const struct grouping *grouping, const struct group *group, const char *above)
+{
+    const struct pt_cached *cached = &group->cached;
+    if (cached->cache && (cached->cache->has_models || !pt_path_below(above, cached->model)))
+        return false;
+    return !pt_is_mixed_folder(grouping->home, above);
+}
+
+static void move_files(struct pt_arena *arena, struct group *from, struct group *to)
+{
+    pt_each(file, &from->files)
+        pt_push(arena, &to->files, *file);
+    from->files.count = 0;
+}
+
+/* Returns whether any were joined. */
+static bool join_siblings(struct grouping *grouping)
+{
+    struct pt_arena *arena = grouping->arena;
+    struct pt_table by_parent = { 0 };
+    PT_VEC(groups *) families = { 0 };
+    pt_each(group, &grouping->all) {
+        const char *parent = pt_path_parent(arena, (*group)->folder);
+        if (!(*group)->files.count || !may_join(grouping, *group, parent))
+            continue;
+        const char *key = key_of(arena, *group, parent);
+        groups *family = pt_table_get(&by_parent, key);
+        if (!family) {
+            family = pt_new(arena, groups);
+            pt_table_put(arena, &by_parent, key, family);
+            pt_push(arena, &families, family);
+        }
+        pt_push(arena, family, *group);
+    }
+    bool joined = false;
+    pt_each(family, &families) {
+        if ((*family)->count <= MOST_SIBLINGS)
+            continue;
+        struct group like = *(*family)->items[0];
+        like.folder = pt_path_parent(arena, like.folder);
+        struct group *parent = group_like(grouping, &like);
+        pt_each(child, *family)
+            move_files(arena, *child, parent);
+        joined = true;
+    }
+    return joined;
+}
+
+static void join_nested(struct grouping *grouping)
+{
+    struct pt_arena *arena = grouping->arena;
+    pt_each(group, &grouping->all) {
+        struct group *outermost = NULL;
+        for (const char *above = pt_path_parent(arena, (*group)->folder);
+             may_join(grouping, *group, above); above = pt_path_parent(arena, above)) {
+            struct group *other = pt_table_get(&grouping->by_key, key_of(arena, *group, above));
+            if (other && other->files.count)
+                outermost = other;
+        }
+        if (outermost)
+            move_files(arena, *group, outermost);
+    }
+}
+
+struct survey {
+    size_t entries;
+    size_t files;
+    uint64_t size;
+    bool is_unfit; /* it holds something personal, or what cannot be read, or too much */
+};
+
+static struct survey survey_folder(const struct grouping *grouping, const struct group *group)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    struct survey survey = { 0 };
+    pt_strings pending = { 0 };
+    pt_push(arena, &pending, group->folder);
+    while (pending.count && !survey.is_unfit) {
+        const char *folder = pending.items[--pending.count];
+        pt_strings names = { 0 };
+        struct pt_error ignored;
+        survey.is_unfit = !pt_read_folder(arena, AT_FDCWD, folder, &names, &ignored);
+        pt_each(name, &names) {
+            const char *path = pt_path_join(arena, folder, *name);
+            struct stat status;
+            if (pt_equal(*name, ".git") || lstat(path, &status) < 0)
+                continue;
+            if (S_ISDIR(status.st_mode)) {
+                pt_push(arena, &pending, path);
+            } else if (S_ISREG(status.st_mode)) {
+                survey.files++;
+                survey.size += (uint64_t)status.st_size;
+                survey.is_unfit |= pt_is_personal_file(grouping->home, path);
+            }
+        }
+        survey.entries += names.count;
+        survey.is_unfit |= survey.entries > MOST_SURVEYED;
+    }
+    return survey;
+}
+
+static bool holds_a_root(const struct pt_env *env, const char *folder)
+{
+    pt_each(root, &env->roots)
+        if ((*root)->kind != PT_ROOT_VENDORED && pt_path_below((*root)->source, folder))
+            return true;
+    return false;
+}
+
+/* Sets the folder's size if it is to be taken whole. */
+static bool takes_folder(const struct grouping *grouping, const struct group *group,
+                         struct pt_outside_data *data)
+{
+    const struct pt_cache *cache = group->cached.cache;
+    if (cache && !group->is_model &&
+        (cache->has_models || pt_equal(group->folder, group->cached.top)))
+        return false;
+    if (pt_is_mixed_folder(grouping->home, group->folder) ||
+        holds_a_root(grouping->files->env, group->folder))
+        return false;
+    const struct survey survey = survey_folder(grouping, group);
+    if (survey.is_unfit)
+        return false;
+    /* The unread files of a cache are other models, and so may be those of a far larger folder. */
+    bool has_others =
+        cache ? survey.files > group->files.count : survey.size / 10 > data->size + 10 * PT_MIB;
+    if (!group->is_model && has_others && group->files.count <= FEW_FILES)
+        return false;
+    data->size = survey.size;
+    return true;
+}
+
+static const char *place_for(struct grouping *grouping, const struct group *group)
+{
+    struct pt_arena *arena = grouping->arena;
+    if (group->cached.cache)
+        return pt_path_join(arena, group->cached.cache->place,
+                            pt_path_below(group->folder, group->cached.top));
+    const char *name = pt_path_name(group->folder);
+    name += strspn(name, ".");
+    /* --add takes the last equals sign for the start of the place. */
+    if (!*name || strchr(name, '=') || pt_is_mixed_folder(grouping->home, group->folder))
+        name = "data";
+    const char *place = pt_path_join(arena, "opt", name);
+    for (unsigned number = 2;
+         pt_table_get(&grouping->places, place) || pt_env_find(grouping->files->env, place);
+         number++)
+        place = pt_format(arena, "opt/%s-%u", name, number);
+    pt_table_put(arena, &grouping->places, place, place);
+    return place;
+}
+
+static struct pt_outside_data describe(struct grouping *grouping, struct group *group)
+{
+    struct pt_arena *arena = grouping->arena;
+    struct pt_outside_data data = {
+        .folder = group->folder,
+        .cache = group->cached.cache ? group->cached.cache->name : NULL,
+        .count = group->files.count,
+        .is_personal = group->is_personal,
+    };
+    pt_strings present = { 0 };
+    pt_strings_sort(&group->files);
+    pt_each(path, &group->files) {
+        const char *name = pt_path_below(*path, group->folder);
+        if (data.examples.count < MOST_EXAMPLES)
+            pt_push(arena, &data.examples, name);
+        struct stat status;
+        if (stat(*path, &status) < 0)
+            continue;
+        data.size += (uint64_t)status.st_size;
+        if (!pt_is_personal_file(grouping->home, *path))
+            pt_push(arena, &present, name);
+    }
+    if (group->is_personal || !present.count)
+        return data;
+    data.is_whole = takes_folder(grouping, group, &data);
+    if (!data.is_whole && present.count > MOST_FILES)
+        return data;
+    data.place = place_for(grouping, group);
+    if (!data.is_whole)
+        data.files = present;
+    return data;
+}
+
+pt_outside_folders pt_outside_data_of(const struct pt_traced_files *files,
+                                      const struct pt_traces *traces)
+{
+    struct pt_arena *arena = files->env->arena;
+    struct grouping grouping = { .files = files, .arena = arena, .home = pt_real_home(arena) };
+    pt_each(trace, &traces->all)
+        add_trace(&grouping, *trace);
+    while (join_siblings(&grouping))
+        continue;
+    join_nested(&grouping);
+
+    pt_outside_folders folders = { 0 };
+    pt_each(group, &grouping.all)
+        if ((*group)->files.count)
+            pt_push(arena, &folders, describe(&grouping, *group));
+    return folders;
+}
