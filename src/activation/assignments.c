@@ -127,9 +127,8 @@ bool pt_activation_preloads(const struct pt_env *env, const pt_strings *variable
          entry = strtok_r(NULL, " :", &rest)) {
         if (strpbrk(entry, PT_INHERITED PT_UNKNOWN))
             continue;
-        if (*entry == '/')
-            entry = pt_env_place_of(env, entry) ?: entry;
-        pt_strings_add(env->arena, preloads, entry);
+        const char *place = *entry == '/' ? pt_env_place_of(env, entry) : NULL;
+        pt_strings_add(env->arena, preloads, place ? place : entry);
     }
     return true;
 }

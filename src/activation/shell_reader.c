@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include "ptpack/util/file.h"
+#include "shell_commands.h"
 
 enum {
     DEEPEST_NESTING = 64,
     /* Functions that call each other could go on for ever. */
     MOST_TOKENS = 200000,
-    MOST_BYTES_EXPANDED = 4 * 1024 * 1024,
     LONGEST_SCRIPT = 16 * 1024 * 1024,
 };
 
@@ -23,40 +23,6 @@ enum answer {
     ANSWER_UNKNOWN,
     ANSWER_YES_HERE,
     ANSWER_YES,
-};
-
-/* Whether commands run, from the most certain to the least. */
-enum certainty {
-    SURE,
-    GUARDED, /* by tests of the watched variable, which only keep a folder from being listed twice
-              */
-    DOUBTFUL,
-};
-
-/* What a function's `local` hides. */
-struct hidden {
-    const char *name;
-    const char *value;
-    bool is_doubtful;
-    bool is_exported;
-};
-
-struct reader {
-    struct pt_shell *shell;
-    struct pt_file *origin;
-    const struct pt_token *at;
-    const struct pt_token *end;
-    bool has_returned;
-    bool may_have_returned;
-    bool is_function;
-    PT_VEC(struct hidden) locals;
-};
-
-/* What is known of the commands being read. */
-struct branch {
-    bool is_skipped;
-    enum certainty certainty;
-    unsigned depth;
 };
 
 static enum answer read_list(struct reader *reader, struct branch branch);
@@ -103,16 +69,6 @@ static pt_strings take_words(struct reader *reader)
     return words;
 }
 
-static const char *expanded(const struct reader *reader, const char *word)
-{
-    struct pt_shell *shell = reader->shell;
-    if (shell->bytes_expanded > MOST_BYTES_EXPANDED)
-        return PT_UNKNOWN;
-    const char *value = pt_shell_expand(shell->arena, &shell->variables, word);
-    shell->bytes_expanded += strlen(word) + strlen(value);
-    return value;
-}
-
 static enum answer answer_of(bool is_true)
 {
     return is_true ? ANSWER_YES : ANSWER_NO;
@@ -121,41 +77,6 @@ static enum answer answer_of(bool is_true)
 static enum answer opposite(enum answer answer)
 {
     return (enum answer)(ANSWER_YES - answer);
-}
-
-/* The names of the variables that a word expands. */
-static pt_strings variables_in(struct pt_arena *arena, const char *word)
-{
-    pt_strings names = { 0 };
-    for (const char *at = strchr(word, '$'); at; at = strchr(at + 1, '$')) {
-        const char *name = at + (at[1] == '{' ? 2 : 1);
-        pt_push(arena, &names, pt_memdup(arena, name, pt_shell_name_size(name)));
-    }
-    return names;
-}
-
-static bool uses_watched(const struct pt_shell *shell, const char *word)
-{
-    pt_strings names = variables_in(shell->arena, word);
-    return shell->watched && pt_strings_contain(&names, shell->watched);
-}
-
-/* The watched variable apart: doubt about that is told where it arises. */
-static bool uses_doubtful(const struct pt_shell *shell, const char *word)
-{
-    pt_strings names = variables_in(shell->arena, word);
-    pt_each(name, &names)
-        if (pt_table_get(&shell->doubtful, *name) && !pt_equal(*name, shell->watched))
-            return true;
-    return false;
-}
-
-/* NULL if only running would show it. */
-static const char *known_value(const struct reader *reader, const char *word)
-{
-    const char *value = expanded(reader, word);
-    bool is_open = strpbrk(value, PT_INHERITED PT_UNKNOWN) || uses_doubtful(reader->shell, word);
-    return is_open ? NULL : value;
 }
 
 /* Whether each part of the condition read since `start` tests the watched variable. */
@@ -168,7 +89,7 @@ static bool is_guard(const struct reader *reader, const struct pt_token *start)
                 return false;
             tests_it = false;
         }
-        tests_it = tests_it || uses_watched(reader->shell, token->text);
+        tests_it = tests_it || pt_script_uses_watched(reader->shell, token->text);
     }
     return tests_it;
 }
@@ -181,138 +102,6 @@ static struct branch branch_on(const struct reader *reader, struct branch branch
     if (answer != ANSWER_YES && !branch.is_skipped && branch.certainty != DOUBTFUL)
         branch.certainty = is_guard(reader, start) ? GUARDED : DOUBTFUL;
     return branch;
-}
-
-static void put_variable(struct pt_shell *shell, const char *name, const char *value,
-                         bool is_doubtful)
-{
-    pt_table_put(shell->arena, &shell->variables, name, value);
-    pt_table_put(shell->arena, &shell->doubtful, name, is_doubtful ? name : NULL);
-}
-
-void pt_shell_assign(struct pt_shell *shell, struct pt_file *origin, const char *name,
-                     const char *value)
-{
-    put_variable(shell, name, value, false);
-    shell->is_exported |= pt_equal(name, shell->watched);
-    pt_push(shell->arena, &shell->steps,
-            (struct pt_step){ origin, name, value, .is_assignment = true });
-}
-
-static bool is_local(const struct reader *reader, const char *name)
-{
-    pt_each(hidden, &reader->locals)
-        if (pt_equal(hidden->name, name))
-            return true;
-    return false;
-}
-
-static void note_argument(const struct reader *reader, const char *command, const char *word)
-{
-    pt_push(reader->shell->arena, &reader->shell->steps,
-            (struct pt_step){ reader->origin, command, expanded(reader, word), .written = word });
-}
-
-/* What $(realpath ~/x) gives is not known, but its words show the paths that it is about. */
-static void note_substituted_words(const struct reader *reader, const char *word)
-{
-    struct pt_arena *arena = reader->shell->arena;
-    const char *open = strstr(word, "$("), *close = strrchr(word, ')');
-    if (!open || !close || close < open || !strstr(expanded(reader, word), PT_UNKNOWN))
-        return;
-    open += strlen("$(");
-    pt_tokens tokens = pt_shell_tokens(arena, pt_memdup(arena, open, (size_t)(close - open)));
-    pt_each(token, &tokens)
-        if (!token->is_operator && !uses_watched(reader->shell, token->text))
-            note_argument(reader, "$(", token->text);
-}
-
-static bool is_assignment(const char *word)
-{
-    size_t size = pt_shell_name_size(word);
-    return size && (word[size] == '=' || pt_starts_with(word + size, "+="));
-}
-
-static void read_assignment(const struct reader *reader, struct branch branch, const char *word)
-{
-    struct pt_shell *shell = reader->shell;
-    size_t size = pt_shell_name_size(word);
-    const char *name = pt_memdup(shell->arena, word, size), *text = strchr(word, '=') + 1;
-    if (word[size] == '+')
-        text = pt_format(shell->arena, "${%s}%s", name, text);
-    const char *value = expanded(reader, text);
-    bool is_watched = pt_equal(name, shell->watched);
-    bool was_doubtful = pt_table_get(&shell->doubtful, name) != NULL;
-    /* It does not matter whether a variable gets the value that it has. */
-    bool matters = was_doubtful || !pt_equal(value, pt_table_get(&shell->variables, name));
-    bool is_doubtful = (branch.certainty == DOUBTFUL && matters) || uses_doubtful(shell, text);
-    put_variable(shell, name, value,
-                 is_doubtful || (is_watched && was_doubtful && uses_watched(shell, text)));
-    shell->is_exported |= is_watched && shell->exports_all;
-    if (!is_watched || !is_local(reader, name))
-        pt_push(shell->arena, &shell->steps,
-                (struct pt_step){ reader->origin, name, value, true, is_doubtful, text });
-    note_substituted_words(reader, text);
-}
-
-static void make_local(struct reader *reader, const char *name)
-{
-    struct pt_shell *shell = reader->shell;
-    if (!is_local(reader, name))
-        pt_push(shell->arena, &reader->locals,
-                (struct hidden){ name, pt_table_get(&shell->variables, name),
-                                 pt_table_get(&shell->doubtful, name) != NULL,
-                                 shell->is_exported });
-}
-
-/* `export`, `local` and the like. */
-static void read_declarations(struct reader *reader, struct branch branch, const char *command,
-                              const pt_strings *arguments)
-{
-    struct pt_shell *shell = reader->shell;
-    bool exports = pt_equal(command, "export");
-    bool are_local = reader->is_function && is_one_of(command, "local declare typeset");
-    pt_each(argument, arguments) {
-        if (**argument == '-') {
-            exports = (exports || strchr(*argument, 'x')) && !strchr(*argument, 'n');
-            are_local = are_local && !strchr(*argument, 'g');
-            continue;
-        }
-        /* `export "NAME=VALUE"` assigns too, once it is expanded. */
-        const char *word = is_assignment(*argument) ? *argument : expanded(reader, *argument);
-        const char *name = pt_memdup(shell->arena, word, pt_shell_name_size(word));
-        if (are_local)
-            make_local(reader, name);
-        if (is_assignment(*argument)) {
-            read_assignment(reader, branch, word);
-        } else if (is_assignment(word)) {
-            const char *value = strchr(word, '=') + 1;
-            struct branch own = branch;
-            if (uses_doubtful(shell, *argument))
-                own.certainty = DOUBTFUL;
-            read_assignment(reader, own,
-                            pt_format(shell->arena, "%.*s%s", (int)(value - word), word,
-                                      pt_shell_quote(shell->arena, value)));
-        }
-        if (exports && pt_equal(name, shell->watched) && branch.certainty != DOUBTFUL)
-            shell->is_exported = true;
-    }
-}
-
-static void read_unset(const struct reader *reader, struct branch branch, const char *name)
-{
-    struct pt_shell *shell = reader->shell;
-    const char *value = pt_table_get(&shell->variables, name);
-    bool is_watched = pt_equal(name, shell->watched);
-    if (branch.certainty == SURE) {
-        put_variable(shell, name, pt_shell_unset, false);
-        shell->is_exported &= !is_watched;
-    } else if (value && *value) {
-        put_variable(shell, name, value, true);
-        if (is_watched)
-            pt_push(shell->arena, &shell->steps,
-                    (struct pt_step){ reader->origin, name, value, true, .is_doubtful = true });
-    }
 }
 
 static enum answer decide_presence(const struct pt_shell *shell, const char *path)
@@ -331,11 +120,11 @@ static enum answer decide_test(const struct reader *reader, const char **words, 
     if (count > PT_COUNT(values))
         return ANSWER_UNKNOWN;
     for (size_t i = 0; i < count; i++) {
-        values[i] = known_value(reader, words[i]);
+        values[i] = pt_script_known_value(reader, words[i]);
         if (!values[i] || strpbrk(values[i], "*?["))
             return ANSWER_UNKNOWN;
     }
-    if (count == 1 && uses_watched(reader->shell, words[0]))
+    if (count == 1 && pt_script_uses_watched(reader->shell, words[0]))
         return answer_of(*values[0] != '\0');
     if (count == 3 && is_one_of(values[1], "= == !="))
         return answer_of(pt_equal(values[0], values[2]) != pt_equal(values[1], "!="));
@@ -361,7 +150,7 @@ static void call_function(const struct reader *caller, struct branch branch,
                            .is_function = true };
     read_command(&body, branch);
     pt_each(hidden, &body.locals) {
-        put_variable(shell, hidden->name, hidden->value, hidden->is_doubtful);
+        pt_script_put_variable(shell, hidden->name, hidden->value, hidden->is_doubtful);
         if (pt_equal(hidden->name, shell->watched))
             shell->is_exported = hidden->is_exported;
     }
@@ -371,7 +160,7 @@ static void call_function(const struct reader *caller, struct branch branch,
 static bool read_sourced(const struct reader *reader, struct branch branch, const char *word)
 {
     struct pt_shell *shell = reader->shell;
-    const char *path = expanded(reader, word);
+    const char *path = pt_script_expand(reader, word);
     if (*path != '/' || strpbrk(path, PT_INHERITED PT_UNKNOWN))
         return false;
     struct stat status;
@@ -379,7 +168,7 @@ static bool read_sourced(const struct reader *reader, struct branch branch, cons
         return false;
     pt_auto(buffer) struct pt_buffer script = { 0 };
     struct pt_error err = { 0 };
-    if (uses_doubtful(shell, word))
+    if (pt_script_uses_doubtful(shell, word))
         branch.certainty = DOUBTFUL;
     if (pt_read_file(AT_FDCWD, path, LONGEST_SCRIPT, &script, &err)) {
         read_script(shell, reader->origin, path, pt_memdup(shell->arena, script.bytes, script.size),
@@ -398,7 +187,7 @@ static bool read_eval(const struct reader *reader, struct branch branch,
     struct pt_shell *shell = reader->shell;
     pt_strings words = { 0 };
     pt_each(argument, arguments) {
-        const char *word = known_value(reader, *argument);
+        const char *word = pt_script_known_value(reader, *argument);
         if (!word)
             return false;
         pt_push(shell->arena, &words, word);
@@ -422,8 +211,8 @@ static void follow_command(const struct reader *reader, struct branch branch, co
 {
     struct pt_shell *shell = reader->shell;
     pt_each(word, arguments) {
-        note_argument(reader, command, *word);
-        note_substituted_words(reader, *word);
+        pt_script_note_argument(reader, command, *word);
+        pt_script_note_substituted_words(reader, *word);
     }
     const char *first = arguments->count ? arguments->items[0] : "";
     const struct reader *function = pt_table_get(&shell->functions, command);
@@ -438,29 +227,6 @@ static void follow_command(const struct reader *reader, struct branch branch, co
         note_gap(reader, command);
 }
 
-/* `: ${NAME:=VALUE}` */
-static void read_default(const struct reader *reader, struct branch branch, const char *word)
-{
-    struct pt_arena *arena = reader->shell->arena;
-    const char *text = word + (*word == '"');
-    if (!pt_starts_with(text, "${"))
-        return;
-    const char *name = text + strlen("${");
-    size_t size = pt_shell_name_size(name);
-    if (size && (name[size] == '=' || pt_starts_with(name + size, ":=")))
-        read_assignment(reader, branch, pt_format(arena, "%.*s=%s", (int)size, name, word));
-}
-
-static void read_set(struct pt_shell *shell, const pt_strings *arguments)
-{
-    for (size_t i = 0; i < arguments->count && !pt_equal(arguments->items[i], "--"); i++) {
-        const char *option = arguments->items[i];
-        bool names_it = i + 1 < arguments->count && pt_equal(arguments->items[i + 1], "allexport");
-        if (strchr("-+", *option) && (names_it || strchr(option, 'a')))
-            shell->exports_all = *option == '-';
-    }
-}
-
 static enum answer read_simple_command(struct reader *reader, struct branch branch)
 {
     pt_strings words = take_words(reader);
@@ -469,36 +235,36 @@ static enum answer read_simple_command(struct reader *reader, struct branch bran
     if (reader->may_have_returned)
         branch.certainty = DOUBTFUL;
     size_t first = 0;
-    while (first < words.count && is_assignment(words.items[first]))
+    while (first < words.count && pt_script_is_assignment(words.items[first]))
         first++;
     /* Before a command, assignments hold for it alone. */
     if (first == words.count) {
         pt_each(word, &words)
-            read_assignment(reader, branch, *word);
+            pt_script_assign(reader, branch, *word);
         return ANSWER_YES;
     }
     if (first + 1 < words.count && is_one_of(words.items[first], "command builtin"))
         first++;
-    const char *command = expanded(reader, words.items[first]);
+    const char *command = pt_script_expand(reader, words.items[first]);
     pt_strings arguments = { .items = words.items + first + 1, .count = words.count - first - 1 };
     if (is_one_of(command, "[ [[") && arguments.count)
         return decide_test(reader, arguments.items, arguments.count - 1);
     if (pt_equal(command, "test"))
         return decide_test(reader, arguments.items, arguments.count);
     if (is_one_of(command, "export declare typeset readonly local")) {
-        read_declarations(reader, branch, command, &arguments);
+        pt_script_declare(reader, branch, command, &arguments);
     } else if (pt_equal(command, "unset")) {
         pt_each(word, &arguments)
-            read_unset(reader, branch, *word);
+            pt_script_unset(reader, branch, *word);
     } else if (pt_equal(command, "set")) {
-        read_set(reader->shell, &arguments);
+        pt_script_set_options(reader->shell, &arguments);
     } else if (is_one_of(command, "return exit")) {
         reader->has_returned = branch.certainty == SURE;
         /* After an `exit`, no job is left to run. */
         reader->may_have_returned |= branch.certainty == DOUBTFUL && pt_equal(command, "return");
     } else if (pt_equal(command, ":")) {
         pt_each(word, &arguments)
-            read_default(reader, branch, *word);
+            pt_script_assign_default(reader, branch, *word);
     } else if (!is_one_of(command, "echo printf")) {
         follow_command(reader, branch, command, &arguments);
         return ANSWER_UNKNOWN;
@@ -528,7 +294,7 @@ static enum answer match_patterns(struct reader *reader, const char *subject)
     for (; reader->at < reader->end && !take(reader, ")"); reader->at++) {
         if (reader->at->is_operator)
             continue;
-        const char *pattern = known_value(reader, reader->at->text);
+        const char *pattern = pt_script_known_value(reader, reader->at->text);
         if (pt_equal(pattern, "*") || (subject && pattern && fnmatch(pattern, subject, 0) == 0))
             answer = ANSWER_YES;
         else if (!subject || !pattern)
@@ -540,7 +306,7 @@ static enum answer match_patterns(struct reader *reader, const char *subject)
 static void read_case(struct reader *reader, struct branch branch)
 {
     const struct pt_token *start = reader->at;
-    const char *subject = start < reader->end ? known_value(reader, start->text) : NULL;
+    const char *subject = start < reader->end ? pt_script_known_value(reader, start->text) : NULL;
     while (reader->at < reader->end && !take(reader, "in"))
         reader->at++;
     const struct branch undecided = branch_on(reader, branch, ANSWER_UNKNOWN, start);
@@ -568,10 +334,11 @@ static void read_for(struct reader *reader, struct branch branch)
     if (words.count < 3 || branch.is_skipped)
         read_list(reader, branch_on(reader, branch, ANSWER_UNKNOWN, body));
     for (size_t i = 2; i < words.count && !branch.is_skipped; i++) {
-        const char *value = expanded(reader, words.items[i]);
-        note_argument(reader, "for", words.items[i]);
-        put_variable(reader->shell, words.items[0], strpbrk(value, "*?[ ") ? PT_UNKNOWN : value,
-                     uses_doubtful(reader->shell, words.items[i]));
+        const char *value = pt_script_expand(reader, words.items[i]);
+        pt_script_note_argument(reader, "for", words.items[i]);
+        pt_script_put_variable(reader->shell, words.items[0],
+                               strpbrk(value, "*?[ ") ? PT_UNKNOWN : value,
+                               pt_script_uses_doubtful(reader->shell, words.items[i]));
         reader->at = body;
         read_list(reader, branch);
     }
@@ -600,7 +367,7 @@ static bool read_function(struct reader *reader, struct branch branch)
 static enum answer read_command(struct reader *reader, struct branch branch)
 {
     if (++branch.depth > DEEPEST_NESTING || ++reader->shell->tokens_read > MOST_TOKENS ||
-        reader->shell->bytes_expanded > MOST_BYTES_EXPANDED) {
+        reader->shell->bytes_expanded > PT_MOST_BYTES_EXPANDED) {
         note_gap(reader, NULL);
         reader->at = reader->end;
         return ANSWER_UNKNOWN;
