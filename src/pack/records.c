@@ -1,6 +1,7 @@
 #include "records.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "conda_claims.h"
@@ -8,6 +9,7 @@
 #include "ptpack/format/series.h"
 #include "ptpack/relocate/bytecode.h"
 #include "ptpack/relocate/leftover.h"
+#include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/pool.h"
 #include "records_file.h"
@@ -148,7 +150,7 @@ static void report(struct pt_arena *work, const struct planner *planner)
         { PT_REMARK_LEFT_IN_BINARY, "stays", "binary",
           "where it cannot be rewritten safely; that matters only to code that opens it" },
         { PT_REMARK_LEFT_IN_TEXT, "stays", "text",
-          "where it is escaped, part of a longer path, or from before an earlier pack" },
+          "where it is spelled otherwise, part of a longer path, or from before an earlier pack" },
         { PT_REMARK_NOT_SEARCHED, "may stay", "compressed", "which cannot be searched" },
     };
     for (size_t i = 0; i < PT_COUNT(warnings); i++) {
@@ -168,8 +170,13 @@ bool pt_hash_and_plan_records(struct pt_env *env, const struct pt_export *export
     struct planner planner = { .setup.env = env };
     pt_env_sort_files(env);
     pt_matcher_add_roots(env->arena, &planner.setup.matcher, &env->roots);
-    if (!pt_repack_read_records(env, &planner.setup.repacks, &planner.setup.matcher, err) ||
-        !read_files(work, env, &planner, err))
+    if (!pt_repack_read_records(env, &planner.setup.repacks, &planner.setup.matcher, err))
+        return false;
+    const char *home = getenv("HOME");
+    if (home && *home == '/' && home[1])
+        pt_matcher_add_below_home(env->arena, &planner.setup.matcher, &env->roots,
+                                  pt_absolute_path(work, home));
+    if (!read_files(work, env, &planner, err))
         return false;
     if (export->is_portable) {
         expand_short_series(env);

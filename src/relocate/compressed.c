@@ -5,6 +5,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "ptpack/bundle/recognize.h"
 #include "ptpack/util/file.h"
 #include "scanner.h"
 
@@ -105,17 +106,17 @@ bool pt_search_compressed(const struct pt_file_search *search, const char *path,
                           void *context, bool *is_unread, struct pt_error *err)
 {
     *is_unread = false;
-    const char *extension = strrchr(path, '.');
-    if (!extension || !search->has_nul)
+    if (!search->has_nul)
         return true;
+    const char *extension = strrchr(path, '.') ?: "";
     bool is_database = pt_equal(extension, ".rdb");
     bool is_r = is_database || is_r_data(extension);
-    if (!is_r && !(pt_equal(extension, ".gz") && search->size <= LARGEST_GZIP))
+    if (!is_r && search->size > LARGEST_GZIP)
         return true;
     char head[3] = { 0 };
     if (!pt_read_at(search->fd, head, PT_MIN(search->size, sizeof head - 1), 0, err))
         return false;
-    if (is_uncompressed(head))
+    if (is_r ? is_uncompressed(head) : !pt_equal(pt_compression_name(head, strlen(head)), "gzip"))
         return true;
     pt_auto(inflation) struct inflation inflation = {
         .search = search, .scanner = { search->matcher, visit, .context = context }

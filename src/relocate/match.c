@@ -83,16 +83,30 @@ static void judge_end(const struct matching *matching, struct pt_match *match)
     match->hit.ends_name = pt_ends_name(after.start, after.end);
     bool is_full_stop = after.end - after.start > 1 && *after.start == '.' &&
                         !isalnum((unsigned char)after.start[1]);
-    match->hit.is_other_name = !match->hit.ends_name && (unsigned char)*after.start < 0x80 &&
-                               *after.start != '%' && !is_full_stop;
+    match->hit.is_other_name = !match->hit.ends_name && after.start < after.end &&
+                               (unsigned char)*after.start < 0x80 && *after.start != '%' &&
+                               !is_full_stop;
     judge_string_end(&after, size == PT_MATCH_CONTEXT, &match->hit);
     match->hit.is_other_folder =
         !match->hit.ends_name && pt_continues_to_slash(after.start, after.end);
 }
 
+static bool follows_home(const struct matching *matching, const char *at)
+{
+    static const char *const names[] = { "~", "$HOME", "${HOME}", "$HOME\"", "${HOME}\"" };
+    for (size_t i = 0; i < PT_COUNT(names); i++) {
+        size_t size = strlen(names[i]);
+        if ((size_t)(at - matching->start) >= size && memcmp(at - size, names[i], size) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void offer(const struct matching *matching, enum pt_spelling spelling,
                   const struct pt_old_prefix *prefix, const char *start, const char *end)
 {
+    if (prefix->is_below_home && !follows_home(matching, start))
+        return;
     struct pt_match match = { { .prefix = prefix, .spelling = spelling }, start, end };
     judge_end(matching, &match);
     const struct pt_hit *best = &matching->best->hit;
@@ -138,6 +152,20 @@ static void try_spelling(const struct matching *matching, enum pt_spelling spell
     }
 }
 
+/* With // or /./ for a slash. */
+static void try_untidy(const struct matching *matching, const char *start)
+{
+    const struct pt_matcher_node *node = &matching->matcher->top;
+    const char *end = start + PT_MIN((size_t)(matching->end - start),
+                                     matching->matcher->longest * PT_LONGEST_ESCAPE);
+    for (const char *at = start; at < end && (node = pt_matcher_step(node, *at++));) {
+        if (node->prefix)
+            offer(matching, PT_SPELLING_ESCAPED, node->prefix, start, at);
+        while (at[-1] == '/' && end - at > 1 && (*at == '/' || (*at == '.' && at[1] == '/')))
+            at += *at == '/' ? 1 : 2;
+    }
+}
+
 /* The other spellings are tried only where the bytes suggest them, which keeps the search fast. */
 static void try_at_slash(const struct matching *matching, const char *slash)
 {
@@ -153,6 +181,8 @@ static void try_at_slash(const struct matching *matching, const char *slash)
     const char *stop = try_plain(matching, slash);
     if (stop == matching->end)
         return;
+    if (stop > slash + 1 && stop[-1] == '/' && (*stop == '/' || *stop == '.'))
+        try_untidy(matching, slash);
     if (*stop == '\\')
         try_spelling(matching, PT_SPELLING_JSON, slash);
     if (*stop == '\\' || *stop == '%' || *stop == '&' || *stop == '+')

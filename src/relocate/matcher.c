@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "ptpack/util/path.h"
+
 static struct pt_matcher_node *find_or_add(struct pt_arena *arena, struct pt_matcher *matcher,
                                            const char *text)
 {
@@ -52,6 +54,24 @@ void pt_matcher_add_former(struct pt_arena *arena, struct pt_matcher *matcher, c
     add(arena, matcher, text, "", PT_PREFIX_NAMED);
 }
 
+void pt_matcher_add_below_home(struct pt_arena *arena, struct pt_matcher *matcher,
+                               const pt_roots *roots, const char *home)
+{
+    pt_each(root, roots) {
+        pt_each(name, &(*root)->old_prefixes) {
+            const char *below = pt_path_below(*name, home);
+            const char *text = pt_format(arena, "/%s", below ? below : "");
+            if (find_or_add(arena, matcher, text)->prefix)
+                continue;
+            struct pt_old_prefix *prefix = add(arena, matcher, text, "", PT_PREFIX_NAMED);
+            if (prefix) {
+                prefix->is_below_home = true;
+                prefix->is_top_level = false;
+            }
+        }
+    }
+}
+
 void pt_matcher_add_new(struct pt_arena *arena, struct pt_matcher *matcher, const char *text)
 {
     struct pt_old_prefix *prefix = add(arena, matcher, text, "", PT_PREFIX_IGNORED);
@@ -87,7 +107,8 @@ const struct pt_old_prefix *pt_matcher_at(const struct pt_matcher *matcher, cons
     bool is_whole = false;
     const struct pt_matcher_node *node = &matcher->top;
     while (at < end && (node = pt_matcher_step(node, *at++))) {
-        if (node->prefix && pt_prefix_wins(node->prefix, pt_ends_name(at, end), best, is_whole)) {
+        if (node->prefix && !node->prefix->is_below_home &&
+            pt_prefix_wins(node->prefix, pt_ends_name(at, end), best, is_whole)) {
             best = node->prefix;
             is_whole = pt_ends_name(at, end);
         }

@@ -246,6 +246,37 @@ static bool find_php_string(const struct pt_file_search *search, const char *chu
     return true;
 }
 
+/* As in a netstring's 9:/the/path, and in the lines of Redis and Subversion. */
+static bool follows_its_length(const char *chunk, const char *path, size_t left)
+{
+    static const char *const marks[][2] = { { ":", "," }, { "\r\n", "\r\n" }, { "\n", "\n" } };
+    for (size_t i = 0; i < PT_COUNT(marks); i++) {
+        size_t mark_size = strlen(marks[i][0]);
+        if ((size_t)(path - chunk) <= mark_size || !pt_starts_with(path - mark_size, marks[i][0]))
+            continue;
+        const char *digits = path - mark_size;
+        while (digits > chunk && isdigit((uint8_t)digits[-1]))
+            digits--;
+        size_t length = isdigit((uint8_t)*digits) ? strtoul(digits, NULL, 10) : 0;
+        if (length && length < left && pt_starts_with(path + length, marks[i][1]) &&
+            !memchr(path, '\n', length))
+            return true;
+    }
+    return false;
+}
+
+static bool has_path_with_length(const struct pt_file_search *search, const char *chunk,
+                                 uint64_t chunk_offset, size_t size)
+{
+    pt_each(hit, &search->hits) {
+        uint64_t at = hit->offset - chunk_offset;
+        if (hit->offset >= chunk_offset && at < size &&
+            follows_its_length(chunk, chunk + at, size - at))
+            return true;
+    }
+    return false;
+}
+
 /* Archives, PDF and R's ASCII serialization look like text, and hold lengths or offsets. */
 static bool has_data_magic(const char *head)
 {
@@ -302,7 +333,8 @@ bool pt_is_text(const struct pt_file_search *search, const char *path, bool *is_
         if (!done && pt_starts_with(chunk, "#!"))
             break;
         is_data = !is_named_text &&
-                  (has_data_controls(chunk) || (!done && is_known_data(search, chunk, size)));
+                  (has_data_controls(chunk) || has_path_with_length(search, chunk, done, size) ||
+                   (!done && is_known_data(search, chunk, size)));
         if (!find_php_string(search, chunk, done, &is_data, err))
             return false;
         done += size;

@@ -64,6 +64,17 @@ setup() {
     [[ $output == *"already relocated"* ]]
 }
 
+@test "a binary that one move could only name is named by the next, and by a pack" {
+    printf '\0%s/lib\0' "$PWD/a" >a/built.bin
+    mv a b
+    ptunpack -q relocate b
+    mv b c
+    run -0 ptunpack -q relocate c
+    [[ $output == *"cannot be rewritten"*built.bin ]]
+    run -0 ptpack -q c -o again.tar.zst
+    [[ $output == *"stays in 1 binary"*built.bin* ]]
+}
+
 @test "a user's image with an env in it travels, and ours is left out with a warning" {
     need mksquashfs
     mkdir -p add image/{data,opt/env}

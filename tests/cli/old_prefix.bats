@@ -81,6 +81,12 @@ put("late.pb", field * 5000 + last)
 put("stream.pb", (b"?" + field) * 2 + bytes([len(last)]) + last)
 put("line.pb", b'"' + bytes([len(b) + 3]) + b"X=" + b + b"\n")
 put("php", b'%s\na:1:{i:0;s:%d:"file://%s";}' % (b, len(b) + 7, b))
+put("netstring", b"%d:%s," % (len(b), b))
+put("redis", b"$%d\r\n%s\r\n" % (len(b), b))
+put("svn", b"V %d\n%s\nEND\n" % (len(b), b))
+put("slashes", "//".join(p.rsplit("/", 1)))
+put("dots", "/./".join(p.rsplit("/", 1)))
+put("cache", gzip.compress(b * 9))
 put("row.db", b"\0\3Q\x1d" + p.encode() + b"lib/x.so\0")
 put("two.pickle", pickle.dumps([p, "/data/" + "x" * 44]))
 put("two.msgpack", b"\x92\xd9" + bytes([len(p.encode())]) + p.encode() + b"\xa8/usr/lib")
@@ -127,6 +133,16 @@ for name, text in ("a.egg", f"P = '{p}/lib'\n" * 9), ("clean.whl", p + "2/lib\n"
 END
     run -0 ptpack "$OLD" -o env.tar.zst
     [[ $output == *"stays in 1 binary"*": share/a.egg"*"may stay in 1 "*": share/large.zip"* ]]
+}
+
+@test "a prefix that is spelled from the home folder is named" {
+    write "$OLD" "$OLD" <<'END'
+put("tilde.cfg", "lib = ~/env/lib")
+put("variable.sh", 'exec "${HOME}"/env/bin/python')
+put("unrelated", "~/env2/lib /usr/bin/env /env/lib")
+END
+    HOME=${OLD%/env} run -0 ptpack "$OLD" -o env.tar.zst
+    [[ $output == *"stays in 2 text files"*": share/tilde.cfg, share/variable.sh"* ]]
 }
 
 @test "hooks and scripts move whatever control characters they hold" {

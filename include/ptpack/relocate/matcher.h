@@ -18,7 +18,8 @@ struct pt_old_prefix {
     size_t size;
     /* What replaces it, when joined by the new prefix: "" and then "" or "/PLACE". */
     pt_strings parts;
-    bool is_top_level; /* as /env is, which occurs inside other paths by chance */
+    bool is_top_level;  /* as /env is, which occurs inside other paths by chance */
+    bool is_below_home; /* it counts only after ~ or $HOME */
     enum pt_prefix_use use;
 };
 
@@ -59,6 +60,9 @@ void pt_matcher_add(struct pt_arena *arena, struct pt_matcher *matcher, const ch
                     const char *place);
 /* Where a root lay before an earlier pack. Another env may be there now, so it is only named. */
 void pt_matcher_add_former(struct pt_arena *arena, struct pt_matcher *matcher, const char *text);
+/* Has ~/env and $HOME/env named, for the roots that lie below `home`. Add them last. */
+void pt_matcher_add_below_home(struct pt_arena *arena, struct pt_matcher *matcher,
+                               const pt_roots *roots, const char *home);
 /* The prefix that a tree moves to. It is known only so as not to be taken for an old one. */
 void pt_matcher_add_new(struct pt_arena *arena, struct pt_matcher *matcher, const char *text);
 void pt_matcher_add_roots(struct pt_arena *arena, struct pt_matcher *matcher,
