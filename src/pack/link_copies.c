@@ -35,7 +35,9 @@ enum {
     "\n\n"                                                                                         \
     "_ptpack_enter_venv()\n"
 
-static bool add_venv_entry(struct pt_env *env, const struct pt_file *python, struct pt_error *err)
+/* Sets the options with which the launcher must start Python. */
+static bool add_venv_entry(struct pt_env *env, const struct pt_file *python, const char **options,
+                           struct pt_error *err)
 {
     struct pt_arena *arena = env->arena;
     const char *glob = pt_path_join(arena, python->root->place, "lib*/py*/encodings/__init__.py");
@@ -49,6 +51,11 @@ static bool add_venv_entry(struct pt_env *env, const struct pt_file *python, str
                 "encodings/__init__.py; use --zip-symlinks");
         return true;
     }
+    /* From 3.15 on, Python has a copy of the module built in. */
+    const char *stdlib =
+        pt_path_name(pt_path_parent(arena, pt_path_parent(arena, module->entry.path)));
+    if (pt_version_compare(stdlib + strcspn(stdlib, "0123456789"), "3.15") >= 0)
+        *options = " -X frozen_modules=off";
     char *text = pt_alloc(arena, (size_t)module->entry.size + 1);
     pt_auto(fd) int fd = pt_file_open(module, err);
     if (fd < 0)
@@ -97,6 +104,7 @@ static bool is_needless(const struct pt_env *env, const struct pt_file *link)
 struct copying {
     struct pt_env *env;
     struct pt_env before; /* in which links are followed */
+    const char *python_options;
     pt_strings kept;
     pt_strings renamed; /* links whose script is started under its own name */
 };
@@ -131,7 +139,8 @@ static const char *launch_command(struct copying *copying, const char *path,
     const char *twin =
         pt_path_join(arena, pt_path_parent(arena, target->entry.path), pt_path_name(path));
     if (is_base_python(copying->env, target) && pt_path_below(path, "bin"))
-        return pt_format(arena, "_PTPACK_PYTHON=%s exec %s", pt_shell_quote(arena, path), program);
+        return pt_format(arena, "_PTPACK_PYTHON=%s exec %s%s", pt_shell_quote(arena, path), program,
+                         copying->python_options);
     if (pt_equal(twin, target->entry.path) ||
         (target->elf_on_disk && pt_is_python(target->entry.path)))
         return pt_format(arena, "exec %s", program);
@@ -203,12 +212,13 @@ bool pt_copy_links(struct pt_env *env, struct pt_error *err)
 {
     struct pt_arena *arena = env->arena;
     const struct pt_file *python = env->python ? pt_env_find(env, env->python) : NULL;
+    struct copying copying = { env, *pt_env_new(arena, env->prefix), .python_options = "" };
     if (python && python->root && is_base_python(env, python) &&
-        needs_launcher(arena, "bin/python", python) && !add_venv_entry(env, python, err))
+        needs_launcher(arena, "bin/python", python) &&
+        !add_venv_entry(env, python, &copying.python_options, err))
         return false;
 
     pt_env_sort_files(env);
-    struct copying copying = { env, .before = *pt_env_new(arena, env->prefix) };
     pt_each(file, &env->files)
         pt_env_put(&copying.before, *file);
     pt_env_sort_files(&copying.before);
