@@ -14,12 +14,8 @@ static void assign_own(const struct pt_env *env, const pt_strings *variables,
                        struct pt_shell *shell)
 {
     pt_each(variable, variables) {
-        const char *rest = strchr(*variable, '=') + 1, *value = "";
-        for (const char *mark; (mark = strstr(rest, PT_PREFIX_MARK));
-             rest = mark + strlen(PT_PREFIX_MARK))
-            value = pt_format(env->arena, "%s%.*s%s", value, (int)(mark - rest), rest, env->prefix);
-        pt_shell_assign(shell, NULL, pt_variable_key(env->arena, *variable),
-                        pt_format(env->arena, "%s%s", value, rest));
+        const char *value = pt_fill_in_prefix(env->arena, strchr(*variable, '=') + 1, env->prefix);
+        pt_shell_assign(shell, NULL, pt_variable_key(env->arena, *variable), value);
     }
 }
 
