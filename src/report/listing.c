@@ -14,15 +14,21 @@ struct group {
     const char *title;
     const char *name;
     bool cannot_be_waived;
+    bool is_outside; /* each of these findings has its own remedy, so none is left out */
     pt_finding_list findings;
 };
 
 typedef PT_VEC(struct group *) groups;
 
+static bool is_outside_env(const struct pt_finding *finding)
+{
+    return finding->file ? *finding->file == '/' : pt_equal(finding->rule, "network-access");
+}
+
 static const char *title_of(struct pt_arena *arena, const struct pt_finding *finding)
 {
     const struct pt_package *package = finding->package;
-    if (!package && finding->file && *finding->file == '/')
+    if (is_outside_env(finding))
         return "Outside the env";
     if (!package)
         return finding->file ? "Files that no package owns" : "The env as a whole";
@@ -35,6 +41,8 @@ static int compare_groups(const void *a, const void *b)
     const struct group *left = *(struct group *const *)a, *right = *(struct group *const *)b;
     if (left->cannot_be_waived != right->cannot_be_waived)
         return left->cannot_be_waived ? -1 : 1;
+    if (left->is_outside != right->is_outside)
+        return left->is_outside ? -1 : 1;
     return strcmp(left->title, right->title);
 }
 
@@ -48,6 +56,7 @@ static groups group_by_package(struct pt_arena *arena, const pt_finding_list *fi
         if (!group) {
             group = pt_new(arena, struct group);
             group->title = title;
+            group->is_outside = is_outside_env(*finding);
             group->name = (*finding)->package ? (*finding)->package->name : "(no package)";
             pt_table_put(arena, &by_title, title, group);
             pt_push(arena, &all, group);
@@ -166,7 +175,7 @@ void pt_list_findings(const struct pt_printer *printer, const pt_finding_list *f
     bool is_shortened = findings->count > listing->most_in_full;
     size_t shown = is_shortened ? PT_MIN(all.count, MOST_PACKAGES) : all.count;
     for (size_t i = 0; i < shown; i++)
-        list_group(printer, all.items[i], listing, is_shortened);
+        list_group(printer, all.items[i], listing, is_shortened && !all.items[i]->is_outside);
     if (shown < all.count)
         list_names(printer, &all, shown);
 }

@@ -303,8 +303,8 @@ pt_outside_folders pt_outside_data_of(const struct pt_traced_files *files,
     struct grouping grouping = { .files = files, .arena = arena, .home = pt_real_home(arena) };
     pt_each(trace, &traces->all)
         add_trace(&grouping, *trace);
-    while (join_siblings(&grouping))
-        continue;
+    for (bool joined = true; joined;)
+        joined = join_siblings(&grouping);
     join_nested(&grouping);
 
     pt_outside_folders folders = { 0 };

@@ -187,6 +187,20 @@ EOF
         | .message | contains("192.0.2.1:53")' <<<"$output"
 }
 
+@test "a long report leaves out none of the programs that a run started" {
+    small_env env
+    mkdir tools
+    local number
+    for number in {1..14}; do
+        cp env/bin/hello "tools/tool$number"
+    done
+    # shellcheck disable=SC2016
+    at_home ptpack trace ../env -o ../t.json -- sh -c 'hello; for tool in ../tools/*; do $tool; done'
+    run -0 ptpack check env --trace t.json
+    [[ $(grep -c 'is a program that the run started' <<<"$output") == 14 ]]
+    [[ $(grep -c 'pack with --add' <<<"$output") == 14 ]]
+}
+
 @test "a trace that does not fit gets a warning, and cannot waive" {
     small_env env
     small_env other
