@@ -251,11 +251,19 @@ static void warn_of_unused_patterns(const struct pt_relink *relink)
         bool matched = false;
         pt_each(library, &relink->vendored)
             matched |= pt_glob_match(pt_path_name(*glob), (*library)->name);
-        if (!matched)
-            pt_warn("--vendor=%s names no outside library that %s and that may travel (glibc, a "
-                    "GPU driver and what is --provided never do)",
-                    pt_shell_quote(relink->arena, *glob),
-                    strpbrk(*glob, "*?[") ? "the env links to" : "the loader finds here");
+        if (matched)
+            continue;
+        const char *option =
+            pt_format(relink->arena, "--vendor=%s", pt_shell_quote(relink->arena, *glob));
+        const char *rest = "that may travel (glibc, a GPU driver and what is --provided never do)";
+        if (strpbrk(*glob, "*?["))
+            pt_warn("%s names no outside library that the env links to and %s", option, rest);
+        else /* The user's code will ask for it in vain, so the verdict has to say so. */
+            pt_env_observe(
+                relink->env, "not-vendored", NULL,
+                pt_format(relink->arena,
+                          "%s names no outside library that the loader finds here and %s", option,
+                          rest));
     }
 }
 

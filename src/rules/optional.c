@@ -94,6 +94,9 @@ void pt_find_optional_parts(struct pt_rule_context *context)
     const pt_objects *objects = &context->needs->objects;
     struct pt_table standard_packages = { 0 };
     pt_each(object, objects) {
+        /* It is conda's package of Tcl too, which many need and which draws no window. */
+        if ((*object)->package && pt_equal((*object)->package->name, "tk"))
+            add_package(arena, &standard_packages, (*object)->package);
         pt_each(link, &(*object)->links) {
             if (!link->provider || link->provider->package == (*object)->package)
                 continue;

@@ -156,6 +156,7 @@ loads_on() {
     record python bin/python3.12 .
     OPEN=libbyname.so FLAGS=--vendor=../../sdk/libbyname.so loads_on 2.17
     cmp bin/python3.12 ../there/bin/python3.12
+    finds 1 'error not-vendored' --vendor=libtypo.so --strict
 }
 
 @test "a library in glibc-hwcaps alone is found only by newer loaders on such a CPU" {
@@ -220,4 +221,13 @@ loads_on() {
     finds 0 'warning unversioned-symbol' --target centos7
     record perl lib/perl5/re.so .
     finds 0 'note unversioned-symbol' --target centos7
+}
+
+@test "Tk's libX11 is a note in an env that has Tk only for Tcl" {
+    rm bin/python*
+    library ../link/libX11.so.6
+    library lib/libtk.so ../link/libX11.so.6
+    record tk lib/libtk.so .
+    run -0 ptpack check . --target el8 --strict
+    [[ $output == *libX11* ]]
 }
