@@ -81,15 +81,16 @@ bool pt_command_verify(const struct pt_args *args, struct pt_error *err)
     if (!tree || !pt_verify_tree(tree, &result, err))
         return false;
     print_notes(&result, args->trusted != NULL);
-    if (result.stale.count)
-        pt_note("conda's hashes are stale in %zu record%s, as after an older ptunpack's move; to "
+    /* Stale digits look like forged ones, and no signature covers either. */
+    if (args->trusted || !result.state.may_have_stale_claims) {
+        pt_each(stale, &result.stale)
+            pt_push(args->arena, &result.damage, *stale);
+    } else if (result.stale.count) {
+        pt_note("conda's hashes are stale in %zu record%s after an older ptunpack's move; to "
                 "repair them, run: ptunpack relocate %s",
                 result.stale.count, pt_plural(result.stale.count),
                 pt_shell_quote(args->arena, tree->path));
-    /* No signature covers such digits. */
-    if (args->trusted)
-        pt_each(stale, &result.stale)
-            pt_push(args->arena, &result.damage, *stale);
+    }
     if (result.damage.count)
         return fail_for_damage(tree, &result, err);
     if (result.state.unfinished.count) {

@@ -22,6 +22,7 @@ bool pt_state_parse(struct pt_arena *arena, const struct pt_buffer *text, struct
             return false;
     state->left = pt_json_get_texts(arena, json, "left");
     state->other_names = pt_json_get_texts(arena, json, "other_names");
+    state->may_have_stale_claims = !json_is_true(json_object_get(json, "claims"));
     state->touched = json_integer_value(json_object_get(json, "touched"));
     return true;
 }
@@ -43,6 +44,7 @@ void pt_state_format(const struct pt_state *state, struct pt_buffer *text)
     pt_json_set_texts(json, "left", &state->left);
     if (state->touched)
         json_object_set_new(json, "touched", json_integer(state->touched));
+    json_object_set_new(json, "claims", json_true());
     pt_json_append_line(text, json);
 }
 

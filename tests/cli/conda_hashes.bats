@@ -85,15 +85,17 @@ only_the_altered_file_is_untrue() {
     [[ $(jq -r .link.source c/conda-meta/tool-1-0.json) == "$PWD/c/pkgs/tool" ]]
 }
 
-@test "another hash in a record is a note that relocate repairs, and is refused under --trust" {
+@test "another hash in a record is refused, but after an older ptunpack's move relocate repairs it" {
     need openssl
     openssl genpkey -algorithm ed25519 -out key.pem
     openssl pkey -in key.pem -pubout -out public.pem
     ptpack -qf env --sign key.pem -o env.tar.zst
     ptunpack env.tar.zst a
     sed -i "s/$(sha256sum <a/bin/tool | cut -c-64)/$(printf '%064d' 1)/" a/conda-meta/tool-1-0.json
-    run -3 ptunpack verify a --trust public.pem
+    run -3 ptunpack verify a
     [[ $output == *"changed: conda-meta/tool-1-0.json"* ]]
+    echo "{\"prefix\": \"$PWD/a\"}" >a/.ptpack/state.json
+    run -3 ptunpack verify a --trust public.pem
     run -0 ptunpack verify a
     [[ $output == *"stale in 1 record"*"ptunpack relocate $PWD/a"* ]]
     ptunpack relocate a

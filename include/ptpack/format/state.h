@@ -12,7 +12,8 @@ struct pt_state {
     /* What moves left behind, and the placements that it may be in. "" stands for all files. */
     pt_strings left;
     PT_VEC(struct pt_placement) former;
-    int64_t touched; /* the time that --touch gave the files, or 0 */
+    bool may_have_stale_claims; /* a ptunpack that knows no claim fields wrote the file */
+    int64_t touched;            /* the time that --touch gave the files, or 0 */
 };
 
 /* To and from the file's text. bundle/tree.h reads and writes the file. */
