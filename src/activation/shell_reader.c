@@ -109,6 +109,9 @@ static enum answer decide_presence(const struct pt_shell *shell, const char *pat
     bool is_here = access(path, F_OK) == 0;
     if (pt_equal(path, "/") || (shell->env && pt_env_place_of(shell->env, path)))
         return answer_of(is_here);
+    /* A preload that only the cluster has is judged there, and does no harm where it is absent. */
+    if (pt_equal(shell->watched, "LD_PRELOAD"))
+        return ANSWER_UNKNOWN;
     return is_here ? ANSWER_YES_HERE : ANSWER_NO_HERE;
 }
 

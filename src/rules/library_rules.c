@@ -223,7 +223,8 @@ void pt_rule_off_path_library(struct pt_rule_context *context, const struct pt_o
     if (relies_on_laptop_shell(context, object, link)) {
         finding.severity = PT_SEVERITY_WARNING;
         finding.detail =
-            "Only the LD_LIBRARY_PATH of the laptop's shell finds it, and that does not travel.";
+            "Only the LD_LIBRARY_PATH of the laptop's shell finds it, and that does not travel. "
+            "To keep the folders of the cluster's modules too, set it in a hook, not with --env.";
         finding.remedy = pt_laptop_advice(
             context, pt_format(context->arena, "Have activation set it: pack with --env %s",
                                library_path_option(context)));

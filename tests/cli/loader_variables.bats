@@ -142,6 +142,9 @@ imports() {
     ship
     problems 'error preload' there ptunpack check tree
     run ! imports
+    hook 'if [ -f /work/site/libtrack.so ]; then export LD_PRELOAD=/work/site/libtrack.so; fi'
+    ship
+    problems 'error preload' there ptunpack check tree
 }
 
 @test "a hook that was edited after unpacking is named if it steers the loader" {
