@@ -117,7 +117,9 @@ bool pt_activation_preloads(const struct pt_env *env, const pt_strings *variable
     if (!read_scripts(env, variables, "LD_PRELOAD", pt_shell_unset, &shell, err))
         return false;
     *preloads = (pt_strings){ 0 };
-    const char *value = shell.is_exported ? pt_table_get(&shell.variables, shell.watched) : "";
+    /* One that hangs on a condition may have been exported under it. */
+    bool may_be_exported = shell.is_exported || pt_table_get(&shell.doubtful, shell.watched);
+    const char *value = may_be_exported ? pt_table_get(&shell.variables, shell.watched) : "";
     char *rest;
     for (const char *entry = strtok_r(pt_strdup(env->arena, value), " :", &rest); entry;
          entry = strtok_r(NULL, " :", &rest)) {

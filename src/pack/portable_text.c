@@ -107,8 +107,8 @@ static void name_as_bound(const struct subject *subject)
     pt_strings_add(subject->arena, &subject->unportable->bound, subject->file->entry.path);
 }
 
-/* Returns whether there was any path. */
-static bool respell_for_shell(const struct subject *subject)
+/* Of the paths in the first `size` bytes; the rest are named. Returns whether there was any. */
+static bool respell_for_shell(const struct subject *subject, size_t size)
 {
     static const char *const tops[] = {
         [PT_UNQUOTED] = "\"" TOP "\"",        [PT_DOUBLE_QUOTED] = TOP, [PT_HERE_DOCUMENT] = TOP,
@@ -116,7 +116,6 @@ static bool respell_for_shell(const struct subject *subject)
     };
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     const enum pt_quoting *quoting = pt_shell_quoting(arena, subject->text);
-    size_t size = strlen(subject->text);
     bool has_any = false;
     pt_each(each, subject->respellings) {
         if (!is_plain_path(&each->record))
@@ -200,7 +199,7 @@ static void respell_shebang(const struct subject *subject)
         pt_push(arena, &interpreter.arguments, argument);
     first->packed = trampoline(subject, &interpreter);
     if (first->packed && is_shell(pt_path_name(interpreter.place)))
-        respell_for_shell(subject);
+        respell_for_shell(subject, strlen(subject->text));
 }
 
 static pt_strings words_of(struct pt_arena *arena, const char *line)
@@ -252,6 +251,35 @@ static bool may_start_programs(const struct subject *subject, const char *body)
            (pt_path_below(subject->file->entry.path, "bin") || strstr(body, "python"));
 }
 
+/* The end of the first line in which the script gives its own file to a command; else NULL. */
+static const char *line_passing_self_to(struct pt_arena *arena, const char *body,
+                                        const char *command)
+{
+    for (const char *start = body; *start; start += *start == '\n') {
+        const char *line = pt_memdup(arena, start, strcspn(start, "\n"));
+        start += strlen(line);
+        /* With these it wants its name or its folder, and not its text. */
+        if (strstr(line, "dirname") || strstr(line, "basename") || strstr(line, "readlink") ||
+            strstr(line, "realpath") || strstr(line, "echo ") || strstr(line, "exec -a"))
+            continue;
+        const char *arguments = strstr(line, command);
+        if (arguments && (strstr(arguments, " \"$0\"") || strstr(arguments, " $0")))
+            return start;
+    }
+    return NULL;
+}
+
+/* It finds a payload by the number of its line, so no line may be added. */
+static bool counts_own_lines(const char *body)
+{
+    static const char *const readers[] = { "tail ", "head ", "sed ", "awk " };
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    for (size_t i = 0; i < PT_COUNT(readers); i++)
+        if (line_passing_self_to(arena, body, readers[i]))
+            return true;
+    return false;
+}
+
 /* A script whose interpreter is the system's, or the first in PATH. */
 static void respell_script(const struct subject *subject)
 {
@@ -272,7 +300,13 @@ static void respell_script(const struct subject *subject)
     if (!interpreter.place)
         return;
     if (is_shell(pt_path_name(interpreter.place))) {
-        bool has_paths = respell_for_shell(subject);
+        if (counts_own_lines(body)) {
+            respell_for_shell(subject, 0);
+            return;
+        }
+        /* What follows `exec perl -x "$0"` is not for the shell. */
+        const char *end = line_passing_self_to(arena, body, "exec");
+        bool has_paths = respell_for_shell(subject, end ? (size_t)(end - text) : strlen(text));
         if (has_paths || may_start_programs(subject, body))
             replace(subject, head_size - 1, 1,
                     pt_format(arena, "\n" PT_FOR_THE_SHELL "%s%s\n", sourced_finding_top(subject),

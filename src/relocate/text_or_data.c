@@ -195,6 +195,9 @@ static bool take_cbor_item(struct parser *parser, uint64_t *missing)
         return false;
     if (type == BYTES || type == STRING)
         return type == BYTES ? take_counted(parser, number) : take_utf8(parser, number);
+    /* Each item takes a byte at least. */
+    if ((type == ARRAY || type == MAP) && number > parser->search->size)
+        return false;
     if (type == ARRAY || type == MAP)
         *missing += PT_MIN(number, HEAD_SIZE) * (type == MAP ? 2 : 1);
     *missing += type == TAG;
@@ -246,32 +249,44 @@ static bool find_php_string(const struct pt_file_search *search, const char *chu
     return true;
 }
 
-/* As in a netstring's 9:/the/path, and in the lines of Redis and Subversion. */
-static bool follows_its_length(const char *chunk, const char *path, size_t left)
+/* How a format writes a string: `before`, its length, `between`, the string, and `after`. */
+struct counted_form {
+    const char *before, *between, *after;
+};
+
+static bool follows_its_length(const char *chunk, const char *path, size_t left,
+                               const struct counted_form *form)
 {
-    static const char *const marks[][2] = { { ":", "," }, { "\r\n", "\r\n" }, { "\n", "\n" } };
-    for (size_t i = 0; i < PT_COUNT(marks); i++) {
-        size_t mark_size = strlen(marks[i][0]);
-        if ((size_t)(path - chunk) <= mark_size || !pt_starts_with(path - mark_size, marks[i][0]))
-            continue;
-        const char *digits = path - mark_size;
-        while (digits > chunk && isdigit((uint8_t)digits[-1]))
-            digits--;
-        size_t length = isdigit((uint8_t)*digits) ? strtoul(digits, NULL, 10) : 0;
-        if (length && length < left && pt_starts_with(path + length, marks[i][1]) &&
-            !memchr(path, '\n', length))
-            return true;
-    }
-    return false;
+    size_t between = strlen(form->between), before = strlen(form->before);
+    if ((size_t)(path - chunk) <= between || !pt_starts_with(path - between, form->between))
+        return false;
+    const char *digits = path - between;
+    while (digits > chunk && isdigit((uint8_t)digits[-1]))
+        digits--;
+    if (!isdigit((uint8_t)*digits) || (size_t)(digits - chunk) < before ||
+        !pt_starts_with(digits - before, form->before))
+        return false;
+    size_t length = strtoul(digits, NULL, 10);
+    return length && length < left && pt_starts_with(path + length, form->after) &&
+           !memchr(path, '\n', length);
 }
 
 static bool has_path_with_length(const struct pt_file_search *search, const char *chunk,
                                  uint64_t chunk_offset, size_t size)
 {
+    static const struct counted_form redis = { "$", "\r\n", "\r\n" };
+    static const struct counted_form subversion = { "V ", "\n", "\n" };
+    static const struct counted_form netstring = { "", ":", "," };
     pt_each(hit, &search->hits) {
         uint64_t at = hit->offset - chunk_offset;
-        if (hit->offset >= chunk_offset && at < size &&
-            follows_its_length(chunk, chunk + at, size - at))
+        if (hit->offset < chunk_offset || at >= size)
+            continue;
+        if (follows_its_length(chunk, chunk + at, size - at, &redis) ||
+            follows_its_length(chunk, chunk + at, size - at, &subversion))
+            return true;
+        /* Among numbered rows, some number is bound to equal its path's length by chance. */
+        if (hit == search->hits.items &&
+            follows_its_length(chunk, chunk + at, size - at, &netstring))
             return true;
     }
     return false;
@@ -290,6 +305,9 @@ static bool has_data_magic(const char *head)
 
 static bool is_known_data(const struct pt_file_search *search, const char *head, size_t size)
 {
+    /* UTF-8's byte order mark would start a huge map in CBOR. */
+    if (pt_starts_with(head, "\xef\xbb\xbf"))
+        return false;
     const uint8_t *start = (const uint8_t *)head;
     const struct parser parser = { search, start, start, start + size,
                                    .unread = search->size - size };

@@ -153,3 +153,18 @@ add_scripts() {
     mkdir new && bsdtar -xf env.zip -C new
     [[ $(new/bin/first -c 'echo "${0##*/}"') == first && $(new/bin/second) == second ]]
 }
+
+@test "what follows a script's shell part is left as it is, and named if it holds a path" {
+    small_env env
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\ntail -n +4 "$0"\nexit\npayload\n' >env/bin/extract
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\nexec cat "$0"\nprint "%s/lib"\n' "$PWD/env" >env/bin/mixed
+    chmod +x env/bin/*
+    run -0 ptpack -q env -o env.tar
+    [[ $output == *"only after bin/conda-unpack"*bin/mixed* ]]
+    mkdir opened
+    tar -xf env.tar -C opened
+    [[ $(opened/bin/extract) == payload ]]
+    [[ $(opened/bin/mixed | tail -n 1) == "print \"$PWD/env/lib\"" ]]
+}

@@ -209,3 +209,15 @@ END
     ptunpack -q again.tar.zst new
     yes "$PWD/new" | head -n 101000 | cmp - new/share/list
 }
+
+@test "numbered rows and a large CSV with a byte order mark are text, and move" {
+    write "$OLD" "$OLD" <<'END'
+put("shards.txt", "".join(f"{p}/part-{i}\n" for i in range(300)))
+put("numbered.txt", "".join(f"{i}:{p}/a,cat\n{i}\n{p}/b\n" for i in range(300)))
+put("excel.csv", "".join(f"{i},{p}/img_{i}.png,cat\n" for i in range(8000)).encode("utf-8-sig"))
+END
+    run -0 ptpack -q "$OLD" -o env.tar.zst
+    [[ $output != *"old path"* ]]
+    ptunpack -q env.tar.zst new
+    run -1 grep -rF "$OLD" new/share
+}
