@@ -14,10 +14,6 @@
 #include "ptpack/util/path.h"
 #include "source.h"
 
-enum {
-    CANNOT_EXECUTE = 126
-}; /* a shell's status */
-
 /* An earlier trace, or a file such as mktemp makes. */
 static bool is_replaceable(const char *path)
 {
@@ -80,7 +76,7 @@ static bool run_traced(const struct pt_args *args, const struct pt_env *env,
     pt_push(arena, &words, NULL);
     const struct pt_tracer_options options = { .argv = words.items,
                                                .launchers = 1,
-                                               .skips_helpers = true };
+                                               .env = env->prefix };
     return pt_not_interrupted(err) && pt_tracer_run(arena, &options, run, err);
 }
 
@@ -112,7 +108,7 @@ bool pt_command_trace(const struct pt_args *args, struct pt_error *err)
     if (!path || !run_traced(args, env, &run, err))
         return false;
     /* The shell has said why, and an earlier trace is worth more than an empty one. */
-    if (!run.has_started || (!run.trace.programs.count && run.trace.status == CANNOT_EXECUTE))
+    if (!run.has_started)
         pt_exit_as(run.wait_status);
 
     run.trace.env = env->prefix;

@@ -102,12 +102,13 @@ static const struct sock_filter filter_start[] = {
     IF_EQUAL(SYS_io_uring_setup, 0, 1),
     RETURN(SECCOMP_RET_ERRNO | ENOSYS),
 
-    /* Only a file's mapping as code. */
-    IF_EQUAL(SYS_mmap, 0, 6),
-    LOAD(args[2]),
-    IF_ANY_BIT(PROT_EXEC, 0, 3),
+    /* Only a file's mapping as code, or by the loader: libicudata has no code. */
+    IF_EQUAL(SYS_mmap, 0, 7),
     LOAD(args[3]),
-    IF_ANY_BIT(MAP_ANONYMOUS, 1, 0),
+    IF_ANY_BIT(MAP_ANONYMOUS, 4, 0),
+    IF_ANY_BIT(MAP_DENYWRITE, 2, 0),
+    LOAD(args[2]),
+    IF_ANY_BIT(PROT_EXEC, 0, 1),
     RETURN(SECCOMP_RET_TRACE),
     RETURN(SECCOMP_RET_ALLOW),
 
@@ -251,16 +252,40 @@ void pt_call_end(struct pt_notes *notes, struct pt_tracee *tracee, const pt_call
     }
 }
 
+/* The first piece of what a call sends. False for a call that does not. */
+static bool find_sent(const struct pt_tracee *tracee, const pt_call_info *info, uint64_t *address,
+                      size_t *size)
+{
+    uint64_t number = info->entry.nr;
+    *address = info->entry.args[1];
+    *size = info->entry.args[2];
+    if (number == SYS_sendto || number == SYS_write)
+        return true;
+    struct msghdr message;
+    struct iovec piece;
+    if (number == SYS_sendmsg && pt_tracee_read(tracee, *address, &message, sizeof message))
+        *address = (uintptr_t)message.msg_iov;
+    else if (number != SYS_writev)
+        return false;
+    if (!pt_tracee_read(tracee, *address, &piece, sizeof piece))
+        return false;
+    *address = (uintptr_t)piece.iov_base;
+    *size = piece.iov_len;
+    return true;
+}
+
 void pt_call_await_request(struct pt_notes *notes, struct pt_tracee *tracee,
                            const pt_call_info *info)
 {
-    struct pt_name_service *service = &tracee->name_service;
-    uint64_t number = info->entry.nr;
-    bool sends = number == SYS_sendto || number == SYS_write;
-    service->calls_left--;
-    if ((int)info->entry.args[0] != service->fd || (!sends && number != SYS_close))
+    struct pt_awaited_request *request = &tracee->request;
+    request->calls_left--;
+    if ((int)info->entry.args[0] != request->fd)
         return;
-    service->calls_left = 0;
+    uint64_t address;
+    size_t size;
+    bool sends = find_sent(tracee, info, &address, &size);
+    if (sends || info->entry.nr == SYS_close)
+        request->calls_left = 0;
     if (sends)
-        pt_saw_name_request(notes, tracee, info->entry.args[1], info->entry.args[2]);
+        pt_saw_request(notes, tracee, address, size);
 }

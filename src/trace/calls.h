@@ -16,7 +16,7 @@ bool pt_calls_know_arch(uint32_t arch);
 /* For a stop by the filter. Sets tracee->pending.call if the result is wanted. */
 void pt_call_begin(struct pt_notes *notes, struct pt_tracee *tracee, const pt_call_info *info);
 void pt_call_end(struct pt_notes *notes, struct pt_tracee *tracee, const pt_call_info *info);
-/* For the start of any call while tracee->name_service.calls_left. */
+/* For the start of any call while tracee->request.calls_left. */
 void pt_call_await_request(struct pt_notes *notes, struct pt_tracee *tracee,
                            const pt_call_info *info);
 /* Whether it starts a program. */

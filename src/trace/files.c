@@ -109,7 +109,7 @@ static bool was_searched_for(struct pt_arena *arena, const struct pt_tracee *tra
 
 void pt_saw_code_mapping(struct pt_notes *notes, const struct pt_tracee *tracee, int fd)
 {
-    struct pt_arena *arena = notes->arena, *scratch = notes->scratch;
+    struct pt_arena *scratch = notes->scratch;
     const char *real = pt_tracee_fd_path(scratch, tracee, fd);
     if (!real || pt_equal(real, "/dev/zero"))
         return;
@@ -117,10 +117,7 @@ void pt_saw_code_mapping(struct pt_notes *notes, const struct pt_tracee *tracee,
     const char *path = is_last ? tracee->last_open.path : real;
     const char *program = pt_tracee_program(scratch, tracee);
     bool by_name = is_last && was_searched_for(scratch, tracee);
-    if (pt_notes_first(notes, by_name ? "library by name" : "library", path, program))
-        pt_push(arena, &notes->run->trace.libraries,
-                (struct pt_traced_library){ pt_strdup(arena, path), pt_strdup(arena, real),
-                                            pt_strdup(arena, program), by_name });
+    pt_note_library(notes, &(struct pt_traced_library){ path, real, program, by_name });
 }
 
 void pt_saw_new_folder(struct pt_notes *notes, const struct pt_tracee *tracee)
@@ -139,10 +136,11 @@ void pt_saw_new_name(struct pt_notes *notes, const struct pt_tracee *tracee)
     /* Whatever is read under the new name had to be there under the old one. */
     if (*call->path && !is_own_to_process(call->path)) {
         const char *old = in_real_folder(arena, call->path);
-        if (pt_is_folder(real))
-            pt_note_listed(notes, old, old);
-        else
-            pt_note_read(notes, old, old);
+        if (pt_is_folder(real)) {
+            pt_note_moved_folder(notes, old, real);
+            return;
+        }
+        pt_note_read(notes, old, old);
     }
     pt_note_written(notes, real, true);
 }

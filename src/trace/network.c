@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <ifaddrs.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/un.h>
@@ -12,7 +13,7 @@
 enum {
     DNS_PORT = 53,
     REQUEST_LIMIT = 1024,
-    CALLS_BEFORE_REQUEST = 32,
+    CALLS_BEFORE_REQUEST = 64,
     /* From glibc's nscd-client.h. The name follows a header of three numbers. */
     NSCD_VERSION = 2,
     NSCD_GETHOSTBYNAME = 4,
@@ -138,13 +139,17 @@ static bool is_proxy(struct pt_arena *arena, const struct pt_tracee *tracee,
     return false;
 }
 
+static const char *to_text(struct pt_arena *arena, const struct endpoint *endpoint)
+{
+    return strchr(endpoint->host, ':') ? pt_format(arena, "[%s]:%u", endpoint->host, endpoint->port)
+                                       : pt_format(arena, "%s:%u", endpoint->host, endpoint->port);
+}
+
 static void note_endpoint(struct pt_notes *notes, const struct pt_tracee *tracee,
                           const struct endpoint *endpoint)
 {
     struct pt_arena *arena = notes->scratch;
-    const char *address = strchr(endpoint->host, ':')
-                              ? pt_format(arena, "[%s]:%u", endpoint->host, endpoint->port)
-                              : pt_format(arena, "%s:%u", endpoint->host, endpoint->port);
+    const char *address = to_text(arena, endpoint);
     /* A stream of datagrams is judged once. */
     if (!pt_notes_first(notes, "endpoint", address,
                         pt_format(arena, "%d %u", tracee->id, tracee->programs)))
@@ -166,6 +171,14 @@ static bool read_address(const struct pt_tracee *tracee, uint64_t address, size_
     return address && pt_tracee_read(tracee, address, copy, PT_MIN(size, sizeof copy->bytes - 1));
 }
 
+static void await_request(struct pt_tracee *tracee, int fd, const char *peer, bool is_name_service)
+{
+    tracee->request = (struct pt_awaited_request){ .is_name_service = is_name_service,
+                                                   .fd = fd,
+                                                   .calls_left = CALLS_BEFORE_REQUEST };
+    snprintf(tracee->request.peer, sizeof tracee->request.peer, "%s", peer);
+}
+
 void pt_saw_connect(struct pt_notes *notes, struct pt_tracee *tracee, int fd, uint64_t address,
                     size_t size)
 {
@@ -174,13 +187,16 @@ void pt_saw_connect(struct pt_notes *notes, struct pt_tracee *tracee, int fd, ui
     if (!read_address(tracee, address, size, &peer))
         return;
     /* getaddrinfo() connects to port 0 to sort addresses, and sends nothing. */
-    if (to_endpoint(&peer.any, &endpoint) && endpoint.port)
+    if (to_endpoint(&peer.any, &endpoint) && endpoint.port) {
         note_endpoint(notes, tracee, &endpoint);
+        /* A proxy may be set in the program, or in a file of settings. */
+        if (endpoint.port != DNS_PORT && is_own_address(endpoint.host))
+            await_request(tracee, fd, to_text(notes->scratch, &endpoint), false);
+    }
     /* nscd is asked for users too, and both for localhost, so the request decides. */
     for (size_t i = 0; i < PT_COUNT(name_services) && peer.any.sa_family == AF_UNIX; i++)
         if (pt_equal(peer.local.sun_path, name_services[i]))
-            tracee->name_service =
-                (struct pt_name_service){ name_services[i], fd, CALLS_BEFORE_REQUEST };
+            await_request(tracee, fd, name_services[i], true);
 }
 
 void pt_saw_datagram(struct pt_notes *notes, const struct pt_tracee *tracee, uint64_t address,
@@ -204,15 +220,27 @@ static const char *requested_host(struct pt_arena *arena, const char *request)
     return pt_json_get_text(arena, json_object_get(call, "parameters"), "name");
 }
 
-void pt_saw_name_request(struct pt_notes *notes, const struct pt_tracee *tracee, uint64_t address,
-                         size_t size)
+/* Only a proxy is asked for a tunnel, or for a whole URL. NATS greets with CONNECT and JSON. */
+static bool is_for_proxy(const char *request)
+{
+    size_t method = strspn(request, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    return (pt_starts_with(request, "CONNECT ") && !pt_starts_with(request, "CONNECT {")) ||
+           (method > 0 && pt_starts_with(request + method, " http://"));
+}
+
+void pt_saw_request(struct pt_notes *notes, const struct pt_tracee *tracee, uint64_t address,
+                    size_t size)
 {
     struct pt_arena *arena = notes->scratch;
     char request[REQUEST_LIMIT + 1] = { 0 };
     if (!pt_tracee_read(tracee, address, request, PT_MIN(size, REQUEST_LIMIT)))
         return;
-    const char *host = requested_host(arena, request);
-    if (host && !is_known_here(arena, host))
-        pt_note_contact(notes, PT_CONTACT_LOOKUP, tracee->name_service.socket,
-                        pt_tracee_program(arena, tracee));
+    const char *peer = tracee->request.peer;
+    if (tracee->request.is_name_service) {
+        const char *host = requested_host(arena, request);
+        if (host && !is_known_here(arena, host))
+            pt_note_contact(notes, PT_CONTACT_LOOKUP, peer, pt_tracee_program(arena, tracee));
+    } else if (is_for_proxy(request)) {
+        pt_note_contact(notes, PT_CONTACT_PROXY, peer, pt_tracee_program(arena, tracee));
+    }
 }

@@ -9,6 +9,6 @@ void pt_saw_connect(struct pt_notes *notes, struct pt_tracee *tracee, int fd, ui
                     size_t size);
 void pt_saw_datagram(struct pt_notes *notes, const struct pt_tracee *tracee, uint64_t address,
                      size_t size);
-/* The first bytes that the tracee sends to tracee->name_service. */
-void pt_saw_name_request(struct pt_notes *notes, const struct pt_tracee *tracee, uint64_t address,
-                         size_t size);
+/* The first bytes that the tracee sends to tracee->request.peer. */
+void pt_saw_request(struct pt_notes *notes, const struct pt_tracee *tracee, uint64_t address,
+                    size_t size);

@@ -24,9 +24,10 @@ struct pt_last_open {
     bool follows_loader_cache;
 };
 
-/* A connection to a name service, whose request is still to come. */
-struct pt_name_service {
-    const char *socket;
+/* A connection within this machine, whose first request tells whether it leads beyond. */
+struct pt_awaited_request {
+    char peer[64];        /* as a contact's address */
+    bool is_name_service; /* or else it may be a proxy */
     int fd;
     unsigned calls_left; /* until then, each call is looked at */
 };
@@ -38,7 +39,7 @@ struct pt_tracee {
     char started_as[PATH_MAX]; /* the path that its program was started by, or "" */
     struct pt_pending_call pending;
     struct pt_last_open last_open;
-    struct pt_name_service name_service;
+    struct pt_awaited_request request;
 };
 
 /* Each sets errno when it fails. */

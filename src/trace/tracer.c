@@ -18,6 +18,7 @@
 enum {
     STOPS_PER_ROUND = 64, /* then our own signals get their turn */
     GRACE_SECONDS = 2,    /* for processes that outlive the command */
+    CANNOT_EXECUTE = 126, /* a shell's status */
     CALL_STOP = SIGTRAP | 0x80,
 };
 
@@ -27,10 +28,12 @@ static const int passed_on[] = { SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGUSR1,
 struct tracer {
     const struct pt_tracer_options *options;
     struct pt_notes notes;
+    struct pt_notes helper_notes;
     struct pt_first_process first;
     PT_VEC(struct pt_tracee *) tracees; /* one whose id is 0 is free */
     sigset_t awaited;
-    pid_t senders[NSIG]; /* who last sent each signal to the first process */
+    int passing;          /* the signal that we are about to pass on, or 0 */
+    bool is_shared[NSIG]; /* the first process got the one that we have yet to pass on */
     size_t stops;
     double ended_at; /* when the first process did, or 0 */
     bool is_first_stopped;
@@ -64,11 +67,16 @@ static bool is_noted(const struct tracer *tracer, const struct pt_tracee *tracee
     return tracee->programs > tracer->options->launchers && !tracee->is_helper;
 }
 
+static struct pt_notes *notes_of(struct tracer *tracer, const struct pt_tracee *tracee)
+{
+    return tracee->is_helper ? &tracer->helper_notes : &tracer->notes;
+}
+
 static void inherit(const struct tracer *tracer, struct pt_tracee *tracee,
                     const struct pt_tracee *maker)
 {
     tracee->programs = maker ? maker->programs : tracer->options->launchers + 1;
-    tracee->is_helper = maker && tracer->options->skips_helpers && !is_noted(tracer, maker);
+    tracee->is_helper = maker && tracer->options->env && !is_noted(tracer, maker);
     if (maker)
         memcpy(tracee->started_as, maker->started_as, sizeof tracee->started_as);
 }
@@ -113,14 +121,15 @@ static void on_exec(struct tracer *tracer, struct pt_tracee *tracee)
     memcpy(tracee->started_as, tracee->pending.path, sizeof tracee->started_as);
     tracee->programs++;
     pt_call_info info;
-    if (get_call(tracer, tracee, &info) && is_noted(tracer, tracee)) {
-        tracer->notes.run->has_started = true;
-        pt_saw_exec(&tracer->notes, tracee);
+    if (get_call(tracer, tracee, &info) && (is_noted(tracer, tracee) || tracee->is_helper)) {
+        struct pt_notes *notes = notes_of(tracer, tracee);
+        notes->run->has_started = true;
+        pt_saw_exec(notes, tracee);
         if (!pt_calls_know_arch(info.arch))
-            pt_note_unseen(&tracer->notes, pt_tracee_program(tracer->notes.scratch, tracee));
+            pt_note_unseen(notes, pt_tracee_program(notes->scratch, tracee));
     }
     tracee->pending.call = NULL;
-    tracee->name_service.calls_left = 0;
+    tracee->request.calls_left = 0;
 }
 
 static void on_call(struct tracer *tracer, struct pt_tracee *tracee)
@@ -128,29 +137,58 @@ static void on_call(struct tracer *tracer, struct pt_tracee *tracee)
     pt_call_info info;
     if (!get_call(tracer, tracee, &info))
         return;
+    struct pt_notes *notes = notes_of(tracer, tracee);
+    bool is_last_launcher = tracee->programs == tracer->options->launchers && !tracee->is_helper;
     if (info.op == PTRACE_SYSCALL_INFO_SECCOMP) {
-        bool is_last_launcher =
-            tracee->programs == tracer->options->launchers && !tracee->is_helper;
-        if (is_noted(tracer, tracee) || (is_last_launcher && pt_call_is_exec(&info)))
-            pt_call_begin(&tracer->notes, tracee, &info);
-    } else if (info.op == PTRACE_SYSCALL_INFO_ENTRY && tracee->name_service.calls_left) {
-        pt_call_await_request(&tracer->notes, tracee, &info);
+        if (is_noted(tracer, tracee) || tracee->is_helper ||
+            (is_last_launcher && pt_call_is_exec(&info)))
+            pt_call_begin(notes, tracee, &info);
+    } else if (info.op == PTRACE_SYSCALL_INFO_ENTRY && tracee->request.calls_left) {
+        pt_call_await_request(notes, tracee, &info);
     } else if (info.op == PTRACE_SYSCALL_INFO_EXIT && tracee->pending.call) {
-        pt_call_end(&tracer->notes, tracee, &info);
+        pt_call_end(notes, tracee, &info);
         tracee->pending.call = NULL;
         /* A shell runs a script without a first line itself, and so becomes the command. */
-        if (!is_noted(tracer, tracee) && info.exit.rval == -ENOEXEC) {
+        if (is_last_launcher && info.exit.rval == -ENOEXEC) {
             tracee->programs++;
             tracer->notes.run->has_started = true;
         }
     }
 }
 
+static bool is_stop_signal(int number)
+{
+    return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU || number == SIGSTOP;
+}
+
+/* Whoever signals a whole job reaches its processes one after the other. */
+static void let_sender_finish(void)
+{
+    nanosleep(&(struct timespec){ .tv_nsec = 20L * 1000 * 1000 }, NULL);
+}
+
+static bool has_reached_us(const struct tracer *tracer, int number)
+{
+    if (tracer->passing == number)
+        return true;
+    if (sigismember(&tracer->awaited, number) != 1)
+        return false;
+    let_sender_finish();
+    sigset_t pending;
+    return sigpending(&pending) == 0 && sigismember(&pending, number) == 1;
+}
+
 static void on_delivery(struct tracer *tracer, const struct pt_tracee *tracee, int number)
 {
     siginfo_t info;
-    if (tracee->id == tracer->first.pid && ptrace(PTRACE_GETSIGINFO, tracee->id, 0L, &info) == 0)
-        tracer->senders[number] = info.si_pid;
+    if (tracee->id != tracer->first.pid || ptrace(PTRACE_GETSIGINFO, tracee->id, 0L, &info) < 0 ||
+        (info.si_code != SI_USER && info.si_code != SI_QUEUE) || info.si_pid == getpid())
+        return;
+    tracer->is_shared[number] = has_reached_us(tracer, number);
+    /* Whoever stops the command alone will wake it alone. A handler of Ctrl-Z may stop it itself.
+     */
+    if (is_stop_signal(number) && !tracer->is_shared[number] && info.si_pid != tracee->id)
+        tracer->should_stop = false;
 }
 
 /* A ptrace() here fails only if the tracee was killed meanwhile, which wait() then tells. */
@@ -175,7 +213,7 @@ static void on_stop(struct tracer *tracer, struct pt_tracee *tracee, int status)
     } else if (event != PTRACE_EVENT_STOP) {
         on_new_tracee(tracer, tracee);
     }
-    bool wants_more = tracee->pending.call || tracee->name_service.calls_left;
+    bool wants_more = tracee->pending.call || tracee->request.calls_left;
     ptrace(wants_more ? PTRACE_SYSCALL : PTRACE_CONT, tracee->id, 0L, delivered);
 }
 
@@ -183,7 +221,7 @@ static void on_status(struct tracer *tracer, pid_t id, int status)
 {
     if (++tracer->stops % STOPS_PER_ROUND == 0) {
         pt_arena_drop(&tracer->notes.scratch);
-        tracer->notes.scratch = pt_arena_new();
+        tracer->notes.scratch = tracer->helper_notes.scratch = pt_arena_new();
     }
     struct pt_tracee *tracee = find_tracee(tracer, id);
     if (WIFSTOPPED(status)) {
@@ -200,6 +238,7 @@ static void on_status(struct tracer *tracer, pid_t id, int status)
     if (id == tracer->first.pid && !tracer->ended_at) {
         tracer->notes.run->wait_status = status;
         tracer->ended_at = pt_seconds();
+        tracer->should_stop = false;
     }
 }
 
@@ -233,11 +272,12 @@ static void pass_on(struct tracer *tracer, const siginfo_t *info)
     bool is_hangup_for_us_alone = number == SIGHUP && getsid(0) == getpid();
     if (info->si_code == SI_KERNEL && number != SIGALRM && !is_hangup_for_us_alone)
         return;
-    nanosleep(&(struct timespec){ .tv_nsec = 20L * 1000 * 1000 }, NULL);
+    let_sender_finish();
+    tracer->passing = number;
     answer_stops(tracer);
-    if (!tracer->ended_at && (!info->si_pid || tracer->senders[number] != info->si_pid))
+    tracer->passing = 0;
+    if (!tracer->ended_at && !tracer->is_shared[number])
         kill(tracer->first.pid, number);
-    tracer->senders[number] = 0;
     /* The last tracee may just have been reaped. */
     kill(getpid(), SIGCHLD);
 }
@@ -247,11 +287,12 @@ static void on_own_signal(struct tracer *tracer, const siginfo_t *info)
     int number = info->si_signo;
     if (number == SIGCHLD)
         return;
-    if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU)
+    if (is_stop_signal(number))
         tracer->should_stop = true;
     if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT)
         tracer->should_end = tracer->notes.run->trace.cut_short = true;
     pass_on(tracer, info);
+    tracer->is_shared[number] = false;
 }
 
 /* The shell sees only us, so we stop when the command does, and wake it when we are woken. */
@@ -334,6 +375,9 @@ bool pt_tracer_run(struct pt_arena *arena, const struct pt_tracer_options *optio
                    .notes_missing = options->notes_missing },
         .first.channel = -1,
     };
+    struct pt_traced_run helpers = { 0 };
+    tracer.helper_notes =
+        (struct pt_notes){ .arena = arena, .scratch = tracer.notes.scratch, .run = &helpers };
     struct sigaction on_child;
     sigset_t blocked_before;
     choose_signals(&tracer.awaited);
@@ -343,12 +387,16 @@ bool pt_tracer_run(struct pt_arena *arena, const struct pt_tracer_options *optio
     sigprocmask(SIG_SETMASK, &blocked_before, NULL);
     sigaction(SIGCHLD, &on_child, NULL);
 
-    pt_notes_finish(&tracer.notes);
-    pt_arena_drop(&tracer.notes.scratch);
-    pt_fd_drop(&tracer.first.channel);
     int status = run->wait_status;
     run->trace.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     run->trace.cut_short |= WIFSIGNALED(status);
+    if (!run->trace.programs.count && run->trace.status == CANNOT_EXECUTE)
+        run->has_started = false;
+    if (options->env)
+        pt_notes_add_helpers(&tracer.notes, &helpers.trace, options->env);
+    pt_notes_finish(&tracer.notes);
+    pt_arena_drop(&tracer.notes.scratch);
+    pt_fd_drop(&tracer.first.channel);
     return ok;
 }
 

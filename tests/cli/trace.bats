@@ -226,3 +226,47 @@ END
     [[ $output == *'seccomp filters are forbidden'*seccomp=unconfined* ]]
     [[ ! -e ran && ! -e env.trace.json ]]
 }
+
+@test "a library without code counts as loaded" {
+    cc "$FIXTURES/loader/opener.c" -o env/bin/opener -ldl
+    cc -shared -nostdlib -Wl,-z,separate-code -xc -o libdata.so - <<<'const int table[] = { 1 };'
+    [[ $(readelf -lW libdata.so) != *' R E '* ]]
+    ptpack trace -q env -- opener ./libdata.so
+    [[ $(ours libraries) == libdata.so ]]
+}
+
+@test "the env's programs and libraries that a hook runs are noted, after the command" {
+    mkdir -p env/etc/conda/activate.d env/lib
+    cc "$FIXTURES/loader/opener.c" -o env/bin/opener -ldl
+    cc -shared -fPIC -DNAME='"f"' "$FIXTURES/loader/define.c" -o env/lib/libhook.so
+    echo 'opener "$CONDA_PREFIX/lib/libhook.so" | cat' >env/etc/conda/activate.d/hook.sh
+    ptpack trace -q env -- /bin/true
+    holds '[.programs[].path] == ["/bin/true", "\($here)/env/bin/opener"]'
+    [[ $(ours libraries) == env/lib/libhook.so ]]
+    rm env.trace.json
+    run -126 ptpack trace env -- env/share/hello.txt
+    [[ ! -e env.trace.json ]]
+}
+
+@test "what is read in a renamed folder is the run's own only if it was before" {
+    mkdir data other
+    touch data/input other/input
+    ptpack trace -q env -- sh -ec 'echo >data/own; mv data renamed; cat renamed/input renamed/own
+        mkdir draft; mv other draft; mv draft final; cat final/other/input'
+    [[ $(ours read) == 'final/other/input renamed/input' ]]
+}
+
+@test "a signal to the command alone, or a Ctrl-Z that it handled, has no later effect" {
+    run -0 timeout -s KILL 20 "${PYTHON[@]}" "$FIXTURES/trace/signals.py" ptpack trace -q env --
+    [[ $output == 'SIGUSR1 SIGUSR1 SIGUSR1 SIGTSTP SIGUSR2 0' ]]
+}
+
+@test "a proxy on loopback is known by its first request, of which nothing is kept" {
+    need ip unshare
+    run -0 contacts '
+create_connection(("127.0.0.1", 8000)).send(b"GET /?from=http://a.invalid HTTP/1.1")
+create_connection(("127.0.0.1", 3128)).send(b"CONNECT secret.invalid:443 HTTP/1.1")
+create_connection(("127.0.0.2", 3128)).sendmsg([b"GET http://secret.invalid/", b" HTTP/1.1"])'
+    [[ $output == 'proxy 127.0.0.1:3128, proxy 127.0.0.2:3128' ]]
+    run ! grep secret env.trace.json
+}

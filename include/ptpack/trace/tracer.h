@@ -11,8 +11,12 @@ struct pt_tracer_options {
      * or bubblewrap. What they do is not noted.
      */
     unsigned launchers;
-    bool skips_helpers; /* nor is what their forks start; not for a launcher that forks the command
-                         */
+    /*
+     * If set, a launcher's forks are helpers that activate this env. Only their programs and
+     * libraries that may travel with it are noted, after the command's. Not for a launcher that
+     * forks the command.
+     */
+    const char *env;
     bool notes_missing; /* costs more, as stat() and its kin are then watched too */
 };
 
