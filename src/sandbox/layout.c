@@ -53,16 +53,28 @@ static bool is_vital(struct pt_arena *arena, const char *path)
            pt_equal(path, pt_real_path(arena, "/bin/bash"));
 }
 
+static bool is_shared_python(const struct pt_root *root)
+{
+    return root->kind == PT_ROOT_BASE_PYTHON && !root->old_prefixes.count;
+}
+
+static bool is_hidden_whole(struct pt_arena *arena, const struct pt_root *root)
+{
+    return !is_shared_python(root) && root->kind != PT_ROOT_GLIBC && !is_vital(arena, root->source);
+}
+
 static void choose_hidden(struct pt_layout *layout)
 {
-    hide(layout, "/opt");
-    hide(layout, "/usr/local");
-    pt_each(each, layout->options.roots) {
-        const struct pt_root *root = *each;
-        if (root->kind == PT_ROOT_BASE_PYTHON && !root->old_prefixes.count)
-            hide_system_python(layout, root->source);
-        else if (root->kind != PT_ROOT_GLIBC && !is_vital(layout->arena, root->source))
-            hide(layout, root->source);
+    /* Those in /etc hold the package managers' settings. */
+    static const char *const always[] = { "/opt",      "/usr/local", "/etc/conda",
+                                          "/etc/pixi", "/etc/uv",    "/etc/xdg/pip" };
+    for (size_t i = 0; i < PT_COUNT(always); i++)
+        hide(layout, always[i]);
+    pt_each(root, layout->options.roots) {
+        if (is_shared_python(*root))
+            hide_system_python(layout, (*root)->source);
+        else if (is_hidden_whole(layout->arena, *root))
+            hide(layout, (*root)->source);
     }
 }
 
@@ -83,6 +95,10 @@ static void show_system(struct pt_layout *layout)
     add(layout, PT_MOUNT_DEV, "/dev", NULL);
     /* Numerical libraries read the CPU's layout there. */
     pt_mounts_add_system(&layout->mounts, "/sys", "/sys");
+    if (pt_is_folder("/sys/class/net")) {
+        add(layout, PT_MOUNT_EMPTY, "/sys/class/net", NULL);
+        pt_mounts_add_system(&layout->mounts, "/sys/class/net/lo", "/sys/class/net/lo");
+    }
     pt_strings devices = pt_list_folder(arena, AT_FDCWD, "/dev");
     pt_each(name, &devices) {
         const char *path = pt_path_join(arena, "/dev", *name);
@@ -117,6 +133,9 @@ static bool add_own_files(struct pt_layout *layout, struct pt_error *err)
     unsigned user = getuid(), group = getgid();
     const char *passwd =
         pt_format(arena, PT_SANDBOX_USER ":x:%u:%u::" PT_SANDBOX_HOME ":/bin/sh\n", user, group);
+    if (pt_equal(layout->options.system->root, "/") && pt_is_file("/etc/pip.conf") &&
+        !add_etc_file(layout, "pip.conf", "", err))
+        return false;
     return add_own_folder(layout, TOP, err) && add_own_folder(layout, PT_SANDBOX_HOME, err) &&
            add_own_folder(layout, "/tmp", err) && add_own_folder(layout, "/var/tmp", err) &&
            add_etc_file(layout, "passwd", passwd, err) &&
@@ -164,10 +183,22 @@ static bool bring_shell(struct pt_layout *layout, struct pt_error *err)
     return true;
 }
 
+static bool lies_in(const struct pt_layout *layout, const char *path, const struct pt_root *root)
+{
+    return pt_equal(path, root->source) ||
+           (pt_path_below(path, root->source) && is_hidden_whole(layout->arena, root));
+}
+
 /* At its path, and wherever `~/...` and a relative path that lead to it on the laptop lead here. */
 static void show_input(struct pt_layout *layout, const char *path, const char *real)
 {
     struct pt_arena *arena = layout->arena;
+    const char *inside = pt_path_below(path, layout->folder);
+    if (inside && *inside)
+        add(layout, PT_MOUNT_INPUT, pt_path_join(arena, layout->work, inside), real);
+    pt_each(root, layout->options.roots)
+        if (lies_in(layout, path, *root))
+            return;
     add(layout, PT_MOUNT_INPUT, path, real);
     const char *homes[] = { layout->home, layout->home ? pt_real_path(arena, layout->home) : NULL };
     for (size_t i = 0; i < PT_COUNT(homes); i++) {
@@ -175,11 +206,8 @@ static void show_input(struct pt_layout *layout, const char *path, const char *r
         if (rest)
             add(layout, PT_MOUNT_INPUT, pt_path_join(arena, PT_SANDBOX_HOME, rest), real);
     }
-    const char *inside = pt_path_below(path, layout->folder);
     const char *above = pt_path_parent(arena, layout->folder);
-    if (inside)
-        add(layout, PT_MOUNT_WORK, pt_path_join(arena, layout->work, inside), real);
-    else if (pt_path_below(path, above))
+    if (!inside && pt_path_below(path, above))
         add(layout, PT_MOUNT_INPUT, pt_path_join(arena, ABOVE_WORK, pt_path_below(path, above)),
             real);
 }
@@ -191,8 +219,10 @@ static bool check_input(const struct pt_layout *layout, const char *path, const 
         return pt_fail_errno(err, "--bind %s", path);
     if (pt_equal(real, "/") || pt_path_below(path, TOP))
         return pt_fail(err, PT_USAGE, "--bind %s would cover the sandbox's own folders", path);
+    /* The current folder is shown even if it lies in a root. */
     pt_each(root, layout->options.roots)
-        if (pt_equal((*root)->source, real) && !pt_equal(real, layout->folder))
+        if (lies_in(layout, real, *root) &&
+            !(pt_path_below(real, layout->folder) && lies_in(layout, layout->folder, *root)))
             return pt_fail(err, PT_USAGE,
                            "--bind %s: it travels in the bundle, so the cluster will not have it "
                            "at that path",

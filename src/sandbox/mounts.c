@@ -39,11 +39,11 @@ void pt_mounts_add_system(struct pt_mounts *mounts, const char *place, const cha
         pt_push(mounts->arena, &mounts->list, (struct pt_mount){ PT_MOUNT_SYSTEM, place, source });
 }
 
-static void split(struct pt_mounts *mounts, struct pt_mount *folder)
+static void split(struct pt_mounts *mounts, struct pt_mount *folder, enum pt_mount_kind kind)
 {
     struct pt_arena *arena = mounts->arena;
     const struct pt_mount whole = *folder;
-    *folder = (struct pt_mount){ PT_MOUNT_FOLDER, whole.place, NULL };
+    *folder = (struct pt_mount){ kind, whole.place, NULL };
     pt_strings names = pt_list_folder(arena, AT_FDCWD, whole.source);
     pt_each(name, &names)
         pt_mounts_add_system(mounts, pt_path_join(arena, whole.place, *name),
@@ -70,7 +70,10 @@ void pt_mounts_add(struct pt_mounts *mounts, struct pt_mount mount)
         struct pt_mount *holder = holder_of(mounts, mount.place);
         const char *rest = holder ? pt_path_below(mount.place, holder->place) : "";
         if (holder && !*rest) {
+            bool is_ours = holder->kind == PT_MOUNT_OWN || holder->kind == PT_MOUNT_MEMORY;
             *holder = mount;
+            if (is_ours && mount.kind == PT_MOUNT_INPUT)
+                split(mounts, holder, PT_MOUNT_MEMORY);
             return;
         }
         if (holder && holder->kind == PT_MOUNT_SYMLINK) {
@@ -80,7 +83,7 @@ void pt_mounts_add(struct pt_mounts *mounts, struct pt_mount mount)
             pt_push(arena, &mounts->list, mount);
             return;
         } else if (holder->kind == PT_MOUNT_SYSTEM) {
-            split(mounts, holder);
+            split(mounts, holder, PT_MOUNT_FOLDER);
         } else {
             return;
         }
@@ -123,7 +126,7 @@ void pt_mounts_to_words(const struct pt_mounts *mounts, pt_strings *words)
         [PT_MOUNT_DEVICE] = "--dev-bind", [PT_MOUNT_SYMLINK] = "--symlink",
         [PT_MOUNT_FOLDER] = "--dir",      [PT_MOUNT_EMPTY] = "--tmpfs",
         [PT_MOUNT_BLOCKED] = "--ro-bind", [PT_MOUNT_PROC] = "--proc",
-        [PT_MOUNT_DEV] = "--dev",
+        [PT_MOUNT_DEV] = "--dev",         [PT_MOUNT_MEMORY] = "--tmpfs",
     };
     struct pt_arena *arena = mounts->arena;
     pt_each(mount, &mounts->list) {

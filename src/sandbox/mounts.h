@@ -11,6 +11,7 @@ enum pt_mount_kind {
     PT_MOUNT_DEVICE,
     PT_MOUNT_SYMLINK, /* `source` is its target */
     PT_MOUNT_FOLDER,  /* this and the rest have no source */
+    PT_MOUNT_MEMORY,  /* a writable folder */
     PT_MOUNT_EMPTY,   /* a read-only folder */
     PT_MOUNT_BLOCKED, /* a file that cannot be opened */
     PT_MOUNT_PROC,
@@ -31,7 +32,10 @@ struct pt_mounts {
 
 /* Shows a file, folder or symlink of a system, if it exists and is not hidden. */
 void pt_mounts_add_system(struct pt_mounts *mounts, const char *place, const char *source);
-/* It replaces one at the same place, and is left out where a user's folder has no room for it. */
+/*
+ * It replaces one at the same place, and is left out where a user's folder has no room for it. In
+ * place of a writable folder of ours, an input is shown entry by entry.
+ */
 void pt_mounts_add(struct pt_mounts *mounts, struct pt_mount mount);
 /* For last: covers what is hidden, and returns those paths of it that lie in the user's folders. */
 pt_strings pt_mounts_finish(struct pt_mounts *mounts);

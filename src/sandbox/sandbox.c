@@ -166,17 +166,20 @@ bool pt_sandbox_run(const struct pt_sandbox *sandbox, char *const *command, bool
 {
     const struct pt_layout *layout = &sandbox->layout;
     struct pt_arena *arena = layout->arena;
+    int announce_fd = pt_choose_announce_fd(err);
+    if (announce_fd < 0)
+        return false;
     /* As `ptunpack run` starts it. The command's words are arguments, never the script's text. */
     bool has_bash = pt_system_has_file(layout->options.system, "/bin/bash");
-    const char *script = pt_format(arena, "echo >&%d; exec %s \"$@\" %d>&-", PT_ANNOUNCE_FD,
-                                   has_bash ? "/bin/bash --posix" : "/bin/sh", PT_ANNOUNCE_FD);
+    const char *script = pt_format(arena, "echo >&%d; exec %s \"$@\" %d>&-", announce_fd,
+                                   has_bash ? "/bin/bash --posix" : "/bin/sh", announce_fd);
     struct job job = { sandbox, words_to_run(sandbox, script) };
     push_words(arena, &job.argv, "sh " PT_SANDBOX_PREFIX "/" PT_LAUNCH_PATH " " PT_SANDBOX_PREFIX);
     pt_push(arena, &job.argv, no_hooks ? "no-hooks" : "hooks");
     for (char *const *word = command; *word; word++)
         pt_push(arena, &job.argv, *word);
     pt_push(arena, &job.argv, NULL);
-    if (!pt_supervise(run_job, &job, wait_status, err))
+    if (!pt_supervise(run_job, &job, announce_fd, wait_status, err))
         return false;
     if (WIFEXITED(*wait_status) && WEXITSTATUS(*wait_status) != 0 && layout->blocked.count)
         pt_note("what travels in the bundle cannot be opened at its old place: %s",

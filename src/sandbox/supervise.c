@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -74,14 +76,42 @@ static bool wait_passing_on(pid_t child, pid_t command, const sigset_t *signals,
     return true;
 }
 
-static bool prepare_child(pid_t parent, int socket, const sigset_t *mask)
+int pt_choose_announce_fd(struct pt_error *err)
 {
+    /* dash takes only one digit. */
+    for (int fd = 9; fd > STDERR_FILENO; fd--) {
+        int flags = fcntl(fd, F_GETFD);
+        if (flags < 0 || flags & FD_CLOEXEC)
+            return fd;
+    }
+    pt_error_set(err, PT_FAILED, "try needs one of the descriptors 3 to 9, and all are open");
+    pt_error_set_hint(err, "Close one for it, as with 9>&-.");
+    return -1;
+}
+
+/* A folder's descriptor would lead to all of the laptop's files. */
+static void withhold_folders(void)
+{
+    struct pt_arena *arena = pt_arena_new();
+    pt_strings names = pt_list_folder(arena, AT_FDCWD, "/proc/self/fd");
+    pt_each(name, &names) {
+        int fd = (int)strtol(*name, NULL, 10);
+        struct stat status;
+        if (fd > STDERR_FILENO && fstat(fd, &status) == 0 && S_ISDIR(status.st_mode))
+            fcntl(fd, F_SETFD, FD_CLOEXEC);
+    }
+    pt_arena_drop(&arena);
+}
+
+static bool prepare_child(pid_t parent, int socket, int announce_fd, const sigset_t *mask)
+{
+    withhold_folders();
     return setsid() >= 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
-           dup2(socket, PT_ANNOUNCE_FD) >= 0 && fcntl(PT_ANNOUNCE_FD, F_SETFD, 0) == 0 &&
+           dup2(socket, announce_fd) >= 0 && fcntl(announce_fd, F_SETFD, 0) == 0 &&
            sigprocmask(SIG_SETMASK, mask, NULL) == 0;
 }
 
-bool pt_supervise(pt_supervised_fn *start, const void *context, int *wait_status,
+bool pt_supervise(pt_supervised_fn *start, const void *context, int announce_fd, int *wait_status,
                   struct pt_error *err)
 {
     int ends[2];
@@ -109,7 +139,7 @@ bool pt_supervise(pt_supervised_fn *start, const void *context, int *wait_status
     if (child < 0)
         return pt_fail_errno(err, "starting the sandbox");
     if (child == 0)
-        _exit(prepare_child(parent, theirs, &old_mask) ? start(context) : PT_FAILED);
+        _exit(prepare_child(parent, theirs, announce_fd, &old_mask) ? start(context) : PT_FAILED);
     pt_fd_drop(&theirs);
     pid_t command = await_command(ours);
     return wait_passing_on(child, command, &signals, wait_status, err) &&

@@ -166,3 +166,33 @@ sysroot() {
     [[ $output == *ModuleNotFoundError* && $output != *"in vain"* ]]
     nothing_is_left
 }
+
+@test "--bind is read-only below the current folder too, and refused within a root" {
+    mkdir data
+    run -0 try -q "$BUNDLE" --bind data --bind . -- sh -c 'touch data/new; touch new'
+    [[ ! -e data/new && -e new ]]
+    run -125 try "$BUNDLE" --bind env/share -- true
+    [[ $output == *"travels in the bundle"* ]]
+}
+
+@test "the job's home and /tmp stay writable when the laptop's are bound" {
+    echo input >../home/file
+    ln -s file ../home/link
+    run -0 try -q "$BUNDLE" --bind ../home -- sh -ec 'touch ~/new; cat ~/link; ! touch ~/file 2>/dev/null'
+    [[ $output == input && ! -e ../home/new ]]
+    cp "$BUNDLE" ../home
+    cd ../home
+    run -0 bwrap --dev-bind / / --bind . /tmp --chdir /tmp --setenv TMPDIR /tmp \
+        ptpack try -q env.tar.zst --bind /tmp -- sh -ec 'touch /tmp/new; cat /tmp/file'
+    [[ $output == input && ! -e new ]]
+}
+
+@test "the caller's descriptors reach the command, but for those of folders" {
+    try -q "$BUNDLE" -- sh -ec 'echo nine >&9; [ ! -e /proc/self/fd/7 ]' 9>log 7<..
+    [[ $(<log) == nine ]]
+}
+
+@test "the laptop's network interfaces and pip settings are not shown" {
+    run -0 try -q "$BUNDLE" -- sh -ec 'ls /sys/class/net; [ ! -s /etc/pip.conf ]'
+    [[ $output == lo ]]
+}
