@@ -40,13 +40,7 @@ bool pt_launcher_prepare(const struct pt_env *env, const char *folder, bool runs
     struct pt_arena *arena = env->arena;
     if (!write_scripts(env, folder, err))
         return false;
-    /* Many hooks need bash. With these options it reads no start-up file. */
-    bool has_bash = access("/bin/bash", X_OK) == 0;
-    pt_push(arena, words, has_bash ? "/bin/bash" : "/bin/sh");
-    if (has_bash) {
-        pt_push(arena, words, "--posix");
-        pt_push(arena, words, "--norc");
-    }
+    pt_push_launch_shell(arena, words, access("/bin/bash", X_OK) == 0);
     pt_push(arena, words, "-c");
     pt_push(
         arena, words,

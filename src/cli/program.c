@@ -13,9 +13,9 @@
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/pool.h"
+#include "ptpack/util/process.h"
 
 enum {
-    RUN_FAILED = 125, /* as env and timeout have it, clear of the command's own statuses */
     MAX_THREADS = 1024,
 };
 
@@ -41,7 +41,7 @@ static bool run_command(struct pt_invocation *invocation, struct pt_error *err)
         return pt_fail(err, PT_USAGE, "-j takes at least 1, or -1 for all CPUs");
     pt_set_threads((size_t)PT_MAX(threads, 0));
     if (invocation->command->runs_command)
-        pt_fatal_set_status(RUN_FAILED);
+        pt_fatal_set_status(PT_RUN_FAILED);
     catch_signal(SIGXFSZ);
     if (invocation->command->runs_command ||
         invocation->command->id & (PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE))
@@ -97,5 +97,5 @@ int pt_program_main(const struct pt_program *program, int argc, char **argv)
     fflush(stdout);
     if (*err.message)
         pt_log_error(&err);
-    return invocation.command->runs_command ? RUN_FAILED : (int)err.status;
+    return invocation.command->runs_command ? PT_RUN_FAILED : (int)err.status;
 }

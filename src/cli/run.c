@@ -83,11 +83,7 @@ static bool launch(const struct pt_args *args, const char *prefix, struct pt_err
 {
     struct pt_arena *arena = args->arena;
     pt_strings words = { 0 };
-    /* Many hooks need bash. With --posix it reads no start-up file. */
-    bool has_bash = access("/bin/bash", X_OK) == 0;
-    pt_push(arena, &words, has_bash ? "/bin/bash" : "/bin/sh");
-    if (has_bash)
-        pt_push(arena, &words, "--posix");
+    pt_push_launch_shell(arena, &words, access("/bin/bash", X_OK) == 0);
     pt_push(arena, &words, pt_path_join(arena, prefix, PT_LAUNCH_PATH));
     pt_push(arena, &words, prefix);
     pt_push(arena, &words, args->no_hooks ? "no-hooks" : "hooks");

@@ -5,6 +5,16 @@
 
 #include "ptpack/util/text.h"
 
+/* Many hooks need bash. With these options it reads no start-up file. */
+void pt_push_launch_shell(struct pt_arena *arena, pt_strings *words, bool has_bash)
+{
+    pt_push(arena, words, has_bash ? "/bin/bash" : "/bin/sh");
+    if (has_bash) {
+        pt_push(arena, words, "--posix");
+        pt_push(arena, words, "--norc");
+    }
+}
+
 const char *pt_module_name(struct pt_arena *arena, const char *env_name)
 {
     /* A leading dot would hide the module, and a dash would unload it. */

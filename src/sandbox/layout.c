@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "ptpack/trace/gpu_device.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/process.h"
@@ -102,8 +103,7 @@ static void show_system(struct pt_layout *layout)
     pt_strings devices = pt_list_folder(arena, AT_FDCWD, "/dev");
     pt_each(name, &devices) {
         const char *path = pt_path_join(arena, "/dev", *name);
-        if (pt_starts_with(*name, "nvidia") || pt_equal(*name, "kfd") || pt_equal(*name, "dri") ||
-            pt_equal(*name, "dxg"))
+        if (pt_is_gpu_driver_device(path))
             add(layout, PT_MOUNT_DEVICE, path, path);
     }
 }

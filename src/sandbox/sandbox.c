@@ -14,10 +14,6 @@
 #include "ptpack/util/process.h"
 #include "supervise.h"
 
-enum {
-    OWN_FAILURE = 125,
-};
-
 struct pt_sandbox {
     struct pt_layout layout;
     const char *bwrap;
@@ -135,7 +131,7 @@ static int run_untraced(const struct job *job, struct pt_error *err)
     execve(job->argv.items[0], (char *const *)job->argv.items, (char *const *)environment);
     pt_error_set_errno(err, "starting %s", job->argv.items[0]);
     pt_log_error(err);
-    return OWN_FAILURE;
+    return PT_RUN_FAILED;
 }
 
 static int run_job(const void *context)
@@ -152,10 +148,9 @@ static int run_job(const void *context)
     struct pt_traced_run run;
     if (!pt_tracer_run(layout->arena, &options, &run, &err)) {
         pt_log_error(&err);
-        return OWN_FAILURE;
+        return PT_RUN_FAILED;
     }
-    int status =
-        WIFEXITED(run.wait_status) ? WEXITSTATUS(run.wait_status) : 128 + WTERMSIG(run.wait_status);
+    int status = run.trace.status;
     if (status != 0 && status != 128 + SIGINT)
         pt_print_missed(layout, &run);
     return status;
@@ -170,11 +165,11 @@ bool pt_sandbox_run(const struct pt_sandbox *sandbox, char *const *command, bool
     if (announce_fd < 0)
         return false;
     /* As `ptunpack run` starts it. The command's words are arguments, never the script's text. */
-    bool has_bash = pt_system_has_file(layout->options.system, "/bin/bash");
-    const char *script = pt_format(arena, "echo >&%d; exec %s \"$@\" %d>&-", announce_fd,
-                                   has_bash ? "/bin/bash --posix" : "/bin/sh", announce_fd);
+    const char *script = pt_format(arena, "echo >&%d; exec \"$@\" %d>&-", announce_fd, announce_fd);
     struct job job = { sandbox, words_to_run(sandbox, script) };
-    push_words(arena, &job.argv, "sh " PT_SANDBOX_PREFIX "/" PT_LAUNCH_PATH " " PT_SANDBOX_PREFIX);
+    pt_push(arena, &job.argv, "sh");
+    pt_push_launch_shell(arena, &job.argv, pt_system_has_file(layout->options.system, "/bin/bash"));
+    push_words(arena, &job.argv, PT_SANDBOX_PREFIX "/" PT_LAUNCH_PATH " " PT_SANDBOX_PREFIX);
     pt_push(arena, &job.argv, no_hooks ? "no-hooks" : "hooks");
     for (char *const *word = command; *word; word++)
         pt_push(arena, &job.argv, *word);

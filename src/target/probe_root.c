@@ -19,12 +19,8 @@ struct pt_target *pt_probe_root(const struct pt_system *system, const char *fold
         .lenient_loader = pt_system_has_lenient_loader(system),
         .probed = !system->is_sysroot,
     };
-    if (needs) {
-        struct pt_questions questions = pt_needs_questions(arena, needs);
-        pt_probe_libraries(system, &questions.libraries, target);
-    } else {
-        pt_probe_libraries(system, NULL, target);
-    }
+    const pt_strings names = needs ? pt_needs_questions(arena, needs).libraries : (pt_strings){ 0 };
+    pt_probe_libraries(system, needs ? &names : NULL, target);
     if (system->is_sysroot)
         pt_push(arena, &target->assumptions,
                 "A sysroot holds glibc alone, so the target's other libraries and its programs are "

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ptpack/trace/gpu_device.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
@@ -43,13 +44,6 @@ static const char *in_real_folder(struct pt_arena *arena, const char *path)
     return pt_path_fold(arena, folder ? pt_path_join(arena, folder, pt_path_name(bare)) : bare);
 }
 
-/* NVIDIA's /dev/nvidiactl alone is opened merely to count the GPUs. */
-static bool is_gpu(const char *real)
-{
-    return pt_glob_match("/dev/nvidia[0-9]*", real) || pt_equal(real, "/dev/kfd") ||
-           pt_equal(real, "/dev/dxg");
-}
-
 static bool is_loader_cache(const char *path)
 {
     return pt_ends_with(path, "/ld.so.cache");
@@ -70,7 +64,7 @@ void pt_saw_open(struct pt_notes *notes, struct pt_tracee *tracee, int fd)
     snprintf(last->path, sizeof last->path, "%s", path);
     snprintf(last->real, sizeof last->real, "%s", real);
 
-    if (is_gpu(real))
+    if (pt_is_gpu_device(real))
         notes->run->trace.used_gpu = true;
     if (!S_ISREG(status.st_mode))
         return;

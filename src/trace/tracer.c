@@ -13,6 +13,7 @@
 #include "files.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
+#include "ptpack/util/process.h"
 #include "start.h"
 
 enum {
@@ -388,7 +389,7 @@ bool pt_tracer_run(struct pt_arena *arena, const struct pt_tracer_options *optio
     sigaction(SIGCHLD, &on_child, NULL);
 
     int status = run->wait_status;
-    run->trace.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    run->trace.status = pt_exit_code(status);
     run->trace.cut_short |= WIFSIGNALED(status);
     if (!run->trace.programs.count && run->trace.status == CANNOT_EXECUTE)
         run->has_started = false;
@@ -409,5 +410,5 @@ void pt_exit_as(int wait_status)
     prctl(PR_SET_DUMPABLE, 0);
     signal(WTERMSIG(wait_status), SIG_DFL);
     kill(getpid(), WTERMSIG(wait_status));
-    _exit(128 + WTERMSIG(wait_status));
+    _exit(pt_exit_code(wait_status));
 }

@@ -95,3 +95,8 @@ bool pt_run_tool(const char *const *argv, struct pt_error *err)
     struct pt_tool tool;
     return pt_tool_start(&tool, argv, err) && pt_tool_finish(&tool, err);
 }
+
+int pt_exit_code(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}

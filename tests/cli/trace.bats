@@ -212,6 +212,7 @@ already exists|env -o notes.txt -- touch ran
 no option --target|env --target el9 -- touch ran
 END
     run -127 ptpack trace env -- no-such-program
+    [[ $output == 'ptpack: no-such-program: not found' ]]
     run -126 ptpack trace env -- ./notes.txt
     [[ ! -e env.trace.json && $(<notes.txt) == precious ]]
     ptpack trace -qf env -o notes.txt -- true

@@ -6,6 +6,12 @@
 #include "ptpack/util/error.h"
 #include "ptpack/util/memory.h"
 
+/* Our status where we run the user's command: as env and timeout have it, clear of its own. */
+#define PT_RUN_FAILED 125
+
+/* The status that a shell gives for what wait() told. */
+int pt_exit_code(int wait_status);
+
 /* The program's path in $PATH, or NULL. */
 const char *pt_find_tool(struct pt_arena *arena, const char *name);
 

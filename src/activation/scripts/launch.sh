@@ -23,7 +23,10 @@ shift 2
 
 # By name alone, busybox would run its own applet in place of the env's program, and bash would
 # take a leading dash for an option.
-case $1 in */*) ;; *)
+_ptpack_exists=
+case $1 in
+*/*) [ ! -e "$1" ] || _ptpack_exists=yes ;;
+*)
     _ptpack_rest=$PATH:
     while [ -n "$_ptpack_rest" ]; do
         _ptpack_folder=${_ptpack_rest%%:*}
@@ -33,8 +36,14 @@ case $1 in */*) ;; *)
             shift
             exec "$_ptpack_program" "$@"
         fi
+        [ ! -f "$_ptpack_program" ] || _ptpack_exists=yes
     done
     ;;
 esac
+# The shell's own message would name a line of this script.
+if [ -z "$_ptpack_exists" ] && ! command -v -- "$1" >/dev/null 2>&1; then
+    printf '%s: %s: not found\n' "${_ptpack_caller:-ptunpack}" "$1" >&2
+    exit 127
+fi
 [ -z "${BASH_VERSION-}" ] || set -- -- "$@"
 exec "$@"
