@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "ptpack/env/personal.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -126,10 +127,17 @@ static pt_strings find_missed(const struct pt_layout *layout, const struct pt_tr
     return innermost;
 }
 
+static bool is_secret(const char *path)
+{
+    return pt_is_secret_file(path) || strstr(path, "/.ssh/") || pt_ends_with(path, "/.ssh");
+}
+
 void pt_print_missed(const struct pt_layout *layout, const struct pt_traced_run *run)
 {
     struct pt_arena *arena = layout->arena;
-    pt_strings paths = find_missed(layout, run);
+    pt_strings missed = find_missed(layout, run), paths = { 0 }, secrets = { 0 };
+    pt_each(path, &missed)
+        pt_push(arena, is_secret(*path) ? &secrets : &paths, *path);
     if (paths.count) {
         pt_warn("the command failed, and looked in vain for what this machine has:");
         /* The last lookups are the likeliest cause. */
@@ -141,6 +149,9 @@ void pt_print_missed(const struct pt_layout *layout, const struct pt_traced_run 
         pt_say("Pack a library with --vendor=NAME, and data or a program with --add and --env; "
                "`ptpack trace` works these out. Show what the cluster has with --bind.");
     }
+    if (secrets.count)
+        pt_note("the command looked for keys or tokens, which belong in no bundle: %s",
+                pt_name_some(arena, &secrets));
     pt_strings addresses = { 0 };
     pt_each(contact, &run->trace.contacts)
         pt_strings_add(arena, &addresses, contact->address);

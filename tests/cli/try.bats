@@ -196,3 +196,10 @@ sysroot() {
     run -0 try -q "$BUNDLE" -- sh -ec 'ls /sys/class/net; [ ! -s /etc/pip.conf ]'
     [[ $output == lo ]]
 }
+
+@test "a key that the command missed is not offered for packing" {
+    mkdir ../home/.ssh
+    touch ../home/.ssh/id_rsa
+    run -1 try "$BUNDLE" -- sh -c 'cat ~/.ssh/id_rsa'
+    [[ $output == *"belong in no bundle: $HERE/home/.ssh/id_rsa"* && $output != *--add* ]]
+}
