@@ -59,7 +59,9 @@ static bool read_side(const struct pt_args *args, const char *path,
                                 : read_bundle(args, side, &entries, err);
     if (!is_read)
         return false;
-    side->snapshot.env_path = side->manifest.roots.items[0]->source;
+    pt_each(root, &side->manifest.roots)
+        if ((*root)->kind == PT_ROOT_ENV)
+            side->snapshot.env_path = (*root)->source;
     side->snapshot.packages = side->manifest.packages;
     side->snapshot.verdict = pt_report_new(args->arena, &side->manifest, NULL)->verdict;
     pt_each(entry, &entries)

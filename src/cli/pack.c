@@ -132,7 +132,9 @@ static const char *next_command(const struct pt_args *args, const struct pt_sink
         words.destination = "DEST";
         words.relocate_step = pt_format(arena, " && %s", pt_shown_word(arena, script));
     }
-    return sink->format->unpack_command(arena, &words);
+    const char *command = sink->format->unpack_command(arena, &words);
+    // cppcheck-suppress returnDanglingLifetime ; the command lies in the arena
+    return command;
 }
 
 static void print_summary(const struct pt_args *args, const struct pt_sink_options *sink,

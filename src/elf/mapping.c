@@ -44,9 +44,10 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
         if (!holds(mapping, address))
             continue;
         mapping->has_failed = true;
-        if (mmap((void *)page_start(address), page_size, PROT_READ,
-                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED)
-            return;
+        const void *zeros = mmap((void *)page_start(address), page_size, PROT_READ,
+                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+        if (zeros != MAP_FAILED)
+            return; // cppcheck-suppress memleak ; the page goes with the mapping
     }
     signal(number, SIG_DFL);
     raise(number);

@@ -55,6 +55,7 @@ static const char *home_of(const char *user)
 {
     if (!*user && pt_variable_value("HOME"))
         return pt_variable_value("HOME");
+    // cppcheck-suppress [getpwnamCalled, getpwuidCalled] ; only the main thread expands paths
     const struct passwd *account = *user ? getpwnam(user) : getpwuid(getuid());
     return account ? account->pw_dir : NULL;
 }

@@ -140,7 +140,9 @@ static void read_environ(struct r_install *r, const char *path)
 static void read_profile(struct r_install *r, const char *path)
 {
     const char *text = pt_read_text(r->arena, AT_FDCWD, path);
-    for (const char *at = text; at && (at = strstr(at, ".libPaths("));) {
+    if (!text)
+        return;
+    for (const char *at = strstr(text, ".libPaths("); at; at = strstr(at, ".libPaths(")) {
         at += strlen(".libPaths(");
         for (unsigned depth = 1; *at && depth > 0; at++) {
             const char *end = *at == '"' || *at == '\'' ? strchr(at + 1, *at) : NULL;

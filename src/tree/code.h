@@ -11,8 +11,8 @@ struct pt_tree_code {
     const char *top;    /* the tree's real path */
     const char *prefix; /* the path by which its files know it; may be NULL */
     struct pt_file_set files;
-    struct pt_table packed; /* the bundle's objects, by path */
-    struct pt_table changed; /* the paths of added or replaced ELF files and scripts */
+    struct pt_table packed;             /* the bundle's objects, by path */
+    struct pt_table changed;            /* the paths of added or replaced ELF files and scripts */
     PT_VEC(struct pt_shebang) shebangs; /* of those scripts, where they lead out of the tree */
     struct pt_code_changes changes;
     bool differs; /* in an ELF file, or in a symlink or other file that a search could meet */

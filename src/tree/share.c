@@ -18,7 +18,7 @@ struct sharing {
 
 mode_t pt_shared_mode(mode_t mode)
 {
-    return mode | (mode & S_IRUSR ? S_IRGRP : 0) | (mode & S_IXUSR ? S_IXGRP : 0);
+    return mode | ((mode & S_IRUSR) ? S_IRGRP : 0) | ((mode & S_IXUSR) ? S_IXGRP : 0);
 }
 
 static bool share_path(int tree, const char *path, mode_t mode, struct pt_error *err)

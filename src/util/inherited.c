@@ -43,6 +43,7 @@ void pt_inherited_reset(void)
     for (int fd = 0; fd <= STDERR_FILENO; fd++) {
         /* open() takes the lowest free number. Unlike /dev/null, this swallows no bundle. */
         if (fcntl(fd, F_GETFD) < 0)
+            // cppcheck-suppress leakReturnValNotUsed ; it stays open to hold the number
             was_closed[fd] = open("/", O_PATH | O_CLOEXEC) == fd;
     }
 

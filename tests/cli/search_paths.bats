@@ -92,8 +92,8 @@ fake_patchelf() {
     make_mpi mpi/lib outside "$(runpath '$ORIGIN')"
     library env/lib/a/short.so tail.c env/lib/libmpi.so.12 "$(runpath "$ENV/lib")"
     library env/lib/a/long.so tail.c mpi/lib/libmpi.so.12 "$(runpath "$PWD/mpi/lib")"
-    readelf --string-dump=.dynstr env/lib/a/long.so >strings
-    run -1 grep -x lib < <(awk '{print $NF}' strings)
+    readelf --string-dump=.dynstr env/lib/a/long.so >dynstr.txt
+    run -1 grep -x lib < <(awk '{print $NF}' dynstr.txt)
     program env/bin/open open.c
     pack_to_node env --provided libmpi.so.12 --exclude 'lib/a/short.so'
     make_mpi node/module mapped "$(runpath '$ORIGIN')"
