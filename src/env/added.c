@@ -18,6 +18,17 @@ struct addition {
     struct pt_root *root;
 };
 
+/* The equals sign that starts PLACE, or NULL. Names may hold others: epoch=3.ckpt. */
+static const char *find_sign(struct pt_arena *arena, const char *argument)
+{
+    if (access(argument, F_OK) == 0)
+        return NULL;
+    for (size_t size = strlen(argument); size-- > 0;)
+        if (argument[size] == '=' && access(pt_memdup(arena, argument, size), F_OK) == 0)
+            return argument + size;
+    return strrchr(argument, '=');
+}
+
 static struct addition split_argument(struct pt_arena *arena, const char *argument)
 {
     /* Shells leave the tilde of --add=~/data alone. */
@@ -25,9 +36,8 @@ static struct addition split_argument(struct pt_arena *arena, const char *argume
     if (home && pt_starts_with(argument, "~/"))
         path = pt_path_join(arena, home, argument + strlen("~/"));
 
-    /* An equals sign in the name of a file that exists is part of that name. */
-    const char *sign = strrchr(path, '=');
-    if (sign && access(path, F_OK) < 0) {
+    const char *sign = find_sign(arena, path);
+    if (sign) {
         place = pt_path_fold(arena, sign + 1);
         path = pt_memdup(arena, path, (size_t)(sign - path));
     }

@@ -5,6 +5,7 @@
 
 #include "detect.h"
 #include "ptpack/env/content.h"
+#include "ptpack/env/personal.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
@@ -39,7 +40,7 @@ void pt_add_alias(struct pt_env *env, struct pt_root *root, const char *name)
 void pt_add_own_names(struct pt_env *env, struct pt_root *root)
 {
     pt_env_add_old_prefix(env, root, root->source);
-    const char *home = getenv("HOME"), *real = home ? pt_real_path(env->arena, home) : NULL;
+    const char *home = getenv("HOME"), *real = pt_real_home(env->arena);
     const char *below = real ? pt_path_below(root->source, real) : NULL;
     if (below)
         pt_add_alias(env, root, pt_path_join(env->arena, home, below));

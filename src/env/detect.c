@@ -21,6 +21,12 @@ static bool is_shared_in_home(struct pt_arena *arena, const char *path, const ch
            (pt_path_below(home, path) || pt_equal(path, pt_path_join(arena, home, ".local")));
 }
 
+const char *pt_real_home(struct pt_arena *arena)
+{
+    const char *home = getenv("HOME");
+    return home && *home == '/' ? pt_real_path(arena, home) : NULL;
+}
+
 bool pt_is_shared_folder(const char *path)
 {
     static const char *const shared[] = {
@@ -54,5 +60,5 @@ bool pt_is_shared_folder(const char *path)
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     const char *home = getenv("HOME");
     return pt_glob_match("/usr/lib/*-linux-gnu", path) || is_shared_in_home(arena, path, home) ||
-           (home && is_shared_in_home(arena, path, pt_real_path(arena, home)));
+           is_shared_in_home(arena, path, pt_real_home(arena));
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ptpack/env/content.h"
+#include "ptpack/env/personal.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
@@ -51,7 +52,8 @@ static void report(struct pt_env *env, const struct pt_file *link, const char *t
                                     real ? "does not travel" : "is missing here too");
     struct pt_observation *observation = pt_env_observe(env, "outside-link", link, message);
     observation->cause = real ? NULL : "dangling";
-    observation->subject = real;
+    if (real && !pt_is_personal_file(pt_real_home(arena), real))
+        observation->subject = real;
 }
 
 /* The target on the laptop of a link that still leaves the roots, else NULL. */

@@ -148,6 +148,7 @@ static const struct pt_field data_fields[] = {
     PLAIN(pt_outside_data, examples, PT_FIELD_TEXTS),
     PLAIN(pt_outside_data, size, PT_FIELD_NUMBER),
     KEYED("personal", pt_outside_data, is_personal, PT_FIELD_FLAG),
+    KEYED("added", pt_outside_data, is_added, PT_FIELD_FLAG),
     KEYED("whole", pt_outside_data, is_whole, PT_FIELD_FLAG),
     PLAIN(pt_outside_data, files, PT_FIELD_TEXTS),
     PLAIN(pt_outside_data, place, PT_FIELD_TEXT),

@@ -34,8 +34,8 @@ static bool allows(struct pt_arena *arena, const char *pattern, const struct pt_
 
 static const char *waiver_key(struct pt_arena *arena, const struct pt_waiver *waiver)
 {
-    return pt_format(arena, "%s\n%s\n%s", waiver->rule, waiver->version ? waiver->version : "",
-                     waiver->file ? waiver->file : "");
+    return pt_format(arena, "%d %s\n%s\n%s", waiver->if_unloaded, waiver->rule,
+                     waiver->version ? waiver->version : "", waiver->file ? waiver->file : "");
 }
 
 struct waiving {
@@ -45,24 +45,33 @@ struct waiving {
     pt_strings used;          /* patterns */
 };
 
+/* Whether the waiver is among the policy's, which it joins if it `is_granted` now. */
+static bool holds(struct waiving *waiving, struct pt_waiver waiver, bool is_granted)
+{
+    const char *key = waiver_key(waiving->arena, &waiver);
+    if (is_granted && !pt_table_get(&waiving->recorded, key)) {
+        pt_push(waiving->arena, &waiving->policy->waivers, waiver);
+        pt_table_put(waiving->arena, &waiving->recorded, key, key);
+    }
+    return pt_table_get(&waiving->recorded, key) != NULL;
+}
+
 static bool waive(struct waiving *waiving, const struct pt_finding *finding)
 {
     struct pt_arena *arena = waiving->arena;
-    const struct pt_waiver waiver = { finding->rule, finding->file, finding->version };
-    const char *key = waiver_key(arena, &waiver);
-    bool is_allowed =
-        waiving->policy->allow_unloaded && (finding->ways_out & PT_WAY_ALLOW_UNLOADED);
+    bool is_allowed = false;
     pt_each(pattern, &waiving->policy->allow) {
         if (!allows(arena, *pattern, finding))
             continue;
         pt_strings_add(arena, &waiving->used, *pattern);
         is_allowed = true;
     }
-    if (is_allowed && !pt_table_get(&waiving->recorded, key)) {
-        pt_push(arena, &waiving->policy->waivers, waiver);
-        pt_table_put(arena, &waiving->recorded, key, key);
-    }
-    return pt_table_get(&waiving->recorded, key) != NULL;
+    struct pt_waiver waiver = { finding->rule, finding->file, finding->version, false };
+    if (holds(waiving, waiver, is_allowed))
+        return true;
+    waiver.if_unloaded = true;
+    is_allowed = waiving->policy->allow_unloaded && (finding->ways_out & PT_WAY_ALLOW_UNLOADED);
+    return !finding->may_be_loaded && holds(waiving, waiver, is_allowed);
 }
 
 pt_strings pt_apply_policy(struct pt_arena *arena, struct pt_policy *policy, pt_findings *findings)
@@ -93,6 +102,8 @@ json_t *pt_policy_to_json(const struct pt_policy *policy)
         pt_json_set_text(json, "rule", waiver->rule);
         pt_json_set_text(json, "file", waiver->file);
         pt_json_set_text(json, "version", waiver->version);
+        if (waiver->if_unloaded)
+            json_object_set_new(json, "if_unloaded", json_true());
         json_array_append_new(waivers, json);
     }
     return json_pack("{so so}", "waivers", waivers, "provided", pt_json_texts(&policy->provided));
@@ -109,6 +120,7 @@ bool pt_policy_from_json(struct pt_arena *arena, const json_t *json, struct pt_p
             .rule = pt_json_get_text(arena, item, "rule"),
             .file = pt_json_get_text(arena, item, "file"),
             .version = pt_json_get_text(arena, item, "version"),
+            .if_unloaded = json_is_true(json_object_get(item, "if_unloaded")),
         };
         if (!waiver.rule)
             return pt_fail(err, PT_DAMAGED, "waiver %zu names no rule", i + 1);

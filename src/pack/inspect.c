@@ -35,7 +35,7 @@ static bool scan(struct pt_inspection *inspection, const struct pt_inspect_optio
     if (!inspection->relink || !pt_observe_activation(env, &manifest->variables, err) ||
         !pt_scan_needs(env, laptop, &manifest->policy, &manifest->needs, err))
         return false;
-    pt_scan_traced(env, relink.traces, &manifest->needs);
+    pt_scan_traced(env, relink.traces, &manifest->variables, &manifest->needs);
     manifest->needs.preloads = env->preloads;
     manifest->needs.library_path_appended = path.appended;
     manifest->needs.library_path_replaces = path.replaces;

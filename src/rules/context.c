@@ -47,6 +47,24 @@ bool pt_object_is_musl(const struct pt_object *object)
     return object->interpreter && pt_is_musl(object->interpreter);
 }
 
+struct pt_table pt_reached_from(struct pt_arena *arena, const pt_objects *starts)
+{
+    struct pt_table reached = { 0 };
+    PT_VEC(const struct pt_object *) pending = { 0 };
+    pt_each(start, starts)
+        pt_push(arena, &pending, *start);
+    while (pending.count) {
+        const struct pt_object *object = pending.items[--pending.count];
+        if (pt_table_get(&reached, object->path))
+            continue;
+        pt_table_put(arena, &reached, object->path, object);
+        pt_each(link, &object->links)
+            if (link->provider)
+                pt_push(arena, &pending, link->provider);
+    }
+    return reached;
+}
+
 unsigned long pt_object_hwcaps_level(const struct pt_object *object)
 {
     const char *const folder = "/glibc-hwcaps/x86-64-v";

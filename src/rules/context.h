@@ -46,6 +46,8 @@ bool pt_loader_is_strict(const struct pt_rule_context *context);
 /* It stops at a failed assertion when asked for a version of a library with no version tables. */
 bool pt_loader_needs_version_table(const struct pt_rule_context *context);
 
+/* By path: the files, and all that they link to. */
+struct pt_table pt_reached_from(struct pt_arena *arena, const pt_objects *starts);
 bool pt_object_is_musl(const struct pt_object *object);
 /* The x86-64 level of a glibc-hwcaps variant, which has a plain copy two folders up; else 0. */
 unsigned long pt_object_hwcaps_level(const struct pt_object *object);

@@ -45,25 +45,6 @@ static bool came_with_standard_module(const struct pt_object *object,
     return !object->package || pt_table_get(their_packages, object->package->name);
 }
 
-/* By path: the files, and all that they link to. */
-static struct pt_table reached_from(struct pt_arena *arena, const pt_objects *starts)
-{
-    struct pt_table reached = { 0 };
-    PT_VEC(const struct pt_object *) pending = { 0 };
-    pt_each(start, starts)
-        pt_push(arena, &pending, *start);
-    while (pending.count) {
-        const struct pt_object *object = pending.items[--pending.count];
-        if (pt_table_get(&reached, object->path))
-            continue;
-        pt_table_put(arena, &reached, object->path, object);
-        pt_each(link, &object->links)
-            if (link->provider)
-                pt_push(arena, &pending, link->provider);
-    }
-    return reached;
-}
-
 /* By path: the files that the parts lead to, and that nothing else does. */
 static struct pt_table serving_only(const struct pt_rule_context *context, const pt_objects *parts)
 {
@@ -78,8 +59,8 @@ static struct pt_table serving_only(const struct pt_rule_context *context, const
         if ((starts_load || object->is_built_here) && !pt_table_get(&is_part, object->path))
             pt_push(work, &others, object);
     }
-    const struct pt_table for_parts = reached_from(work, parts);
-    const struct pt_table for_others = reached_from(work, &others);
+    const struct pt_table for_parts = pt_reached_from(work, parts);
+    const struct pt_table for_others = pt_reached_from(work, &others);
     pt_each(object, &context->needs->objects) {
         const char *path = (*object)->path;
         if (pt_table_get(&for_parts, path) && !pt_table_get(&for_others, path))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ptpack/platform/caches.h"
+#include "ptpack/platform/programs.h"
 #include "ptpack/platform/queries.h"
 #include "ptpack/util/path.h"
 #include "rules.h"
@@ -36,10 +37,15 @@ static void explain_opened_by_path(const struct pt_rule_context *context,
         finding->severity = PT_SEVERITY_WARNING;
         finding->ways_out = 0;
         finding->message = "was loaded from the run's own folder, and is neither packed nor judged";
-        finding->remedy = pt_format(arena, "To have it judged, pack with --add %s", folder);
-        if (link->laptop_glibc && pt_loader_is_before(context, link->laptop_glibc))
-            finding->detail = pt_format(arena, "It needs glibc %s, and will not load on %s.",
-                                        link->laptop_glibc, context->loader);
+        finding->remedy = pt_format(arena, "To have it judged, pack with --add %s",
+                                    pt_shell_quote(arena, link->name));
+        if (link->laptop_glibc && pt_loader_is_before(context, link->laptop_glibc)) {
+            finding->severity = PT_SEVERITY_ERROR;
+            finding->message = pt_format(
+                arena, "was loaded from the run's own folder, and needs glibc %s, which %s lacks",
+                link->laptop_glibc, context->loader);
+            finding->remedy = "Build it for the target's glibc.";
+        }
         return;
     }
     if (pt_equal(finding->rule, "private-library"))
@@ -78,6 +84,8 @@ static const char *data_remedy(struct pt_arena *arena, const struct pt_outside_d
 {
     if (data->is_personal)
         return NULL;
+    if (data->is_added && !data->place)
+        return "Name its place to the code with --env KEY={prefix}/PLACE.";
     if (!data->place)
         return "Put what the run needs in a folder of its own, trace again, and --add that.";
     pt_strings options = { 0 };
@@ -94,7 +102,9 @@ static const char *data_remedy(struct pt_arena *arena, const struct pt_outside_d
     const pt_strings variables = pt_split(arena, cache->variables, ' ');
     pt_each(variable, &variables)
         pt_push(arena, &options, pt_format(arena, "--env %s", pt_shell_quote(arena, *variable)));
-    return pt_format(arena, "To bring it along, pack with %s", pt_join(arena, &options, " "));
+    return pt_format(arena, "To %s, pack with %s",
+                     data->is_added ? "have it found" : "bring it along",
+                     pt_join(arena, &options, " "));
 }
 
 void pt_rule_outside_data(struct pt_rule_context *context)
@@ -116,6 +126,14 @@ void pt_rule_outside_data(struct pt_rule_context *context)
                                 data->is_personal ? " Such files are best kept at home." : ""),
             .remedy = pt_laptop_advice(context, data_remedy(arena, data)),
         };
+        if (data->is_added) {
+            finding.message = "is a cache that travels, but no variable leads the run to it";
+            finding.detail = NULL;
+        } else if (!data->count) {
+            finding.message = pt_format(arena, "is a folder that the run listed (%s%s)",
+                                        data->is_whole ? "" : "at least ", size);
+            finding.detail = NULL;
+        }
         pt_add_finding(context, &finding);
     }
 }
@@ -166,6 +184,12 @@ static const struct program_package *package_of(const char *name)
     return NULL;
 }
 
+static bool is_of_system(const char *path)
+{
+    return pt_path_below(path, "/bin") || pt_path_below(path, "/usr/bin") ||
+           pt_path_below(path, "/sbin") || pt_path_below(path, "/usr/sbin");
+}
+
 static const char *program_remedy(struct pt_arena *arena, const struct pt_outside_program *program)
 {
     const char *name = pt_path_name(program->path);
@@ -177,19 +201,31 @@ static const char *program_remedy(struct pt_arena *arena, const struct pt_outsid
     const char *install =
         known ? pt_format(arena, "Install conda-forge's %s in the env", known->package ?: name)
               : pt_format(arena, "Install the package of %s in the env", name);
-    if (known && known->has_parts)
+    /* The laptop's own build would need the laptop's glibc. */
+    if (is_of_system(program->path) || (known && known->has_parts))
         return pt_format(arena, "%s.", install);
     return pt_format(arena, "%s or, to have it on PATH, pack with %s", install,
                      add_option(arena, program->path, program->place));
+}
+
+/* The target's program of the same name stands in only for one of the laptop's system. */
+static bool has_namesake(const struct pt_rule_context *context, const char *path)
+{
+    const char *name = pt_path_name(path);
+    if (!is_of_system(path))
+        return false;
+    /* It is part of glibc; Ubuntu's is a script around ldconfig.real. */
+    if (pt_equal(name, "ldconfig") || pt_equal(name, "ldconfig.real"))
+        return !context->target->is_musl;
+    enum pt_answer answer = pt_target_has_program(context->target, name);
+    return answer == PT_YES || (answer == PT_UNKNOWN && pt_is_standard_program(name));
 }
 
 void pt_rule_outside_programs(struct pt_rule_context *context)
 {
     pt_each(program, &context->needs->traced.programs) {
         enum pt_answer at_path = pt_target_has_program(context->target, program->path);
-        enum pt_answer by_name =
-            pt_target_has_program(context->target, pt_path_name(program->path));
-        if (at_path == PT_YES || by_name == PT_YES)
+        if (at_path == PT_YES || has_namesake(context, program->path))
             continue;
         struct pt_finding finding = {
             .severity = PT_SEVERITY_WARNING,

@@ -12,24 +12,6 @@ struct usage {
     struct pt_table loaded_packages;
 };
 
-typedef PT_VEC(const struct pt_object *) pending_objects;
-
-/* With all that they link to: the target may take a copy that the laptop passed over. */
-static struct pt_table with_libraries(struct pt_arena *arena, pending_objects pending)
-{
-    struct pt_table reached = { 0 };
-    while (pending.count) {
-        const struct pt_object *object = pending.items[--pending.count];
-        if (pt_table_get(&reached, object->path))
-            continue;
-        pt_table_put(arena, &reached, object->path, object);
-        pt_each(link, &object->links)
-            if (link->provider)
-                pt_push(arena, &pending, link->provider);
-    }
-    return reached;
-}
-
 static bool is_named_for_gpu(const char *path)
 {
     static const char *const globs[] = {
@@ -60,27 +42,28 @@ static struct usage find_usage(const struct pt_rule_context *context)
     struct pt_arena *arena = context->arena;
     const struct pt_needs *needs = context->needs;
     struct usage usage = { 0 };
-    pending_objects loaded = { 0 }, for_gpu = { 0 };
+    pt_objects loaded = { 0 }, for_gpu = { 0 };
     pt_each(object, &needs->objects) {
         pt_table_put(arena, &usage.objects, (*object)->path, *object);
         if (serves_gpu(*object))
             pt_push(arena, &for_gpu, *object);
     }
     pt_each(file, &needs->gpu.files) {
-        const struct pt_object *object = pt_table_get(&usage.objects, file->path);
+        struct pt_object *object = pt_table_get(&usage.objects, file->path);
         if (object)
             pt_push(arena, &for_gpu, object);
     }
     pt_each(path, &needs->traced.loaded) {
-        const struct pt_object *object = pt_table_get(&usage.objects, *path);
+        struct pt_object *object = pt_table_get(&usage.objects, *path);
         if (!object)
             continue;
         pt_push(arena, &loaded, object);
         if (object->package)
             pt_table_put(arena, &usage.loaded_packages, object->package->name, object);
     }
-    usage.loaded = with_libraries(arena, loaded);
-    usage.for_gpu = with_libraries(arena, for_gpu);
+    /* The target may take a copy of a library that the laptop passed over. */
+    usage.loaded = pt_reached_from(arena, &loaded);
+    usage.for_gpu = pt_reached_from(arena, &for_gpu);
     return usage;
 }
 
@@ -104,6 +87,7 @@ static const char *weigh(const struct pt_rule_context *context, const struct usa
     bool is_loaded = pt_table_get(&usage->loaded, object->path) != NULL;
     if (is_loaded) {
         finding->ways_out &= ~(unsigned)PT_WAY_ALLOW;
+        finding->may_be_loaded = true;
         return "A traced run loaded it.";
     }
     if (!traced->is_complete || object->load == PT_ROLE_PYTHON)
@@ -111,11 +95,14 @@ static const char *weigh(const struct pt_rule_context *context, const struct usa
     if (stands_for_package(context->needs, finding) &&
         pt_table_get(&usage->loaded_packages, finding->package->name)) {
         finding->ways_out &= ~(unsigned)PT_WAY_ALLOW;
+        finding->may_be_loaded = true;
         return "A traced run loaded files of that package.";
     }
     bool has_gpu = context->target->gpus.count || context->target->driver;
-    if (has_gpu && !traced->used_gpu && pt_table_get(&usage->for_gpu, object->path))
+    if (has_gpu && !traced->used_gpu && pt_table_get(&usage->for_gpu, object->path)) {
+        finding->may_be_loaded = true;
         return "No trace loaded it, but none used a GPU, and the target has one.";
+    }
     finding->ways_out |= PT_WAY_ALLOW_UNLOADED;
     return "No trace loaded it.";
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "ptpack/env/personal.h"
 #include "ptpack/platform/caches.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -57,22 +58,12 @@ static struct group *group_like(struct grouping *grouping, const struct group *l
     return group;
 }
 
-/* Python reads a module's bytecode alone, but needs its source to be there. */
-static const char *source_of_bytecode(struct pt_arena *arena, const char *path)
-{
-    const char *folder = pt_path_parent(arena, path), *name = pt_path_name(path);
-    if (!pt_equal(pt_path_name(folder), "__pycache__"))
-        return path;
-    return pt_path_join(arena, pt_path_parent(arena, folder),
-                        pt_format(arena, "%.*s.py", (int)strcspn(name, "."), name));
-}
-
 static void add_file(struct grouping *grouping, const struct pt_traced_path *file)
 {
     struct pt_arena *arena = grouping->arena;
     /* A cache that has been moved behind a symlink is known by the name that the run used. */
     const char *path = pt_cache_of(arena, file->path).cache ? file->path : file->real;
-    path = source_of_bytecode(arena, path);
+    path = pt_traced_source(arena, path);
     if (pt_table_get(&grouping->seen, path))
         return;
     pt_table_put(arena, &grouping->seen, path, path);
@@ -200,11 +191,13 @@ static struct survey survey_folder(const struct grouping *grouping, const struct
                 continue;
             if (S_ISDIR(status.st_mode)) {
                 pt_push(arena, &pending, path);
-            } else if (S_ISREG(status.st_mode)) {
+                continue;
+            }
+            if (S_ISREG(status.st_mode)) {
                 survey.files++;
                 survey.size += (uint64_t)status.st_size;
-                survey.is_unfit |= pt_is_personal_file(grouping->home, path);
             }
+            survey.is_unfit |= pt_is_personal_file(grouping->home, path);
         }
         survey.entries += names.count;
         survey.is_unfit |= survey.entries > MOST_SURVEYED;
@@ -251,8 +244,7 @@ static const char *place_for(struct grouping *grouping, const struct group *grou
                             pt_path_below(group->folder, group->cached.top));
     const char *name = pt_path_name(group->folder);
     name += strspn(name, ".");
-    /* --add takes the last equals sign for the start of the place. */
-    if (!*name || strchr(name, '=') || pt_is_mixed_folder(grouping->home, group->folder))
+    if (!*name || pt_is_mixed_folder(grouping->home, group->folder))
         name = "data";
     const char *place = pt_path_join(arena, "opt", name);
     for (unsigned number = 2;
@@ -296,6 +288,66 @@ static struct pt_outside_data describe(struct grouping *grouping, struct group *
     return data;
 }
 
+static bool holds_code(const struct pt_trace *trace, const char *folder)
+{
+    pt_each(program, &trace->programs)
+        if (pt_path_below(program->real, folder))
+            return true;
+    pt_each(library, &trace->libraries)
+        if (pt_path_below(library->real, folder))
+            return true;
+    return false;
+}
+
+/* Programs look through the system's, hidden and mixed folders for their own ends. */
+static bool may_hold_data(const struct grouping *grouping, const struct pt_trace *trace,
+                          const struct pt_traced_path *folder)
+{
+    const char *real = folder->real;
+    const char *in_home = grouping->home ? pt_path_below(real, grouping->home) : NULL;
+    return pt_traced_is_outside(grouping->files, trace, folder->path, real) &&
+           !pt_traced_is_in_project(trace, real) && !pt_path_below(trace->folder, real) &&
+           !pt_is_found_anywhere(grouping->home, pt_format(grouping->arena, "%s/", real)) &&
+           !(in_home && *in_home == '.') && !pt_is_mixed_folder(grouping->home, real) &&
+           !holds_a_root(grouping->files->env, real) && !pt_cache_of(grouping->arena, real).cache;
+}
+
+static bool is_told(const pt_outside_folders *folders, const char *folder)
+{
+    pt_each(data, folders)
+        if (pt_path_below(data->folder, folder) ||
+            ((data->is_whole || !data->count) && pt_path_below(folder, data->folder)))
+            return true;
+    return false;
+}
+
+/* Folders in which the runs read nothing, but whose names they went by, as a glob does. */
+static void add_listed(struct grouping *grouping, const struct pt_traces *traces,
+                       pt_outside_folders *folders)
+{
+    struct pt_arena *arena = grouping->arena;
+    pt_strings listed = { 0 };
+    pt_each(trace, &traces->all)
+        pt_each(folder, &(*trace)->listed)
+            if (may_hold_data(grouping, *trace, folder) && !holds_code(*trace, folder->real))
+                pt_push(arena, &listed, folder->real);
+    pt_strings_sort(&listed);
+    pt_each(folder, &listed) {
+        if (is_told(folders, *folder))
+            continue;
+        const struct group group = { .folder = *folder };
+        const struct survey survey = survey_folder(grouping, &group);
+        if (!survey.entries)
+            continue;
+        *pt_append(arena, folders) = (struct pt_outside_data){
+            .folder = *folder,
+            .size = survey.size,
+            .is_whole = !survey.is_unfit,
+            .place = survey.is_unfit ? NULL : place_for(grouping, &group),
+        };
+    }
+}
+
 pt_outside_folders pt_outside_data_of(const struct pt_traced_files *files,
                                       const struct pt_traces *traces)
 {
@@ -311,5 +363,33 @@ pt_outside_folders pt_outside_data_of(const struct pt_traced_files *files,
     pt_each(group, &grouping.all)
         if ((*group)->files.count)
             pt_push(arena, &folders, describe(&grouping, *group));
+    add_listed(&grouping, traces, &folders);
     return folders;
+}
+
+void pt_note_unfound_caches(const struct pt_traced_files *files, const struct pt_traces *traces,
+                            const pt_strings *variables, pt_outside_folders *folders)
+{
+    struct pt_arena *arena = files->env->arena;
+    pt_strings told = { 0 };
+    pt_each(trace, &traces->all) {
+        pt_each(read, &(*trace)->read) {
+            const struct pt_file *file = pt_traced_file(files, read->path, read->real);
+            if (!file || !file->root || file->root->kind != PT_ROOT_ADDED ||
+                pt_traced_is_in_project(*trace, read->real) ||
+                pt_variables_lead_to(variables, file))
+                continue;
+            const struct pt_cached cached = pt_cache_of(arena, read->path);
+            if (!cached.cache || pt_strings_contain(&told, cached.top))
+                continue;
+            pt_push(arena, &told, cached.top);
+            bool is_in_place = pt_path_below(file->entry.path, cached.cache->place) != NULL;
+            *pt_append(arena, folders) = (struct pt_outside_data){
+                .folder = cached.top,
+                .cache = cached.cache->name,
+                .is_added = true,
+                .place = is_in_place ? cached.cache->place : NULL,
+            };
+        }
+    }
 }

@@ -1,20 +1,19 @@
 #include "traced_files.h"
 
-#include <stdlib.h>
+#include <string.h>
 
+#include "ptpack/elf/read.h"
+#include "ptpack/env/personal.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
-struct pt_traced_files pt_traced_files_of(struct pt_env *env, const struct pt_traces *traces)
+struct pt_traced_files pt_traced_files_of(struct pt_env *env)
 {
     struct pt_traced_files files = { .env = env };
     pt_env_sort_files(env);
     pt_each(file, &env->files)
         if ((*file)->source && pt_entry_has_content(&(*file)->entry))
             pt_table_put(env->arena, &files.by_source, (*file)->source, *file);
-    pt_each(trace, &traces->all)
-        pt_each(path, &(*trace)->written)
-            pt_table_put(env->arena, &files.written, *path, *path);
     return files;
 }
 
@@ -40,12 +39,6 @@ bool pt_traced_is_outside(const struct pt_traced_files *files, const struct pt_t
            !pt_env_place_of(files->env, real);
 }
 
-const char *pt_real_home(struct pt_arena *arena)
-{
-    const char *home = getenv("HOME");
-    return home && *home == '/' ? pt_real_path(arena, home) : NULL;
-}
-
 bool pt_traced_is_in_project(const struct pt_trace *trace, const char *real)
 {
     if (!pt_path_below(real, trace->folder) || pt_equal(trace->folder, "/"))
@@ -53,4 +46,42 @@ bool pt_traced_is_in_project(const struct pt_trace *trace, const char *real)
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     const char *home = pt_real_home(arena);
     return !home || !pt_path_below(home, trace->folder);
+}
+
+struct pt_table pt_written_by(struct pt_arena *arena, const struct pt_trace *trace)
+{
+    struct pt_table written = { 0 };
+    pt_each(path, &trace->written)
+        pt_table_put(arena, &written, *path, *path);
+    return written;
+}
+
+const char *pt_traced_source(struct pt_arena *arena, const char *path)
+{
+    const char *folder = pt_path_parent(arena, path), *name = pt_path_name(path);
+    if (!pt_equal(pt_path_name(folder), "__pycache__"))
+        return path;
+    return pt_path_join(arena, pt_path_parent(arena, folder),
+                        pt_format(arena, "%.*s.py", (int)strcspn(name, "."), name));
+}
+
+const struct pt_elf_facts *pt_traced_elf_facts(struct pt_arena *arena, const char *path)
+{
+    pt_auto(fd) int fd = pt_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    return fd < 0 ? NULL : pt_elf_read_outline(arena, fd);
+}
+
+bool pt_variables_lead_to(const pt_strings *variables, const struct pt_file *file)
+{
+    static const char prefix[] = "{prefix}/";
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    pt_each(variable, variables) {
+        const char *sign = strchr(*variable, '=');
+        const pt_strings paths = pt_split(arena, sign ? sign + 1 : "", ':');
+        pt_each(path, &paths)
+            if (pt_starts_with(*path, prefix) &&
+                pt_path_below(file->entry.path, pt_path_fold(arena, *path + strlen(prefix))))
+                return true;
+    }
+    return false;
 }

@@ -6,10 +6,9 @@
 struct pt_traced_files {
     struct pt_env *env;
     struct pt_table by_source; /* the env's files */
-    struct pt_table written;   /* by real path */
 };
 
-struct pt_traced_files pt_traced_files_of(struct pt_env *env, const struct pt_traces *traces);
+struct pt_traced_files pt_traced_files_of(struct pt_env *env);
 /* The file that travels for it, or NULL. */
 struct pt_file *pt_traced_file(const struct pt_traced_files *files, const char *path,
                                const char *real);
@@ -18,5 +17,11 @@ bool pt_traced_is_outside(const struct pt_traced_files *files, const struct pt_t
                           const char *path, const char *real);
 /* Whether it lies below the folder where the run started, unless that is home or above it. */
 bool pt_traced_is_in_project(const struct pt_trace *trace, const char *real);
-/* The real path of the home folder, or NULL. */
-const char *pt_real_home(struct pt_arena *arena);
+/* The real paths of what that run made or wrote. */
+struct pt_table pt_written_by(struct pt_arena *arena, const struct pt_trace *trace);
+/* Python reads a module's bytecode alone, but needs its source to be there. Others stay as is. */
+const char *pt_traced_source(struct pt_arena *arena, const char *path);
+/* Of a file on the laptop; NULL if it is gone, or no ELF file. */
+const struct pt_elf_facts *pt_traced_elf_facts(struct pt_arena *arena, const char *path);
+/* Whether one of --env's variables names the file's place, or a folder above it. */
+bool pt_variables_lead_to(const pt_strings *variables, const struct pt_file *file);

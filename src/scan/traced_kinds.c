@@ -41,26 +41,6 @@ bool pt_is_found_anywhere(const char *home, const char *path)
            matches_any(path, systems, PT_COUNT(systems));
 }
 
-bool pt_is_personal_file(const char *home, const char *path)
-{
-    /* Not "*token*": models come with tokenizer.json and tokens.txt. */
-    static const char *const names[] = {
-        "token",        "token.*",      "*[._-]token", "*[._-]token.*", "stored_tokens",
-        "*credential*", "*secret",      "*secrets",    "*secret.*",     "*secrets.*",
-        "*password*",   "*api[_-]key*", "*apikey*",    "*.key",         "*.p12",
-        "*.pfx",        "*.keytab",     "auth.json",   "*_history",
-    };
-    static const char *const folders[] = {
-        "*/.ssh/*",    "*/.gnupg/*", "*/.aws/*",    "*/.azure/*",   "*/.kube/*",
-        "*/.docker/*", "*/.pki/*",   "*/.config/*", "*/keyrings/*", "*/.password-store/*",
-    };
-    const char *in_home = below_home(home, path);
-    if (in_home && *in_home == '.' && !strchr(in_home, '/'))
-        return true;
-    return matches_any(pt_path_name(path), names, PT_COUNT(names)) ||
-           matches_any(path, folders, PT_COUNT(folders)) || pt_is_secret_file(path);
-}
-
 bool pt_is_mixed_folder(const char *home, const char *path)
 {
     static const char *const in_home[] = { "Desktop", "Documents", "Downloads", ".cache",

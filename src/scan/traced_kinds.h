@@ -5,7 +5,5 @@
 
 /* The system's own, or one that is made again when it is missing. */
 bool pt_is_found_anywhere(const char *home, const char *path);
-/* Keys, tokens and settings. This errs on the side of keeping a file at home. */
-bool pt_is_personal_file(const char *home, const char *path);
 /* A folder that holds unrelated things, and so is never taken whole. */
 bool pt_is_mixed_folder(const char *home, const char *path);

@@ -1,14 +1,12 @@
 /* Reads traces, sees whether they fit the env, and lists the libraries that they took elsewhere. */
 #include <string.h>
 
-#include "ptpack/elf/read.h"
 #include "ptpack/env/glance.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/system/system.h"
-#include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
-#include "traced_files.h"
+#include "traced_excluded.h"
 
 static bool ran_code_of_env(const struct pt_traced_files *files, const struct pt_trace *trace)
 {
@@ -32,6 +30,10 @@ static const char *shortcoming_of(const struct pt_traced_files *files, const str
         return "was recorded before the env's packages changed";
     if (trace->cut_short)
         return "is of a run that was cut short";
+    if (trace->status)
+        return pt_format(env->arena,
+                         "is of a run that failed with status %d, and may have stopped early",
+                         trace->status);
     if (trace->unseen.count)
         return pt_format(env->arena, "could not follow %s",
                          pt_name_some(env->arena, &trace->unseen));
@@ -46,12 +48,6 @@ static bool belongs_to_glibc(const char *path)
     const char *name = pt_path_name(path);
     return pt_is_glibc_library(name) || pt_is_loader_name(name) ||
            pt_starts_with(name, "libnss_") || strstr(path, "/gconv/");
-}
-
-static const struct pt_elf_facts *read_facts(struct pt_arena *arena, const char *path)
-{
-    pt_auto(fd) int fd = pt_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    return fd < 0 ? NULL : pt_elf_read_outline(arena, fd);
 }
 
 static void note_needed(struct pt_arena *arena, struct pt_table *needed,
@@ -74,27 +70,40 @@ static void add_library(struct pt_arena *arena, struct pt_traces *traces,
     pt_push(arena, &traces->libraries, *library);
 }
 
+static bool stays_in_project(const struct pt_traced_files *files, const struct pt_trace *trace,
+                             const char *path, const char *real)
+{
+    return pt_traced_is_in_project(trace, real) && pt_traced_is_outside(files, trace, path, real);
+}
+
 static void gather_libraries(const struct pt_traced_files *files, const struct pt_trace *trace,
                              struct pt_traces *traces)
 {
     struct pt_arena *arena = files->env->arena;
-    struct pt_table needed = { 0 };
+    const struct pt_table written = pt_written_by(arena, trace);
+    struct pt_table needed = { 0 }, needed_by_project = { 0 };
     PT_VEC(struct pt_loaded_library) found = { 0 };
     pt_each(library, &trace->libraries) {
-        /* What an outside program loads is that program's affair. */
+        if (pt_equal(library->real, library->program))
+            continue;
+        bool is_private = !pt_is_system_path(arena, library->path);
+        bool is_of_project = stays_in_project(files, trace, library->path, library->real);
+        /* What an outside program loads is its own affair, but for what the project's would miss.
+         */
         const struct pt_file *program = pt_traced_file(files, library->program, library->program);
-        if (!program || pt_equal(library->real, library->program))
+        if (!program && !(is_private && !is_of_project &&
+                          stays_in_project(files, trace, library->program, library->program)))
             continue;
         struct pt_file *file = pt_traced_file(files, library->path, library->real);
         const struct pt_elf_facts *facts =
-            file ? file->elf_on_disk : read_facts(arena, library->real);
-        note_needed(arena, &needed, program->elf_on_disk);
-        note_needed(arena, &needed, facts);
+            file ? file->elf_on_disk : pt_traced_elf_facts(arena, library->real);
+        note_needed(arena, &needed, program ? program->elf_on_disk : NULL);
+        note_needed(arena, is_of_project ? &needed_by_project : &needed, facts);
 
         bool is_added = file && file->root && file->root->kind == PT_ROOT_ADDED;
         if (!is_added && !pt_traced_is_outside(files, trace, library->path, library->real))
             continue;
-        if (belongs_to_glibc(library->path) || pt_table_get(&files->written, library->real))
+        if (belongs_to_glibc(library->path) || pt_table_get(&written, library->real))
             continue;
         *pt_append(arena, &found) = (struct pt_loaded_library){
             .name = pt_path_name(library->path),
@@ -102,12 +111,15 @@ static void gather_libraries(const struct pt_traced_files *files, const struct p
             .facts = facts,
             .added = file,
             .by_name = library->by_name,
-            .is_private = !pt_is_system_path(arena, library->path),
+            .is_private = is_private,
             .is_in_project = pt_traced_is_in_project(trace, library->real),
         };
     }
     pt_each(library, &found) {
         const char *asked = pt_table_get(&needed, library->name);
+        /* The project's libraries are not judged, so nothing else would name a private need. */
+        if (!asked && (!library->is_private || library->is_in_project))
+            asked = pt_table_get(&needed_by_project, library->name);
         library->is_linked = asked && (library->by_name || strchr(asked, '/'));
         add_library(arena, traces, library);
     }
@@ -130,7 +142,7 @@ bool pt_traces_read(struct pt_env *env, const pt_strings *paths, bool must_be_co
         pt_push(env->arena, &traces->all, trace);
     }
 
-    const struct pt_traced_files files = pt_traced_files_of(env, traces);
+    const struct pt_traced_files files = pt_traced_files_of(env);
     for (size_t i = 0; i < paths->count; i++) {
         const struct pt_trace *trace = traces->all.items[i];
         const char *path = paths->items[i], *shortcoming = shortcoming_of(&files, trace);
@@ -141,11 +153,9 @@ bool pt_traces_read(struct pt_env *env, const pt_strings *paths, bool must_be_co
         if (shortcoming) {
             pt_warn("%s %s", path, shortcoming);
             traces->is_complete = false;
-        } else if (trace->status) {
-            pt_warn("%s is of a run that failed with status %d, and may have stopped early", path,
-                    trace->status);
         }
         gather_libraries(&files, trace, traces);
     }
+    pt_observe_excluded(env, traces);
     return true;
 }

@@ -219,3 +219,122 @@ EOF
     [[ $output == *"warning"*"packages changed"* ]]
     run -2 ptpack check env --trace t.json --allow-unloaded
 }
+
+# found RULE OPTION...: the severities and files of a rule's findings for ./env.
+found() {
+    at_home ptpack check --json ../env "${@:2}" 2>/dev/null | jq -r --arg rule "$1" \
+        '[.findings[] | select(.rule == $rule) | "\(.severity) \(.file)"] | sort | join(" ")'
+}
+
+@test "no waiver is given for a variant of what was loaded, for what was read, or by a failed run" {
+    opener_env
+    rm env/lib/libcudnn.so.9
+    local variant=env/lib/glibc-hwcaps/x86-64-v2/libnew.so trace
+    install -D env/lib/libnew.so "$variant"
+    ptpack trace env -o variant.json -- opener "$HERE/$variant"
+    ptpack trace env -o copy.json -- sh -c 'cp env/lib/libnew.so . && opener ./libnew.so'
+    for trace in variant copy; do
+        run -1 ptpack check env --target centos7 --allow bin/opener --trace $trace.json --allow-unloaded
+        [[ $output == *"lib/libnew.so needs"*"A traced run loaded it."* ]]
+    done
+    run -1 ptpack trace env -o failed.json -- opener libabsent.so
+    run -2 ptpack check env --trace failed.json --allow-unloaded
+    [[ $output == *"failed with status 1"* ]]
+}
+
+@test "a bundle's waiver of an unloaded GPU library does not hold for a target with a GPU" {
+    opener_env
+    tiny_unpacker
+    ptpack trace env -o t.json -- opener
+    ptpack -q env --target centos7 --allow bin/opener --trace t.json --allow-unloaded -o env.tar.zst
+    run -1 ptpack check env.tar.zst --target centos7 --target-gpu v100
+    [[ $output == *"none used a GPU"* ]]
+    ptpack check env.tar.zst --target centos7 --target-gpu v100 --allow lib/libcudnn.so.9
+}
+
+@test "keys are not offered, whatever hides them, and names with an equals sign can be pasted" {
+    small_env env
+    local name options number=0
+    for name in prod.env openai_key wandb-key.txt krb5cc_1000 x509up_u1 client_secret_1.json \
+        service-account.json secrets/db; do
+        put "home/set$((++number))/$name" hush
+    done
+    put home/set9/deploy '-----BEGIN OPENSSH PRIVATE KEY-----'
+    put home/.ssh/id_rsa hush
+    mkdir home/set10
+    ln -s ../.ssh/id_rsa home/set10/login
+    ln -s "$HERE/home/.ssh/id_rsa" env/login
+    put home/model/tokenizer.json 'PRIVATE KEY-----'
+    for name in home/set* home/model; do
+        put "$name/epoch=3.ckpt" weights
+    done
+    at_home ptpack trace ../env -o ../t.json -- sh -c 'hello; cat ~/*/epoch=3.ckpt'
+    run -0 --separate-stderr at_home ptpack check --json ../env --trace ../t.json
+    [[ $(files_of outside-link <<<"$output") == login ]]
+    eval "options=($(offered <<<"$output"))"
+    tiny_unpacker
+    at_home ptpack -q ../env "${options[@]}" -o ../env.tar.zst
+    ptunpack -q env.tar.zst new
+    [[ $(find new/opt -name epoch=3.ckpt | wc -l) == 11 ]]
+    [[ $(find new/opt ! -type d ! -name epoch=3.ckpt) == new/opt/model/tokenizer.json ]]
+}
+
+@test "what the run used and --exclude leaves out is named" {
+    opener_env
+    at_home ptpack trace ../env -o ../t.json -- sh -c \
+        'opener ../env/lib/libnew.so; cat ../env/share/hello.txt'
+    [[ -z $(found excluded-file --trace ../t.json --exclude 'lib/libcudnn*') ]]
+    [[ $(found excluded-file --trace ../t.json --exclude '*/libnew.so' --exclude '*.txt') == \
+        "error lib/libnew.so warning share/hello.txt" ]]
+}
+
+@test "a library is named though an earlier trace made it, or --add puts it elsewhere" {
+    opener_env
+    at_home ptpack trace ../env -o ../first.json -- sh -c 'opener; cp ../env/lib/libnew.so ~'
+    at_home ptpack trace ../env -o ../later.json -- opener "$HERE/home/libnew.so"
+    [[ $(found private-library --trace ../first.json --trace ../later.json) == \
+        "error $HERE/home/libnew.so" ]]
+    local add=(--trace ../later.json --add ../home/libnew.so)
+    [[ $(found added-file "${add[@]}") == "error opt/libnew.so"* ]]
+    [[ -z $(found added-file "${add[@]}" --env 'NEW={prefix}/opt/libnew.so') ]]
+}
+
+@test "a namesake does not hide a program, and the programs of every system draw no warning" {
+    small_env env
+    install -D env/bin/hello home/tools/sh
+    install -D env/bin/hello home/tools/date
+    at_home ptpack trace ../env -o ../t.json -- sh -c \
+        'hello; ~/tools/sh; ~/tools/date; date; uname; /sbin/ldconfig --version'
+    [[ $(found outside-program --trace ../t.json --target centos7) == \
+        "warning $HERE/home/tools/date warning $HERE/home/tools/sh" ]]
+    at_home ptpack trace ../env -o ../t.json -- sh -c 'hello; ~/tools/date'
+    [[ $(found added-file --trace ../t.json --add ../home/tools) == *"warning opt/tools/date" ]]
+}
+
+@test "the project's compiled code is named, with its private libraries" {
+    opener_env
+    mkdir private
+    echo 'int base(void) { return 0; }' >base.c
+    echo 'int base(void); int main(void) { return base(); }' >user.c
+    cc -shared -fPIC -o private/libbase.so base.c
+    cc -o project/solver user.c -Lprivate -lbase -Wl,-rpath,"$HERE/private"
+    cc -shared -fPIC -o project/libmine.so user.c new.c -Lprivate -lbase -Wl,-rpath,"$HERE/private"
+    at_home ptpack trace ../env -o ../solver.json -- ./solver
+    [[ $(found outside-program --trace ../solver.json) == "warning $HERE/project/solver" ]]
+    [[ $(found private-library --trace ../solver.json) == "error $HERE/private/libbase.so" ]]
+    at_home ptpack trace ../env -o ../t.json -- opener ./libmine.so
+    [[ $(found private-library --trace ../t.json) == \
+        "error $HERE/private/libbase.so warning $HERE/project/libmine.so" ]]
+    [[ $(found private-library --trace ../t.json --target centos7) == *"error $HERE/project/"* ]]
+}
+
+@test "a folder that was only listed is named, and so is an added cache that no variable finds" {
+    small_env env
+    local cache=home/.cache/torch/hub
+    put home/images/a.png text
+    put "$cache/checkpoints/a.pth" text
+    at_home ptpack trace ../env -o ../t.json -- sh -c "hello; ls ~ ~/images; cat ../$cache/*/a.pth"
+    local add=(--trace ../t.json --add "../$cache=opt/torch/hub")
+    [[ $(found outside-data "${add[@]}") == "warning $HERE/$cache warning $HERE/home/images" ]]
+    [[ -z $(found outside-data "${add[@]}" --add ../home/images --env 'TORCH_HOME={prefix}/opt/torch') ]]
+}

@@ -3,7 +3,16 @@
 
 #include <stdbool.h>
 
+#include "ptpack/util/memory.h"
+
+/* The real path of the home folder, or NULL. */
+const char *pt_real_home(struct pt_arena *arena);
 /* A folder that holds much besides any one env or project: /usr, /opt, the home folder. */
 bool pt_is_shared_folder(const char *path);
-/* A .env file, a stored token or a private key. */
+/*
+ * Keys, tokens and settings, their folders, and links to any. This errs on the side of keeping a
+ * file at home. `home` is from pt_real_home().
+ */
+bool pt_is_personal_file(const char *home, const char *path);
+/* A .env file, a stored token or a private key: the part of those that is beyond doubt. */
 bool pt_is_secret_file(const char *path);

@@ -43,6 +43,7 @@ struct pt_finding {
     const char *cause;    /* findings that share one are told as one; may be NULL */
     bool is_routine;      /* a note on how packages are usually made, which only --json lists */
     bool is_of_whole_env; /* the file is only an example */
+    bool may_be_loaded;   /* going by the traces, so no waiver of --allow-unloaded holds */
     bool waived;          /* it was an error */
 };
 

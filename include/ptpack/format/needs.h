@@ -158,11 +158,12 @@ struct pt_opened_library {
 /* Files that traced runs read in or below one folder outside the roots. */
 struct pt_outside_data {
     const char *folder;
-    const char *cache; /* the name of the kind of cache that holds it, or NULL */
-    uint64_t count;
+    const char *cache;   /* the name of the kind of cache that holds it, or NULL */
+    uint64_t count;      /* 0 if the folder was only listed */
     pt_strings examples; /* the first few, relative to the folder */
     uint64_t size;       /* of those files or, if it is whole, of the folder */
     bool is_personal;    /* they are keys or settings */
+    bool is_added;       /* they travel, but no variable leads to their cache */
     /* What could travel: the whole folder or some of its files, at a place that is free. */
     bool is_whole;
     pt_strings files;

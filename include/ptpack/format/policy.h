@@ -7,6 +7,7 @@ struct pt_waiver {
     const char *rule;
     const char *file;
     const char *version; /* may be NULL */
+    bool if_unloaded;    /* from --allow-unloaded, so it holds only where that would waive */
 };
 
 struct pt_policy {

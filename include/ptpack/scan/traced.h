@@ -29,5 +29,6 @@ struct pt_traces {
  */
 bool pt_traces_read(struct pt_env *env, const pt_strings *paths, bool must_be_complete,
                     struct pt_traces *traces, struct pt_error *err);
-/* After pt_scan_needs(): fills in needs->traced. */
-void pt_scan_traced(struct pt_env *env, const struct pt_traces *traces, struct pt_needs *needs);
+/* After pt_scan_needs(): fills in needs->traced. `variables` are --env's. */
+void pt_scan_traced(struct pt_env *env, const struct pt_traces *traces, const pt_strings *variables,
+                    struct pt_needs *needs);
