@@ -4,6 +4,7 @@
 
 #include "ptpack/elf/read.h"
 #include "ptpack/env/personal.h"
+#include "ptpack/relocate/bytecode.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
@@ -58,11 +59,8 @@ struct pt_table pt_written_by(struct pt_arena *arena, const struct pt_trace *tra
 
 const char *pt_traced_source(struct pt_arena *arena, const char *path)
 {
-    const char *folder = pt_path_parent(arena, path), *name = pt_path_name(path);
-    if (!pt_equal(pt_path_name(folder), "__pycache__"))
-        return path;
-    return pt_path_join(arena, pt_path_parent(arena, folder),
-                        pt_format(arena, "%.*s.py", (int)strcspn(name, "."), name));
+    const char *source = strstr(path, "/__pycache__/") ? pt_bytecode_source(arena, path) : NULL;
+    return source ? source : path;
 }
 
 const struct pt_elf_facts *pt_traced_elf_facts(struct pt_arena *arena, const char *path)
