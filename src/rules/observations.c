@@ -30,6 +30,8 @@ static const struct meaning meanings[] = {
       .advice = "Compare it with the cluster's machines yourself" },
     { "editable-builds-on-import", NULL, PT_SEVERITY_WARNING,
       .advice = "Install the package without -e, and pack again" },
+    /* Loggers read the commit, and do without it. */
+    { "excluded-file", "git", .severity = PT_SEVERITY_NOTE },
     { "excluded-file", "code", PT_SEVERITY_ERROR, .advice = "See that no --exclude matches it" },
     { "excluded-file", NULL, PT_SEVERITY_WARNING, .advice = "See that no --exclude matches it" },
     { "outside-link", "dangling", .severity = PT_SEVERITY_NOTE },

@@ -19,6 +19,9 @@ static void observe(struct observer *observer, const struct pt_file *file, const
     if (!file || !file->root || file->root->kind != PT_ROOT_ADDED ||
         pt_variables_lead_to(observer->variables, file))
         return;
+    /* A package that Python finds there builds its paths from its own place. */
+    if (strstr(file->entry.path, "/site-packages/"))
+        return;
     const char *key = pt_format(arena, "%s %s", cause, file->root->place);
     if (pt_table_get(&observer->told, key))
         return;

@@ -321,16 +321,31 @@ static bool is_told(const pt_outside_folders *folders, const char *folder)
     return false;
 }
 
+static bool holds_only_output(struct pt_arena *arena, const struct pt_table *written,
+                              const char *folder)
+{
+    if (pt_table_get(written, folder))
+        return true;
+    pt_strings names = pt_list_folder(arena, AT_FDCWD, folder);
+    pt_each(name, &names)
+        if (!pt_table_get(written, pt_path_join(arena, folder, *name)))
+            return false;
+    return true;
+}
+
 /* Folders in which the runs read nothing, but whose names they went by, as a glob does. */
 static void add_listed(struct grouping *grouping, const struct pt_traces *traces,
                        pt_outside_folders *folders)
 {
     struct pt_arena *arena = grouping->arena;
     pt_strings listed = { 0 };
-    pt_each(trace, &traces->all)
+    pt_each(trace, &traces->all) {
+        const struct pt_table written = pt_written_by(arena, *trace);
         pt_each(folder, &(*trace)->listed)
-            if (may_hold_data(grouping, *trace, folder) && !holds_code(*trace, folder->real))
+            if (may_hold_data(grouping, *trace, folder) && !holds_code(*trace, folder->real) &&
+                !holds_only_output(arena, &written, folder->real))
                 pt_push(arena, &listed, folder->real);
+    }
     pt_strings_sort(&listed);
     pt_each(folder, &listed) {
         if (is_told(folders, *folder))

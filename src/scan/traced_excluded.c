@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "traced_excluded.h"
 
 #include "ptpack/util/file.h"
@@ -76,6 +78,8 @@ void pt_observe_excluded(struct pt_env *env, const struct pt_traces *traces)
                                          : "was read by a traced run, and is left out");
         observation->file = loss->first;
         observation->cause = loss->is_code ? "code" : NULL;
+        if (strstr(loss->first, "/.git/"))
+            observation->cause = "git";
         if (loss->count > 1)
             observation->detail =
                 pt_format(env->arena, "The same goes for %zu more in its folder.", loss->count - 1);

@@ -9,9 +9,10 @@ setup() {
     small_env env
 }
 
-# The sanitizers reserve terabytes of address space.
+# The sanitizers reserve terabytes of address space. Beside the static ptunpack lies a plain ptpack.
 need_plain_build() {
-    [[ $PTPACK_BUILD/ptunpack -ef $STATIC_UNPACKER ]] || skip "this build cannot start under ulimit -v"
+    [[ -x ${STATIC_UNPACKER%/*}/ptpack ]]
+    PATH=${STATIC_UNPACKER%/*}:$PATH
 }
 
 # starved COMMAND...: raises ulimit -v until the command works. It must fail cleanly before that,

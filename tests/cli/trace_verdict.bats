@@ -297,6 +297,7 @@ found() {
     local add=(--trace ../later.json --add ../home/libnew.so)
     [[ $(found added-file "${add[@]}") == "error opt/libnew.so"* ]]
     [[ -z $(found added-file "${add[@]}" --env 'NEW={prefix}/opt/libnew.so') ]]
+    [[ -z $(found added-file --trace ../later.json --add ../home/libnew.so=lib/site-packages/p/libnew.so) ]]
 }
 
 @test "a namesake does not hide a program, and the programs of every system draw no warning" {
@@ -337,4 +338,14 @@ found() {
     local add=(--trace ../t.json --add "../$cache=opt/torch/hub")
     [[ $(found outside-data "${add[@]}") == "warning $HERE/$cache warning $HERE/home/images" ]]
     [[ -z $(found outside-data "${add[@]}" --add ../home/images --env 'TORCH_HOME={prefix}/opt/torch') ]]
+}
+
+@test "the run's own output folder is no input, and git's files are only a note" {
+    small_env env
+    mkdir home/results
+    put home/code/.git/HEAD text
+    at_home ptpack trace ../env -o ../t.json -- sh -c \
+        'hello; echo 1 >~/results/a; ls ~/results; cat ~/code/.git/HEAD'
+    [[ -z $(found outside-data --trace ../t.json --add ../home/code) ]]
+    [[ $(found excluded-file --trace ../t.json --add ../home/code) == "note opt/code/.git/HEAD" ]]
 }

@@ -39,7 +39,8 @@ build() {
     mkdir -p "$folder"
     (cd "$folder" && ../configure --quiet "$@") || return
     echo "Building in $folder/" >&2
-    make --silent -j"$(nproc)" -C "$folder" >/dev/null
+    # Huge pages make the compilers about a tenth faster.
+    GLIBC_TUNABLES=glibc.malloc.hugetlb=1 make --silent -j"$(nproc)" -C "$folder" >/dev/null
 }
 
 # One build serves the suite and the fuzzer.
