@@ -221,7 +221,8 @@ END
 
 @test "where ptrace or seccomp is forbidden, the error says what to change" {
     cc "$FIXTURES/trace/forbid.c" -o forbid
-    run -125 ./forbid ptrace ptpack trace env -- touch ran
+    # LeakSanitizer needs ptrace too.
+    ASAN_OPTIONS=detect_leaks=0 run -125 ./forbid ptrace ptpack trace env -- touch ran
     [[ $output == *'ptrace is forbidden'* && $output == *@(SYS_PTRACE|ptrace_scope)* ]]
     run -125 ./forbid seccomp ptpack trace env -- touch ran
     [[ $output == *'seccomp filters are forbidden'*seccomp=unconfined* ]]
