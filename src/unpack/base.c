@@ -40,6 +40,7 @@ struct copying {
     struct pt_state state;
     const pt_entries *files;
     int tree;
+    struct pt_lacking *lacking;
 };
 
 static bool copy_file(void *context, size_t index, struct pt_error *err)
@@ -61,17 +62,18 @@ static bool copy_file(void *context, size_t index, struct pt_error *err)
     if (pt_entry_is_bytecode(entry))
         return unlinkat(copying->tree, entry->path, 0) == 0 ||
                pt_fail_errno(err, "removing %s", entry->path);
-    pt_error_prepend(err, "the base %s is not as it was unpacked", copying->base->path);
-    return pt_hint(err, "Unpack the base afresh, or bring a full bundle.");
+    pt_lacking_add(copying->lacking, err);
+    return true;
 }
 
 bool pt_base_copy(const struct pt_tree *base, const pt_entries *files, int tree,
-                  struct pt_error *err)
+                  struct pt_lacking *lacking, struct pt_error *err)
 {
     struct copying copying = { .base = base,
                                .index = pt_base_new(base->arena, &base->entries),
                                .files = files,
-                               .tree = tree };
+                               .tree = tree,
+                               .lacking = lacking };
     if (!pt_tree_read_state(base, &copying.state, err))
         return pt_wrap(err, "%s", base->path);
     return pt_parallel(files->count, copy_file, &copying, err);

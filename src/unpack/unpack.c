@@ -147,6 +147,14 @@ static bool write_metadata(int tree, const struct pt_contents *contents, struct 
     return true;
 }
 
+static bool take_from_base(const struct unpacking *unpacking, pt_entries *omitted,
+                           struct pt_error *err)
+{
+    struct pt_lacking lacking = PT_LACKING_INIT(unpacking->arena);
+    return pt_base_copy(unpacking->base, omitted, unpacking->destination->tree, &lacking, err) &&
+           pt_lacking_check(&lacking, unpacking->base, err);
+}
+
 static bool fill_tree(const struct unpacking *unpacking, struct pt_error *err)
 {
     const struct pt_unpack_options *options = unpacking->options;
@@ -164,7 +172,7 @@ static bool fill_tree(const struct unpacking *unpacking, struct pt_error *err)
         if (!judge_host(unpacking, &contents->manifest, err))
             return false;
     }
-    if (unpacking->base && !pt_base_copy(unpacking->base, &omitted, tree, err))
+    if (unpacking->base && !take_from_base(unpacking, &omitted, err))
         return false;
     return (write_metadata(tree, contents, err) &&
             pt_create_links(tree, &contents->entries, packed_for, err) &&
