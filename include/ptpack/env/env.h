@@ -48,6 +48,8 @@ struct pt_filter {
 struct pt_key;
 
 struct pt_env_options {
+    const char *project; /* the folder whose code travels with the env, or NULL */
+    const char *name;    /* the bundle's; NULL for that of the project, or else of the env */
     PT_VEC(struct pt_filter) filters;
     pt_strings added;                 /* --add's PATH[=PLACE] */
     pt_strings skipped;               /* real paths that never travel: our own output */
