@@ -9,9 +9,11 @@ static const struct pt_command commands[] = {
     { "unpack", PT_CMD_UNPACK, pt_command_unpack, 1, 2, "[unpack] BUNDLE|- [DEST]",
       "judge this host, verify, extract and relocate (default DEST: ./NAME)", false },
     { "probe", PT_CMD_PROBE, pt_command_probe, 0, 0, "probe",
-      "print this host as a profile, for ptpack --target", false },
+      "print this host as a profile, for ptpack --target on the laptop", false },
     { "check", PT_CMD_CHECK_HOST, pt_command_check_host, 1, 1, "check BUNDLE|DIR",
       "say whether this host can run it", false },
+    { "info", PT_CMD_INFO, pt_command_info, 1, 1, "info BUNDLE|DIR",
+      "describe a bundle, or the one that an env was unpacked from", false },
     { "relocate", PT_CMD_RELOCATE, pt_command_relocate, 1, 1, "relocate DIR",
       "make an env work after a move, a copy or a plain tar -x", false },
     { "verify", PT_CMD_VERIFY, pt_command_verify, 1, 1, "verify DIR",
@@ -44,7 +46,7 @@ int main(int argc, char **argv)
         .commands = commands,
         .command_count = PT_COUNT(commands),
         .other_program = "ptpack",
-        .other_commands = "pack trace try info diff targets",
+        .other_commands = "pack trace try diff targets",
         .examples = "  ./ptunpack torch.tar.zst ~/envs/torch && . ~/envs/torch/bin/activate\n"
                     "  ./ptunpack probe >cluster.json\n"
                     "  srun ./ptunpack run torch.tar.zst -- python train.py\n",

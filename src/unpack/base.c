@@ -28,7 +28,7 @@ struct pt_tree *pt_base_open(struct pt_arena *arena, const struct pt_header *del
         pt_error_set(err, PT_DAMAGED, "wrong base: %s holds %s (ID %.12s), and the delta needs %s",
                      path, base->manifest.header.name,
                      pt_digest_to_hex(&base->manifest.header.list_sha256).text, wanted);
-        pt_error_set_hint(err, "On the laptop, ptpack info shows a bundle's ID.");
+        pt_error_set_hint(err, "ptunpack info shows the ID of a bundle or a folder.");
         pt_tree_drop(&base);
     }
     return base;

@@ -136,3 +136,18 @@ add_recent_package() {
             and .floor.glibc.old == null and .floor.glibc.new == "2.25"'
     done
 }
+
+@test "ptunpack info says the same of a bundle, and of a tree also where it is relocated for" {
+    small_env demo
+    ptpack -q demo -o env.tar.zst
+    ptunpack -q env.tar.zst env
+    ptpack info env.tar.zst >wanted
+    ptunpack info env.tar.zst | diff wanted -
+    ptunpack info env >seen
+    diff <(grep -v ^Size wanted) <(grep -vE '^(Size|Relocated for)' seen)
+    grep -qx "Relocated for   $PWD/env" seen
+    diff <(ptpack info env.tar.zst --json --files | jq -S '.relocated_for = env.PWD + "/env"') \
+        <(ptunpack info env --json --files | jq -S .)
+    run -3 ptunpack info demo
+    [[ $output == *'demo: not unpacked from'* ]]
+}

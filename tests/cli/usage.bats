@@ -45,7 +45,7 @@ is for exports|ptpack env --arcroot top
 is an export|ptpack env -o env.zip --sign key
 active|ptpack check
 did you mean check|ptpack chekc env
-is a command of ptpack|ptunpack info env
+is a command of ptpack|ptunpack diff env
 END
     [[ $(ls -A) == env ]]
 }
