@@ -4,6 +4,9 @@
  * glibc finds its locales and iconv modules in fixed folders of the host, unless LOCPATH and
  * GCONV_PATH say otherwise. Exporting those would hand our files to the host's own programs and
  * their older glibc, so each variable exists only during the calls that read it.
+ *
+ * It is linked against no glibc, so that it asks for no symbol version and loads on any. It may
+ * therefore call only what glibc 2.17 exports, and nothing of libc_nonshared.a.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -16,6 +19,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* What pthread_atfork(), of libc_nonshared.a, calls. */
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+                      void *owner);
 
 static char locale_variable[PATH_MAX];
 static char *(*glibc_setlocale)(int, const char *);
@@ -83,7 +90,7 @@ static void start(void)
     glibc_setlocale = dlsym(RTLD_NEXT, "setlocale");
     glibc_newlocale = dlsym(RTLD_NEXT, "newlocale");
     /* A child must inherit neither a lent variable nor a held lock. */
-    pthread_atfork(hold_lock, release_lock, release_lock);
+    __register_atfork(hold_lock, release_lock, release_lock, NULL);
     Dl_info self;
     const char *slash = dladdr(locale_variable, &self) ? strrchr(self.dli_fname, '/') : NULL;
     const char *folder = slash ? self.dli_fname : "";

@@ -19,6 +19,7 @@ struct pt_args {
     bool vendor;
     pt_strings vendor_globs;
     bool carry_glibc;
+    const char *glibc_root;
     pt_strings variables;
     pt_strings traces;
 

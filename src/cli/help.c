@@ -9,7 +9,7 @@ static void print_options(struct pt_arena *arena, unsigned commands)
         if (!(option->commands & commands))
             continue;
         const char *value = option->value ? pt_format(arena, " %s", option->value) : "";
-        if (option->kind == PT_OPTION_VENDOR)
+        if (option->kind == PT_OPTION_VENDOR || option->kind == PT_OPTION_CARRY_GLIBC)
             value = pt_format(arena, "[=%s]", option->value);
         printf("  %-3s %-26s %s\n", option->letter ? pt_format(arena, "-%c,", option->letter) : "",
                pt_format(arena, "--%s%s", option->name, value), option->help);

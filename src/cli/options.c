@@ -46,7 +46,8 @@ const struct pt_option pt_options[] = {
 
     { "vendor", 0, PT_OPTION_VENDOR, 0, "SONAME-GLOB", READING_ENVS,
       "bring libraries from outside the env along" },
-    { "carry-glibc", 0, FLAG(carry_glibc), READING_ENVS, "bring this machine's glibc along" },
+    { "carry-glibc", 0, PT_OPTION_CARRY_GLIBC, 0, "ROOT", READING_ENVS,
+      "bring this machine's glibc along, or ROOT's" },
     { "add", 0, LIST(env.added, "PATH[=PLACE]"), READING_ENVS,
       "bring PATH along, at PLACE (default opt/NAME)" },
     { "exclude", 0, PT_OPTION_EXCLUDE, 0, "GLOB", READING_ENVS, "leave out matching paths" },

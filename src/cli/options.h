@@ -26,7 +26,8 @@ enum pt_option_kind {
     PT_OPTION_LIST,    /* adds to a pt_strings */
     PT_OPTION_EXCLUDE, /* these two add to the filters, in order */
     PT_OPTION_INCLUDE,
-    PT_OPTION_VENDOR, /* its value is optional */
+    PT_OPTION_VENDOR, /* the value of these two is optional */
+    PT_OPTION_CARRY_GLIBC,
     PT_OPTION_IGNORED,
 };
 

@@ -72,7 +72,7 @@ static void describe_options(struct parser *parser)
             is_described(parser, option->name))
             continue;
         int has_value = option->value ? required_argument : no_argument;
-        if (option->kind == PT_OPTION_VENDOR)
+        if (option->kind == PT_OPTION_VENDOR || option->kind == PT_OPTION_CARRY_GLIBC)
             has_value = optional_argument;
         pt_push(arena, &parser->long_options,
                 (struct option){ option->name, has_value, NULL, code_of(option) });
@@ -105,6 +105,10 @@ static void store(struct pt_args *args, const struct pt_option *option, const ch
         args->vendor = true;
         if (value)
             pt_push(args->arena, &args->vendor_globs, value);
+        break;
+    case PT_OPTION_CARRY_GLIBC:
+        args->carry_glibc = true;
+        args->glibc_root = value;
         break;
     case PT_OPTION_IGNORED:
         break;
@@ -256,6 +260,9 @@ static bool check_options_and_operands(const struct parser *parser, struct pt_er
         pt_error_set(err, PT_USAGE, "an operand is missing");
     else
         return true;
+    if (parser->args->carry_glibc && !parser->args->glibc_root &&
+        operands->count > command->max_operands)
+        return pt_hint(err, "A folder for --carry-glibc follows an equals sign.");
     return pt_hint(err, "Usage: %s %s", parser->program->name, command->synopsis);
 }
 

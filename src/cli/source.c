@@ -22,7 +22,8 @@ struct pt_inspect_options pt_source_options(const struct pt_args *args)
 {
     return (struct pt_inspect_options){
         .env = args->env,
-        .relink = { args->vendor, args->vendor_globs, args->carry_glibc, &args->policy, NULL },
+        .relink = { args->vendor, args->vendor_globs, args->carry_glibc, &args->policy, NULL,
+                    args->glibc_root },
         .variables = args->variables,
         .traces = args->traces,
     };

@@ -10,7 +10,8 @@ static const char *const severity_names[] = {
 static const char *const way_names[] = { "older-build",     "carry-glibc", "vendor",
                                          "provided",        "allow",       "recreate",
                                          "lower-cpu-level", "older-cuda",  "gpu-torch",
-                                         "older-sysroot",   "install",     "allow-unloaded" };
+                                         "older-sysroot",   "install",     "allow-unloaded",
+                                         "carry-sysroot" };
 
 const char *pt_severity_name(enum pt_severity severity)
 {

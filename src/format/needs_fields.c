@@ -67,6 +67,7 @@ static const struct pt_field loose_fields[] = {
     PLAIN(pt_loose_symbol, name, PT_FIELD_REQUIRED_TEXT),
     PLAIN(pt_loose_symbol, library, PT_FIELD_REQUIRED_TEXT),
     PLAIN(pt_loose_symbol, since, PT_FIELD_TEXT),
+    PLAIN(pt_loose_symbol, is_undated, PT_FIELD_FLAG),
     { 0 },
 };
 
@@ -185,6 +186,7 @@ const struct pt_field pt_needs_fields[] = {
     PLAIN(pt_needs, laptop_glibc, PT_FIELD_TEXT),
     PLAIN(pt_needs, carried_glibc, PT_FIELD_TEXT),
     PLAIN(pt_needs, glibc_kernel, PT_FIELD_TEXT),
+    PLAIN(pt_needs, glibc_cpu_level, PT_FIELD_NUMBER),
     PLAIN(pt_needs, laptop_cpu_level, PT_FIELD_NUMBER),
     PLAIN(pt_needs, library_path, PT_FIELD_TEXTS),
     PLAIN(pt_needs, library_path_appended, PT_FIELD_NUMBER),

@@ -20,11 +20,14 @@ static void note_loose(struct pt_loader *loader, struct pt_object *object,
                        const struct pt_node *definer, const struct pt_elf_query *query)
 {
     const char *since = NULL;
-    pt_elf_defines(definer->module->image, query, &since);
+    /* Each architecture has its own history of versions. */
+    if (!definer->module->is_stand_in)
+        pt_elf_defines(definer->module->image, query, &since);
     *pt_append(loader->arena, &object->loose_symbols) = (struct pt_loose_symbol){
         .name = query->name,
         .library = definer->name,
         .since = since ? pt_strdup(loader->arena, since) : NULL,
+        .is_undated = definer->module->is_stand_in,
     };
 }
 

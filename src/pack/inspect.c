@@ -65,7 +65,8 @@ bool pt_inspection_complete(struct pt_inspection *inspection, const char *scratc
     struct pt_env *env = inspection->env;
     struct pt_manifest *manifest = &inspection->manifest;
     if (!pt_relink_apply(inspection->relink, scratch, err) || !pt_carry_tcl_scripts(env, err) ||
-        !pt_add_activation(env, &manifest->variables, err) || !pt_unpacker_add(env, err))
+        !pt_add_activation(env, &manifest->variables, err) ||
+        !pt_unpacker_add(env, pt_unpacker_arch(manifest), err))
         return false;
     if (inspection->export.copies_links && !pt_copy_links(env, err))
         return false;

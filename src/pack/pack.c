@@ -103,7 +103,8 @@ static bool prepare_members(struct packing *packing, struct pt_error *err)
     header->placement = options->placement;
     if (!pt_inspection_complete(members->inspection, members->scratch, &members->entries, err))
         return false;
-    pt_unpacker_warn_if_unfit(members->inspection->env, members->inspection->manifest.needs.arch);
+    pt_unpacker_warn_if_unfit(members->inspection->env,
+                              pt_unpacker_arch(&members->inspection->manifest));
     members->inspection->manifest.is_shared = options->share;
     if (options->share)
         pt_each(entry, &members->entries)
@@ -126,6 +127,9 @@ static bool write_output(struct packing *packing, struct pt_error *err)
     const struct pt_sink_options *options = &packing->options->sink;
     struct pt_output *output = packing->output;
     bool is_self_extracting = options->format->is_self_extracting;
+    const char *arch = pt_unpacker_arch(&packing->members.inspection->manifest);
+    if (is_self_extracting && !pt_unpacker_require(packing->arena, arch, err))
+        return false;
     if (!pt_output_begin(output, is_self_extracting ? 0777 : 0666, err))
         return false;
     if (!prepare_members(packing, err))
@@ -141,23 +145,9 @@ static bool copy_unpacker(const struct packing *packing, struct pt_packed *resul
                           struct pt_error *err)
 {
     const char *path = beside(packing->arena, result->output, "ptunpack");
-    result->unpacker = path;
-    const struct pt_env *env = packing->members.inspection->env;
-    const char *original = pt_real_path(packing->arena, pt_env_find(env, PT_UNPACKER_PATH)->source);
-    if (pt_equal(pt_real_path(packing->arena, path), original))
-        return true;
-    if (!packing->options->force && !pt_unpacker_may_replace(path)) {
-        pt_warn("%s is not our unpacker, and only -f replaces it; take %s to the cluster instead",
-                path, original);
-        result->unpacker = original;
-        return true;
-    }
-    pt_auto(output) struct pt_output *copy = pt_output_new(packing->arena, path, true, err);
-    if (!copy || !pt_output_begin(copy, 0777, err))
-        return false;
-    if (!pt_unpacker_copy(env, copy->fd, err))
-        return pt_wrap(err, "%s", path);
-    return pt_output_publish(copy, err);
+    const struct pt_inspection *inspection = packing->members.inspection;
+    return pt_unpacker_put_beside(inspection->env, pt_unpacker_arch(&inspection->manifest), path,
+                                  packing->options->force, &result->unpacker, err);
 }
 
 bool pt_pack(struct pt_arena *arena, const struct pt_pack_options *options,

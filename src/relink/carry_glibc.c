@@ -1,4 +1,4 @@
-/* --carry-glibc: the laptop's loader and glibc as a root, and every program started through it. */
+/* --carry-glibc: a system's loader and glibc as a root, and every program started through it. */
 #include <string.h>
 
 #include "glibc_shim.h"
@@ -7,21 +7,26 @@
 #include "ptpack/elf/read.h"
 #include "ptpack/env/content.h"
 #include "ptpack/platform/libraries.h"
+#include "ptpack/platform/sysroots.h"
 #include "ptpack/scan/scan.h"
+#include "ptpack/system/installed.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
+#include "system_files.h"
 
 #define SHIM_NAME "libptpack-glibc.so"
 
-/* Takes the laptop's file or folder, if it has it. */
-static bool put(struct pt_relink *relink, const char *name, const char *laptop_path,
-                struct pt_error *err)
+static const struct pt_system *source_system(const struct pt_relink *relink)
 {
-    const char *source = pt_system_path(relink->laptop, laptop_path);
-    const char *path = pt_path_join(relink->arena, relink->glibc->place, name);
-    if (pt_is_folder(source))
-        return pt_env_put_tree(relink->env, relink->glibc, path, source, err);
-    return !pt_is_file(source) || pt_env_put_file(relink->env, relink->glibc, path, source, err);
+    return relink->laptop->overlay ?: relink->laptop;
+}
+
+/* Takes that system's file or folder, if it has it. */
+static bool put(struct pt_relink *relink, const char *name, const char *path, struct pt_error *err)
+{
+    const char *place = pt_path_join(relink->arena, relink->glibc->place, name);
+    return pt_put_from_system(relink->env, relink->glibc, place, source_system(relink), path, err);
 }
 
 /*
@@ -61,22 +66,52 @@ static struct pt_file *put_elf(struct pt_relink *relink, const char *name, const
     return file;
 }
 
-static bool put_loader(struct pt_relink *relink, const char *standard_path, struct pt_error *err)
+static bool is_for_env(const struct pt_relink *relink, const struct pt_file *file)
 {
+    const struct pt_elf_facts *facts = file->elf_on_disk;
+    return facts && !facts->defect && !pt_elf_is_foreign(facts, relink->env->arch);
+}
+
+static bool put_loader(struct pt_relink *relink, const char *folder, const char *standard_path,
+                       struct pt_error *err)
+{
+    const struct pt_system *system = source_system(relink);
     const char *name = pt_path_name(standard_path);
-    const char *beside_libc = pt_path_join(relink->arena, relink->glibc->source, name);
+    const char *beside_libc = pt_path_join(relink->arena, folder, name);
     pt_auto(buffer) struct pt_buffer loader = { 0 };
-    const char *path =
-        pt_system_has_file(relink->laptop, beside_libc) ? beside_libc : standard_path;
-    if (!pt_read_file(AT_FDCWD, pt_system_path(relink->laptop, path), 64 * PT_MIB, &loader, err))
+    const char *path = pt_system_has_file(system, beside_libc) ? beside_libc : standard_path;
+    const char *source = pt_system_path(system, path);
+    if (!pt_read_file(AT_FDCWD, source, 64 * PT_MIB, &loader, err))
         return false;
-    add_cluster_folder(relink->laptop, &loader);
-    return put_elf(relink, name, loader.bytes, loader.size, err);
+    add_cluster_folder(system, &loader);
+    const struct pt_file *file = put_elf(relink, name, loader.bytes, loader.size, err);
+    return file && (is_for_env(relink, file) ||
+                    pt_fail(err, PT_FAILED, "%s is no loader for %s", source, relink->env->arch));
+}
+
+/* This program holds the one for its own architecture, and a release installs the other. */
+static struct pt_file *put_shim_for_env(struct pt_relink *relink, struct pt_error *err)
+{
+    struct pt_file *shim = put_elf(relink, SHIM_NAME, pt_glibc_shim, pt_glibc_shim_size, err);
+    if (!shim || is_for_env(relink, shim))
+        return shim;
+    const char *path = pt_installed_for_arch(relink->arena, relink->env->arch, SHIM_NAME);
+    pt_auto(buffer) struct pt_buffer bytes = { 0 };
+    if (pt_read_file(AT_FDCWD, path, PT_MIB, &bytes, err)) {
+        shim = put_elf(relink, SHIM_NAME, bytes.bytes, bytes.size, err);
+        if (!shim || is_for_env(relink, shim))
+            return shim;
+        pt_error_set(err, PT_FAILED, "%s is something else", path);
+    }
+    pt_error_prepend(err, "this ptpack has no " SHIM_NAME " for %s", relink->env->arch);
+    pt_error_set_hint(err,
+                      "Install ptpack from a release's files, which serve x86_64 and aarch64.");
+    return NULL;
 }
 
 static bool put_shim(struct pt_relink *relink, struct pt_error *err)
 {
-    struct pt_file *shim = put_elf(relink, SHIM_NAME, pt_glibc_shim, pt_glibc_shim_size, err);
+    struct pt_file *shim = put_shim_for_env(relink, err);
     if (!shim)
         return false;
     /*
@@ -86,33 +121,54 @@ static bool put_shim(struct pt_relink *relink, struct pt_error *err)
     pt_strings names = { 0 };
     for (const struct pt_glibc_library *library = pt_glibc_libraries; library->soname; library++) {
         const char *path = pt_path_join(relink->arena, relink->glibc->place, library->soname);
-        if (library->kind == PT_GLIBC_COMMON && pt_env_find(relink->env, path))
+        bool is_wanted = library->kind == PT_GLIBC_LIBC || library->kind == PT_GLIBC_COMMON;
+        if (is_wanted && pt_env_find(relink->env, path))
             pt_push(relink->arena, &names, library->soname);
     }
     pt_relinked_add_needed(relink, shim, names);
     return true;
 }
 
+/* glibc opens it by name to end a thread, and aborts if it is missing. */
+static bool put_unwinder(struct pt_relink *relink, const char *folder, struct pt_error *err)
+{
+    static const char name[] = "libgcc_s.so.1";
+    const char *path = pt_path_join(relink->arena, folder, name);
+    /* Where /lib is a folder of its own, it may lie below /usr. */
+    if (!pt_system_has_file(source_system(relink), path))
+        path = pt_format(relink->arena, "/usr%s", path);
+    return put(relink, pt_path_join(relink->arena, "fallback", name), path, err);
+}
+
+static const char *real_folder_of(const struct pt_relink *relink, const char *libc)
+{
+    const char *folder = pt_path_parent(relink->arena, libc);
+    return pt_real_path(relink->arena, pt_system_path(source_system(relink), folder));
+}
+
+/* `libc` and `loader` are paths of the source system. */
 static bool put_glibc(struct pt_relink *relink, const char *libc, const char *loader,
                       struct pt_error *err)
 {
     struct pt_arena *arena = relink->arena;
-    const char *folder = pt_real_path(arena, pt_path_parent(arena, libc));
-    if (!folder)
-        return pt_fail_errno(err, "reading %s", libc);
-    relink->glibc = pt_env_add_root(relink->env, PT_ROOT_GLIBC, "glibc", folder);
+    const struct pt_system *system = source_system(relink);
+    const char *folder = pt_path_parent(arena, libc), *source = real_folder_of(relink, libc);
+    if (!source)
+        return pt_fail_errno(err, "reading %s", pt_system_path(system, libc));
+    relink->glibc = pt_env_add_root(relink->env, PT_ROOT_GLIBC, "glibc", source);
     for (const struct pt_glibc_library *library = pt_glibc_libraries; library->soname; library++) {
         if (library->kind == PT_GLIBC_LOADER || library->kind == PT_GLIBC_SPLIT_OFF)
             continue;
         if (!put(relink, library->soname, pt_path_join(arena, folder, library->soname), err))
             return false;
     }
-    if (!put(relink, "gconv", pt_system_gconv_folder(relink->laptop, folder), err))
-        return false;
-    const char *locales = pt_system_path(relink->laptop, relink->laptop->locale_folder);
-    if (!pt_carry_locales(relink->env, relink->glibc, locales, err))
-        return false;
-    return put_loader(relink, loader, err) && put_shim(relink, err);
+    const char *gconv = pt_system_gconv_folder(system, folder);
+    if (!pt_is_folder(pt_system_path(system, gconv)))
+        pt_warn("%s has no iconv modules to carry, so iconv will know few encodings but UTF-8",
+                system->root);
+    return put(relink, "gconv", gconv, err) && put_loader(relink, folder, loader, err) &&
+           put_shim(relink, err) && put_unwinder(relink, folder, err) &&
+           pt_carry_locales(relink->env, relink->glibc, system, err);
 }
 
 static bool runs_on_glibc(const struct pt_env *env, const struct pt_file *file)
@@ -151,14 +207,6 @@ static const struct pt_file *choose_program(const struct pt_env *env,
     return NULL;
 }
 
-/* glibc opens it by name to end a thread, and aborts if it is missing. */
-static bool put_unwinder(struct pt_relink *relink, struct pt_error *err)
-{
-    static const char name[] = "libgcc_s.so.1";
-    const char *path = pt_path_join(relink->arena, relink->glibc->source, name);
-    return put(relink, pt_path_join(relink->arena, "fallback", name), path, err);
-}
-
 static void start_through_glibc(struct pt_relink *relink, struct pt_file *program)
 {
     struct pt_arena *arena = relink->arena;
@@ -173,6 +221,46 @@ static void start_through_glibc(struct pt_relink *relink, struct pt_file *progra
     pt_relinked_add_needed(relink, program, names);
 }
 
+static bool put_laptop_glibc(struct pt_relink *relink, const struct pt_loader *loader,
+                             struct pt_error *err)
+{
+    const struct pt_env *env = relink->env;
+    const struct pt_file *program = choose_program(env, loader);
+    if (program)
+        return put_glibc(relink, libc_of(env, loader, program),
+                         program->elf_on_disk->interpreter.text, err) ||
+               pt_wrap(err, "carrying glibc");
+    pt_error_set(err, PT_FAILED,
+                 "--carry-glibc: %s has no program that runs on this machine's glibc", env->prefix);
+    if (!env->arch || pt_equal(env->arch, relink->laptop->arch))
+        return pt_hint(err, "Pack on a machine where the env runs, or without --carry-glibc.");
+    return pt_hint(err, "It is for %s: use --carry-glibc=ROOT, where ROOT is a conda env with %s.",
+                   env->arch, pt_sysroot_package(relink->arena, env->arch));
+}
+
+static bool put_named_glibc(struct pt_relink *relink, struct pt_error *err)
+{
+    const struct pt_env *env = relink->env;
+    const struct pt_system *system = source_system(relink);
+    if (relink->glibc) {
+        if (pt_equal(relink->glibc->source, real_folder_of(relink, system->libc_path)))
+            return true;
+        pt_error_set(err, PT_USAGE,
+                     "--carry-glibc: %s already carries a glibc, and its programs "
+                     "cannot be given another",
+                     env->prefix);
+        return pt_hint(err, "Keep it with a bare --carry-glibc, or pack the original env.");
+    }
+    pt_each(file, &env->files) {
+        if (runs_on_glibc(env, *file))
+            return put_glibc(relink, system->libc_path, pt_standard_loader(system->arch), err) ||
+                   pt_wrap(err, "carrying the glibc of %s", system->root);
+    }
+    pt_error_set(err, PT_FAILED, "--carry-glibc: %s has no program that runs on glibc",
+                 env->prefix);
+    return pt_hint(err, "Only the env's own programs start a carried glibc: pack without it.");
+}
+
 bool pt_plan_glibc(struct pt_relink *relink, const struct pt_loader *loader, struct pt_error *err)
 {
     struct pt_env *env = relink->env;
@@ -181,18 +269,11 @@ bool pt_plan_glibc(struct pt_relink *relink, const struct pt_loader *loader, str
         if ((*root)->kind == PT_ROOT_GLIBC)
             relink->glibc = *root;
     }
-    if (!relink->glibc) {
-        const struct pt_file *program = choose_program(env, loader);
-        if (!program) {
-            pt_error_set(err, PT_FAILED,
-                         "--carry-glibc: %s has no program that runs on this machine's glibc",
-                         env->prefix);
-            return pt_hint(err, "Pack on a machine where the env runs, or without --carry-glibc.");
-        }
-        if (!put_glibc(relink, libc_of(env, loader, program),
-                       program->elf_on_disk->interpreter.text, err) ||
-            !put_unwinder(relink, err))
-            return pt_wrap(err, "carrying glibc");
+    if (relink->options.glibc_root) {
+        if (!put_named_glibc(relink, err))
+            return false;
+    } else if (!relink->glibc && !put_laptop_glibc(relink, loader, err)) {
+        return false;
     }
     if (!pt_scan_read(env, err))
         return false;

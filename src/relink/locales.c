@@ -1,10 +1,12 @@
 #include "locales.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
+#include "system_files.h"
 
 #define ARCHIVE_MAGIC 0xde020109u
 
@@ -113,15 +115,27 @@ static bool extract(struct pt_env *env, struct pt_root *root, const char *place,
     return true;
 }
 
-bool pt_carry_locales(struct pt_env *env, struct pt_root *root, const char *folder,
+/* Red Hat's packages, and so conda's sysroots, hold the archive as a template of the same form. */
+static const char *find_archive(const struct pt_system *system)
+{
+    const char *path = pt_path_join(system->arena, system->locale_folder, "locale-archive");
+    const char *template = pt_format(system->arena, "%s.tmpl", path);
+    struct stat status;
+    /* Installing empties the template. */
+    bool has_template = stat(pt_system_path(system, template), &status) == 0 && status.st_size > 0;
+    return has_template && !pt_system_has_file(system, path) ? template : path;
+}
+
+bool pt_carry_locales(struct pt_env *env, struct pt_root *root, const struct pt_system *system,
                       struct pt_error *err)
 {
     struct pt_arena *arena = env->arena;
     locales found = { 0 };
-    const char *archive_path = pt_path_join(arena, folder, "locale-archive");
-    pt_auto(fd) int archive = open(archive_path, O_RDONLY | O_CLOEXEC);
+    const char *folder = pt_system_path(system, system->locale_folder);
+    const char *archive_path = find_archive(system);
+    pt_auto(fd) int archive = pt_system_open_file(system, archive_path);
     if (archive >= 0 && !list_archive(arena, archive, &found, err))
-        return pt_wrap(err, "reading %s", archive_path);
+        return pt_wrap(err, "reading %s", pt_system_path(system, archive_path));
     pt_strings names = pt_list_folder(arena, AT_FDCWD, folder);
     pt_each(name, &names) {
         if (is_utf8(*name))
@@ -134,9 +148,9 @@ bool pt_carry_locales(struct pt_env *env, struct pt_root *root, const char *fold
                                         !pt_starts_with(locale->name, "en_US.")))
             continue;
         has_c |= is_c(locale->name);
-        const char *source = pt_path_join(arena, folder, locale->name);
+        const char *source = pt_path_join(arena, system->locale_folder, locale->name);
         if (locale->record_offset ? !extract(env, root, place, archive, locale->record_offset, err)
-                                  : !pt_env_put_tree(env, root, place, source, err))
+                                  : !pt_put_from_system(env, root, place, system, source, err))
             return pt_wrap(err, "taking the locale %s from %s", locale->name, folder);
     }
     if (!has_c)

@@ -26,6 +26,8 @@ struct pt_relink *pt_relink_plan(struct pt_env *env, const struct pt_system *lap
         .env = env, .arena = env->arena, .laptop = laptop, .options = *options
     };
     relink->options.vendor |= options->vendor_globs.count > 0;
+    if (!pt_choose_glibc_source(relink, err))
+        return NULL;
     bool provides = options->policy->provided.count > 0;
     if (provides)
         pt_plan_provided(relink);

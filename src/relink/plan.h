@@ -29,6 +29,7 @@ struct pt_vendored_library {
     const char *real_path;
     const char *needed_by;
     bool is_opened_by_name;
+    bool is_from_glibc_root; /* a system library of --carry-glibc's ROOT */
     /* From pt_put_libraries() on: */
     struct pt_file *file;
     const char *place; /* the folder of the bundle that has it under its name */
@@ -37,7 +38,7 @@ struct pt_vendored_library {
 struct pt_relink {
     struct pt_env *env;
     struct pt_arena *arena;
-    const struct pt_system *laptop;
+    const struct pt_system *laptop; /* its overlay is the ROOT of --carry-glibc=ROOT */
     struct pt_relink_options options;
     PT_VEC(struct pt_relinked *) files;
     struct pt_table files_by_path;
@@ -73,6 +74,8 @@ bool pt_put_libraries(struct pt_relink *relink, struct pt_error *err);
 void pt_plan_open_by_name(struct pt_relink *relink, const struct pt_vendored_library *library);
 /* The same for the libraries of added roots that a traced run opened by name. */
 void pt_plan_added_by_name(struct pt_relink *relink);
+/* First: with --carry-glibc=ROOT, lays that system over the laptop's. */
+bool pt_choose_glibc_source(struct pt_relink *relink, struct pt_error *err);
 bool pt_plan_glibc(struct pt_relink *relink, const struct pt_loader *loader, struct pt_error *err);
 /* Last: decides the file's search path, its paths of libraries and its interpreter. */
 bool pt_plan_paths(struct pt_relink *relink, struct pt_file *file, struct pt_error *err);

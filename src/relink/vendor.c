@@ -48,13 +48,21 @@ static bool may_travel(const struct pt_relink *relink, const char *soname)
            !pt_policy_provides(relink->options.policy, soname);
 }
 
+/* Beside another system's glibc, the laptop's libraries would be as unfit as its own glibc. */
+static bool comes_with_glibc(const struct pt_relink *relink, const struct pt_outside_need *need)
+{
+    if (relink->laptop->overlay)
+        return pt_system_is_overlaid(relink->laptop, need->path);
+    return relink->options.carry_glibc && !need->is_private;
+}
+
 static bool is_wanted(const struct pt_relink *relink, const struct asker *asker,
                       const struct pt_outside_need *need)
 {
     const char *soname = pt_path_name(need->name);
     if (!need->path || !may_travel(relink, soname))
         return false;
-    if (is_named(relink, soname) || (relink->options.carry_glibc && !need->is_private))
+    if (is_named(relink, soname) || comes_with_glibc(relink, need))
         return true;
     if (!relink->options.vendor)
         return false;
@@ -216,7 +224,10 @@ static bool vendor_parts(struct vendoring *vendoring, const struct asker *asker,
             continue;
         if (!is_named(relink, *part) && !pt_starts_with(*part, "libcudnn_"))
             continue;
-        const char *path = pt_path_join(relink->arena, asker->library->folder, *part);
+        const char *folder = asker->library->is_from_glibc_root
+                                 ? pt_path_parent(relink->arena, asker->location)
+                                 : asker->library->folder;
+        const char *path = pt_path_join(relink->arena, folder, *part);
         struct pt_outside_need need = { .name = *part, .path = path };
         if (pt_loader_open_outside(vendoring->loader, path) &&
             !vendor(vendoring, asker, &need, err))

@@ -14,9 +14,10 @@ struct pt_root *pt_vendored_root(const struct pt_relink *relink, const char *fol
 }
 
 /* "vendored-mpich" for /opt/mpich/lib. */
-static const char *root_name(struct pt_arena *arena, const char *folder)
+static const char *root_name(struct pt_arena *arena, const struct pt_vendored_library *library)
 {
-    if (pt_is_default_folder(arena, folder))
+    const char *folder = library->folder;
+    if (library->is_from_glibc_root || pt_is_default_folder(arena, folder))
         return "system";
     if (pt_equal(pt_path_name(folder), "lib") || pt_equal(pt_path_name(folder), "lib64"))
         folder = pt_path_parent(arena, folder);
@@ -54,8 +55,11 @@ struct pt_vendored_library *pt_vendor_library(struct pt_relink *relink, const ch
                                               struct pt_error *err)
 {
     struct pt_arena *arena = relink->arena;
-    const char *folder = pt_real_path(arena, pt_path_parent(arena, laptop_path));
-    const char *real_path = pt_real_path(arena, laptop_path);
+    bool is_overlaid = pt_system_is_overlaid(relink->laptop, laptop_path);
+    const struct pt_system *system = is_overlaid ? relink->laptop->overlay : relink->laptop;
+    const char *folder =
+        pt_real_path(arena, pt_system_path(system, pt_path_parent(arena, laptop_path)));
+    const char *real_path = pt_real_path(arena, pt_system_path(system, laptop_path));
     if (!folder || !real_path) {
         pt_error_set_errno(err, "reading %s", laptop_path);
         return NULL;
@@ -67,6 +71,7 @@ struct pt_vendored_library *pt_vendor_library(struct pt_relink *relink, const ch
         .laptop_path = pt_path_join(arena, folder, pt_path_name(laptop_path)),
         .real_path = real_path,
         .needed_by = needed_by,
+        .is_from_glibc_root = is_overlaid,
     };
     struct pt_vendored_library *listed = pt_table_get(&relink->vendored_by_name, name);
     if (listed)
@@ -84,7 +89,7 @@ bool pt_put_libraries(struct pt_relink *relink, struct pt_error *err)
         struct pt_vendored_library *library = *each;
         struct pt_root *root = pt_vendored_root(relink, library->folder);
         if (!root)
-            root = pt_env_add_root(relink->env, PT_ROOT_VENDORED, root_name(arena, library->folder),
+            root = pt_env_add_root(relink->env, PT_ROOT_VENDORED, root_name(arena, library),
                                    library->folder);
         library->place = root->place;
         const char *path = pt_path_join(arena, root->place, library->name);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ptpack/format/spec.h"
+#include "ptpack/platform/sysroots.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/process.h"
 
@@ -112,6 +113,15 @@ const char *pt_conda_install_command(struct pt_arena *arena, const struct pt_rep
         return install;
     return pt_format(arena, "%s remove -p %s --force %s -y && %s", program(arena, report), prefix,
                      pt_shell_words(arena, "", &change->removed), install);
+}
+
+const char *pt_conda_sysroot_command(struct pt_arena *arena, const struct pt_report *report,
+                                     const char *folder, const char *glibc)
+{
+    const char *package = pt_sysroot_package(arena, report->manifest->needs.arch);
+    return pt_format(arena, "%s create -p %s --override-channels -c conda-forge %s=%s%s",
+                     program(arena, report), folder, package, glibc,
+                     pt_create_confirmation(report));
 }
 
 /* The spec for another platform, on which no exact build is to be had. NULL if it has no use there.

@@ -11,3 +11,6 @@ const char *pt_conda_install_command(struct pt_arena *arena, const struct pt_rep
  */
 const char *pt_conda_create_command(struct pt_arena *arena, const struct pt_report *report,
                                     const char *prefix, const char *arch, const pt_strings *freed);
+/* Makes an env that holds the sysroot with that glibc. `folder` is already a shell word. */
+const char *pt_conda_sysroot_command(struct pt_arena *arena, const struct pt_report *report,
+                                     const char *folder, const char *glibc);

@@ -3,7 +3,10 @@
 #include <string.h>
 
 #include "command.h"
+#include "conda_commands.h"
 #include "install_commands.h"
+#include "ptpack/platform/releases.h"
+#include "ptpack/platform/sysroots.h"
 
 enum {
     MOST_ADVICE = 6,
@@ -58,6 +61,38 @@ static pt_strings libraries_with(const struct advisor *advisor, enum pt_way_out 
     return libraries;
 }
 
+/* The release of conda's sysroot that serves the whole env, if a finding asks for one; or NULL. */
+static const char *sysroot_to_carry(const struct advisor *advisor)
+{
+    const struct pt_report *report = advisor->report;
+    const struct pt_floor *floor = pt_verdict_floor(&report->verdict, "glibc");
+    const char *needed = floor ? floor->value : "2.0";
+    bool is_wanted = false;
+    pt_each(finding, advisor->findings) {
+        is_wanted |= ((*finding)->ways_out & PT_WAY_CARRY_SYSROOT) != 0;
+        /* What a carried glibc is asked for sets no floor. */
+        const char *version = (*finding)->version;
+        const char *number = version ? pt_version_number(version, "GLIBC_") : NULL;
+        if (number && pt_version_compare(number, needed) > 0)
+            needed = number;
+    }
+    return is_wanted ? pt_sysroot_to_carry(report->manifest->needs.arch, needed, report->target)
+                     : NULL;
+}
+
+static void offer_sysroot(struct advisor *advisor, const char *release)
+{
+    struct pt_arena *arena = advisor->arena;
+    const char *folder =
+        pt_format(arena, "\"$HOME\"/sysroot-%s-%s", advisor->report->manifest->needs.arch, release);
+    offer(
+        advisor,
+        pt_format(arena, "Fetch glibc %s%s", release, advisor->on_cluster ? " on the laptop" : ""),
+        pt_conda_sysroot_command(arena, advisor->report, folder, release));
+    offer(advisor, "and bring it along",
+          with_pack_flags(advisor, pt_format(arena, "--carry-glibc=%s", folder)));
+}
+
 static void offer_carrying_and_vendoring(struct advisor *advisor)
 {
     bool glibc_suffices = false, vendor_needs_glibc = false;
@@ -69,7 +104,10 @@ static void offer_carrying_and_vendoring(struct advisor *advisor)
             glibc_suffices = true;
     }
     pt_strings libraries = libraries_with(advisor, PT_WAY_VENDOR);
-    if (glibc_suffices)
+    const char *sysroot = sysroot_to_carry(advisor);
+    if (sysroot)
+        offer_sysroot(advisor, sysroot);
+    else if (glibc_suffices)
         offer(advisor, "Bring glibc along", with_pack_flags(advisor, "--carry-glibc"));
     if (!libraries.count)
         return;

@@ -47,7 +47,7 @@ void pt_rule_env_libc(struct pt_rule_context *context)
     pt_each(object, &context->needs->objects) {
         if (needs_hosts_glibc(*object)) {
             refuse_env(context, *object, "is built for glibc, but the target has musl libc",
-                       pt_way_carry_glibc(context, *object));
+                       pt_way_carry_glibc(context, *object, NULL));
             return;
         }
     }
@@ -69,8 +69,9 @@ void pt_rule_carried_kernel(struct pt_rule_context *context)
         .message = pt_format(context->arena,
                              "the carried glibc %s needs Linux %s; the target's kernel is %s",
                              needs->carried_glibc, needs->glibc_kernel, kernel),
-        .remedy = pt_laptop_advice(
-            context, "Make the env for the target's own glibc, and pack without --carry-glibc."),
+        .remedy = pt_laptop_advice(context,
+                                   "Make the env for the target's own glibc and pack without "
+                                   "--carry-glibc, or carry an older one with --carry-glibc=ROOT."),
     };
     pt_add_finding(context, &finding);
 }

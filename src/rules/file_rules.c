@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "ptpack/format/layout.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/platform/queries.h"
 #include "ptpack/util/path.h"
@@ -34,15 +35,6 @@ static void refuse(struct pt_rule_context *context, const struct pt_object *obje
 static bool is_mapped_by_loader(const struct pt_object *object)
 {
     return object->role == PT_ROLE_LIBRARY || object->role == PT_ROLE_EXTENSION || object->parent;
-}
-
-/* --carry-glibc, if the laptop's loader is of this release or later. */
-static unsigned ways_to_loader(const struct pt_rule_context *context,
-                               const struct pt_object *object, const char *release)
-{
-    const char *laptop = context->needs->laptop_glibc;
-    return laptop && pt_version_compare(laptop, release) >= 0 ? pt_way_carry_glibc(context, object)
-                                                              : 0;
 }
 
 void pt_rule_broken_elf(struct pt_rule_context *context, const struct pt_object *object)
@@ -96,7 +88,7 @@ void pt_rule_interpreter(struct pt_rule_context *context, const struct pt_object
     add_finding(context, object, context->knows_glibc ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
                 pt_format(context->arena, "needs the ELF interpreter %s, which the target %s", path,
                           answer == PT_NO ? "lacks" : "is not known to have"),
-                pt_way_carry_glibc(context, object), NULL);
+                pt_way_carry_glibc(context, object, NULL), NULL);
 }
 
 void pt_rule_elf_abi(struct pt_rule_context *context, const struct pt_object *object)
@@ -149,7 +141,7 @@ void pt_rule_relr(struct pt_rule_context *context, const struct pt_object *objec
     else if (!loader_knows_relr)
         add_finding(context, object, pt_error_if_sure(context, PT_FIGURE_GLIBC),
                     "has packed relocations (DT_RELR), which need glibc 2.36",
-                    ways_to_loader(context, object, "2.36"), remedy);
+                    pt_way_carry_glibc(context, object, "2.36"), remedy);
 }
 
 void pt_rule_cpu_level(struct pt_rule_context *context, const struct pt_object *object)
@@ -163,10 +155,13 @@ void pt_rule_cpu_level(struct pt_rule_context *context, const struct pt_object *
         return;
     const char *message =
         pt_format(context->arena, "needs a CPU of level x86-64-v%" PRIu64, needed);
+    bool is_carried = pt_path_below(object->path, PT_ROOTS_FOLDER "/glibc") != NULL;
     if (level)
         refuse(context, object,
                pt_format(context->arena, "%s; the target's is v%u", message, level),
-               "Build it for that CPU, without -march=native.");
+               is_carried ? "Carry another glibc with --carry-glibc=ROOT: that of a conda env with "
+                            "sysroot_linux-64=2.28 runs on any CPU."
+                          : "Build it for that CPU, without -march=native.");
     else
         add_finding(context, object, PT_SEVERITY_WARNING,
                     pt_format(context->arena, "%s; the target's is unknown", message), 0,
@@ -201,7 +196,7 @@ void pt_rule_alignment(struct pt_rule_context *context, const struct pt_object *
         !pt_require_loader(context, object, "2.35"))
         add_finding(context, object, pt_error_if_sure(context, PT_FIGURE_GLIBC),
                     "has a misaligned segment, which loaders before glibc 2.35 refuse",
-                    ways_to_loader(context, object, "2.35"),
+                    pt_way_carry_glibc(context, object, "2.35"),
                     "Rebuild it; patchelf 0.18.0 leaves files in this state.");
 }
 

@@ -241,6 +241,23 @@ static bool has_private_copy(const struct pt_rule_context *context, const struct
     return false;
 }
 
+/* Only the target's own list of symbols can tell. */
+static void warn_if_undated(struct pt_rule_context *context, const struct pt_object *object,
+                            const struct reference *reference)
+{
+    const char *holder = library_on_target(context, reference);
+    if (pt_target_has_symbol(context->target, holder, reference->name, NULL) != PT_UNKNOWN)
+        return;
+    struct pt_finding finding =
+        finding_for(context, object, reference, PT_SEVERITY_WARNING,
+                    pt_format(context->arena,
+                              "needs unversioned symbols that the target's %s is not known to have",
+                              reference->library));
+    finding.detail = "The laptop's copy is for another architecture, and cannot tell their age.";
+    finding.remedy = "Check against a profile from `ptunpack probe`, or a root folder.";
+    pt_add_finding(context, &finding);
+}
+
 void pt_rule_unversioned_symbol(struct pt_rule_context *context, const struct pt_object *object)
 {
     const struct pt_target *target = context->target;
@@ -261,5 +278,7 @@ void pt_rule_unversioned_symbol(struct pt_rule_context *context, const struct pt
             continue;
         if (!is_bound(context, object, &reference))
             refuse_on_host(context, object, &reference);
+        else if (symbol->is_undated)
+            warn_if_undated(context, object, &reference);
     }
 }

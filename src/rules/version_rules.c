@@ -63,13 +63,16 @@ static void refuse_for_provider(struct pt_rule_context *context, const struct pt
                                      : pt_format(context->arena, "the env's %s", provider->path);
     struct pt_finding finding =
         finding_for(context, object, link, wanted, PT_SEVERITY_ERROR, library);
-    if (is_carried)
-        finding.remedy = pt_format(
-            context->arena, "The carried glibc is only %s: pack on a machine with a newer one.",
-            context->needs->carried_glibc);
-    else if (provider->package)
+    if (is_carried) {
+        finding.remedy =
+            pt_format(context->arena,
+                      "The carried glibc is only %s: name a newer one with --carry-glibc=ROOT.",
+                      context->needs->carried_glibc);
+        finding.ways_out |= pt_way_carry_glibc(context, object, NULL);
+    } else if (provider->package) {
         finding.remedy = pt_format(context->arena, "Update %s: its copy lacks that version.",
                                    provider->package->name);
+    }
     pt_add_finding(context, &finding);
 }
 

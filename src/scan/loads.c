@@ -4,6 +4,7 @@
 #include "ptpack/env/content.h"
 #include "ptpack/scan/scan.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
 
 enum {
     MOST_LINKS = 40, /* the kernel's limit; here each can lead out of a root and into another */
@@ -37,6 +38,14 @@ static bool lies_in(const struct pt_file *file, enum pt_root_kind kind)
     return file->root && file->root->kind == kind;
 }
 
+/* The laptop's system folders, or those of the system that a carried glibc came from. */
+static bool is_from_system(const struct pt_env *env, const struct pt_file *file)
+{
+    return lies_in(file, PT_ROOT_VENDORED) &&
+           (pt_is_system_path(env->arena, file->root->source) ||
+            pt_starts_with(pt_path_name(file->root->place), "system"));
+}
+
 struct pt_loader *pt_scan_loads(const struct pt_env *env, enum pt_scan_view view,
                                 const struct pt_system *laptop, const struct pt_policy *policy,
                                 struct pt_error *err)
@@ -67,8 +76,7 @@ struct pt_loader *pt_scan_loads(const struct pt_env *env, enum pt_scan_view view
             .package = file->package,
             .is_executable = file->entry.mode & 0111,
             .is_built_here = !came_with_python_or_glibc && !pt_package_is_published(file->package),
-            .is_from_system = lies_in(file, PT_ROOT_VENDORED) &&
-                              pt_is_system_path(env->arena, file->root->source),
+            .is_from_system = is_from_system(env, file),
             .is_carried_glibc = lies_in(file, PT_ROOT_GLIBC),
         };
     }

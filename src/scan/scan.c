@@ -6,6 +6,7 @@
 #include "gpu.h"
 #include "ptpack/loader/vital.h"
 #include "ptpack/platform/releases.h"
+#include "ptpack/platform/sysroots.h"
 #include "ptpack/system/cpu.h"
 #include "ptpack/util/path.h"
 #include "scripts.h"
@@ -37,8 +38,7 @@ static struct pt_sysroot find_sysroot(const struct pt_env *env, const char *arch
         if (glibc)
             return (struct pt_sysroot){ glibc, (*file)->entry.path, (*file)->package };
     }
-    const char *name =
-        pt_format(env->arena, "sysroot_linux-%s", !arch || pt_equal(arch, "x86_64") ? "64" : arch);
+    const char *name = pt_sysroot_package(env->arena, arch);
     pt_each(package, &env->packages)
         if (pt_equal((*package)->name, name))
             return (struct pt_sysroot){ (*package)->version, NULL, *package };
@@ -68,6 +68,7 @@ bool pt_scan_needs(struct pt_env *env, const struct pt_system *laptop,
     if (pt_equal(env->arch, laptop->arch)) {
         needs->laptop_glibc = laptop->glibc;
         needs->glibc_kernel = laptop->glibc_kernel;
+        needs->glibc_cpu_level = laptop->glibc_cpu_level;
         needs->laptop_cpu_level = pt_this_cpu_level(env->arena);
     }
     /* An env that we unpacked may hold what was built on a newer CPU than this one. */

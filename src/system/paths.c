@@ -15,7 +15,7 @@ enum {
 
 static const char *const library_folders[] = { "/lib64", "/usr/lib64", "/lib", "/usr/lib" };
 
-const char *pt_system_path(const struct pt_system *system, const char *path)
+static const char *path_in_root(const struct pt_system *system, const char *path)
 {
     if (pt_equal(system->root, "/"))
         return path;
@@ -45,6 +45,17 @@ const char *pt_system_path(const struct pt_system *system, const char *path)
         rest = pt_path_join(arena, target, rest);
     }
     return pt_path_join(arena, system->root, reached);
+}
+
+bool pt_system_is_overlaid(const struct pt_system *system, const char *path)
+{
+    return system->overlay && pt_is_system_path(system->arena, path) &&
+           pt_is_file(path_in_root(system->overlay, path));
+}
+
+const char *pt_system_path(const struct pt_system *system, const char *path)
+{
+    return path_in_root(pt_system_is_overlaid(system, path) ? system->overlay : system, path);
 }
 
 bool pt_system_has_file(const struct pt_system *system, const char *path)

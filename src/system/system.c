@@ -35,8 +35,11 @@ static bool has_musl(const struct pt_system *system, const char *arch)
     return pt_system_has_file(system, pt_format(system->arena, "/lib/ld-musl-%s.so.1", arch));
 }
 
-static const char *find_arch(const struct pt_system *system)
+static const char *find_arch(const struct pt_system *system, const char *preferred)
 {
+    const char *loader = preferred ? pt_standard_loader(preferred) : NULL;
+    if (loader && pt_system_has_file(system, loader))
+        return preferred;
     if (pt_equal(system->root, "/")) {
         struct utsname kernel = { 0 };
         uname(&kernel);
@@ -75,6 +78,8 @@ static void find_glibc(struct pt_system *system)
         const struct pt_elf_facts *libc = pt_system_read_elf(system, *path);
         if (!libc || libc->defect || pt_elf_is_foreign(libc, system->arch))
             continue;
+        system->libc_path = *path;
+        system->glibc_cpu_level = libc->gates.cpu_level;
         system->glibc_kernel = libc->minimum_kernel;
         /* By its banner, as some releases add no version name and backports add later ones. */
         const char *minor = find_words(system, *path, "release version 2.");
@@ -89,10 +94,15 @@ static void find_glibc(struct pt_system *system)
 
 struct pt_system *pt_system_open(struct pt_arena *arena, const char *root)
 {
+    return pt_system_open_for(arena, root, NULL);
+}
+
+struct pt_system *pt_system_open_for(struct pt_arena *arena, const char *root, const char *arch)
+{
     struct pt_system *system = pt_new(arena, struct pt_system);
     *system =
         (struct pt_system){ .arena = arena, .root = root, .locale_folder = "/usr/lib/locale" };
-    system->arch = find_arch(system);
+    system->arch = find_arch(system, arch);
     if (!system->arch)
         return system;
 
@@ -105,8 +115,8 @@ struct pt_system *pt_system_open(struct pt_arena *arena, const char *root)
     return system;
 }
 
-pt_strings pt_system_default_paths(const struct pt_system *system, struct pt_arena *arena,
-                                   const char *name)
+static pt_strings own_default_paths(const struct pt_system *system, struct pt_arena *arena,
+                                    const char *name)
 {
     pt_strings paths = { 0 };
     const char *cached = pt_table_get(&system->cache.paths, name);
@@ -115,6 +125,19 @@ pt_strings pt_system_default_paths(const struct pt_system *system, struct pt_are
     pt_each(folder, &system->default_folders)
         pt_push(arena, &paths, pt_path_join(arena, *folder, name));
     return paths;
+}
+
+pt_strings pt_system_default_paths(const struct pt_system *system, struct pt_arena *arena,
+                                   const char *name)
+{
+    pt_strings overlaid = { 0 };
+    if (system->overlay) {
+        pt_strings paths = own_default_paths(system->overlay, arena, name);
+        pt_each(path, &paths)
+            if (pt_system_is_overlaid(system, *path))
+                pt_push(arena, &overlaid, *path);
+    }
+    return overlaid.count ? overlaid : own_default_paths(system, arena, name);
 }
 
 pt_strings pt_system_library_names(const struct pt_system *system)

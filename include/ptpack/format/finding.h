@@ -23,6 +23,7 @@ enum pt_way_out {
     PT_WAY_OLDER_SYSROOT = 1 << 9,   /* the sysroot for the glibc that is `wanted` */
     PT_WAY_INSTALL = 1 << 10,        /* the Python project that is `wanted`, in the env */
     PT_WAY_ALLOW_UNLOADED = 1 << 11, /* no trace loaded the file */
+    PT_WAY_CARRY_SYSROOT = 1 << 12,  /* --carry-glibc=ROOT, where the laptop's glibc cannot serve */
 };
 
 /* All but the rule, severity and message may be NULL or empty. */

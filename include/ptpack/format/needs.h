@@ -68,6 +68,7 @@ struct pt_loose_symbol {
     const char *name;
     const char *library;
     const char *since; /* the oldest version under which the laptop's copy defines it, or NULL */
+    bool is_undated;   /* the laptop's copy is for another architecture, so `since` is NULL */
 };
 
 /* What starts a load, from the least to the most certain to happen. */
@@ -200,6 +201,7 @@ struct pt_needs {
     const char *laptop_glibc;  /* NULL unless the laptop has the env's architecture */
     const char *carried_glibc; /* the version that travels in the bundle, or NULL */
     const char *glibc_kernel;  /* the oldest kernel for that glibc, or else for the laptop's */
+    uint64_t glibc_cpu_level;  /* the x86-64-vN that the laptop's glibc needs, or 0 */
     uint64_t laptop_cpu_level; /* x86-64-vN, or 0 */
     pt_strings library_path;   /* the places and outside folders of activation's LD_LIBRARY_PATH */
     uint64_t library_path_appended; /* how many of those come after the calling shell's */

@@ -12,6 +12,7 @@ struct pt_relink_options {
     bool carry_glibc;
     const struct pt_policy *policy;
     struct pt_traces *traces; /* may be NULL */
+    const char *glibc_root;   /* the folder to carry glibc from; NULL for the laptop's */
 };
 
 struct pt_relink;

@@ -15,21 +15,32 @@ struct pt_system {
     pt_strings default_folders; /* built into its loader */
     const char *glibc;          /* the release, or NULL if it has none */
     const char *glibc_kernel;   /* the oldest kernel for that glibc, or NULL */
+    const char *libc_path;      /* of that glibc, or NULL */
+    uint64_t glibc_cpu_level;   /* the x86-64 level that it says it needs, or 0 */
     const char *locale_folder;
+    /* Another system, whose libraries take the place of this one's where it has them; or NULL. */
+    const struct pt_system *overlay;
     bool is_musl;
     bool is_sysroot; /* it holds glibc alone, and so tells nothing of what else a host has */
 };
 
 struct pt_system *pt_system_open(struct pt_arena *arena, const char *root);
+/* The same, but of a root with several loaders it takes that for `arch`, which may be NULL. */
+struct pt_system *pt_system_open_for(struct pt_arena *arena, const char *root, const char *arch);
 /*
  * The system in a folder that the user named, or in its sysroot if it is a conda env. Its root is
  * free of symlinks. NULL, with PT_USAGE, if there is none.
  */
 struct pt_system *pt_system_find(struct pt_arena *arena, const char *folder, struct pt_error *err);
+/* The same, preferring `arch` to this machine's. Errors put `role` before the folder's name. */
+struct pt_system *pt_system_find_for(struct pt_arena *arena, const char *folder, const char *arch,
+                                     const char *role, struct pt_error *err);
 
 /* The path on this machine. Symlinks, absolute ones too, are followed within the root. */
 const char *pt_system_path(const struct pt_system *system, const char *path);
 bool pt_system_has_file(const struct pt_system *system, const char *path);
+/* Whether the file at this path is the overlay's. */
+bool pt_system_is_overlaid(const struct pt_system *system, const char *path);
 
 /* A folder in which some distribution's loader looks by itself, such as /usr/lib64. */
 bool pt_is_default_folder(struct pt_arena *arena, const char *folder);

@@ -8,6 +8,11 @@ script=$0
 case $script in */*) ;; *) script=./$script ;; esac
 tree=$(CDPATH='' cd -- "${script%/*}/.." && pwd) || exit 4
 [ -d "$tree/.ptpack" ] || tree=$(CDPATH='' cd -P -- "${script%/*}/.." && pwd) || exit 4
+if [ ! -e "$tree/.ptpack/ptunpack" ]; then
+    echo "conda-unpack: this env was packed without a ptunpack for its architecture;" \
+        "get one, and run ptunpack relocate on the env's folder" >&2
+    exit 4
+fi
 # Some zip readers drop the modes.
 [ -x "$tree/.ptpack/ptunpack" ] || chmod u+x "$tree/.ptpack/ptunpack" || exit 4
 # conda-pack's -v asks for what is printed anyway.

@@ -55,6 +55,11 @@ _ptpack() {
             print $(long + 1)
     }' <<<"$help")
 
+    # An optional value follows an equals sign only.
+    if [[ $help == *"${previous}[=ROOT]"* && " ${COMP_WORDS[*]:COMP_CWORD-1:2} " == *' = '* ]]; then
+        kind=ROOT
+    fi
+
     if [[ $previous == -* && $kind == [[:upper:]]* ]]; then
         _ptpack_offer_value "$kind"
     elif [[ $word == -* ]]; then
