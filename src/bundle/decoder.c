@@ -7,6 +7,7 @@ enum {
     /* Each slot holds a frame, and login nodes with a hundred cores cap a user's memory. */
     MAX_WORKERS = 16,
     SPARE_SLOTS = 2,
+    MAX_SLOTS = MAX_WORKERS + SPARE_SLOTS,
 };
 
 /* Its task delivers the pieces of the frame that it holds, and then loads its next frame. */
@@ -27,8 +28,9 @@ struct pt_decoder {
     const struct pt_bundle *bundle;
     struct pt_pipe *pipe;
     struct pt_pool *pool;
-    struct slot *slots; /* a ring: frame n is in slot n modulo the count */
-    size_t slot_count;
+    struct slot slots[MAX_SLOTS];
+    size_t slot_count;            /* of those in use */
+    struct slot *ring[MAX_SLOTS]; /* frame n's slot is at n modulo MAX_SLOTS */
     struct slot *current;
     size_t submitted;
     uint64_t next_offset;
@@ -68,6 +70,7 @@ static bool run_slot(struct pt_task *task, struct pt_error *err)
 static bool refill(struct pt_decoder *decoder, struct slot *slot, struct pt_error *err)
 {
     size_t index = decoder->submitted++;
+    decoder->ring[index % MAX_SLOTS] = slot;
     if (decoder->bundle) {
         size_t last = decoder->bundle->manifest.frames.count;
         slot->has_frame = index <= last;
@@ -89,30 +92,41 @@ static bool refill(struct pt_decoder *decoder, struct slot *slot, struct pt_erro
 struct pt_decoder *pt_decoder_new(const struct pt_bundle *bundle, struct pt_pipe *pipe)
 {
     struct pt_arena *arena = pt_arena_new();
-    size_t workers = PT_MIN(pt_threads(), MAX_WORKERS);
     struct pt_decoder *decoder = pt_new(arena, struct pt_decoder);
     *decoder = (struct pt_decoder){
         .arena = arena,
         .bundle = bundle,
         .pipe = pipe,
-        .pool = pt_pool_new(workers),
-        .slot_count = workers + SPARE_SLOTS,
+        .pool = pt_pool_new(0),
         .next_offset = bundle ? bundle->start : 0,
     };
-    decoder->slots = pt_alloc(arena, decoder->slot_count * sizeof *decoder->slots);
-    for (size_t i = 0; i < decoder->slot_count; i++)
-        decoder->slots[i] = (struct slot){ .task.run = run_slot, .bundle = bundle };
     return decoder;
+}
+
+/* Asked at each frame, as a rank that unpacks gains CPUs when others come to wait for it. */
+static bool add_workers(struct pt_decoder *decoder, struct pt_error *err)
+{
+    size_t workers = pt_threads();
+    workers = PT_MIN(workers, MAX_WORKERS);
+    if (decoder->slot_count < workers + SPARE_SLOTS)
+        pt_pool_grow(decoder->pool, workers);
+    while (decoder->slot_count < workers + SPARE_SLOTS) {
+        struct slot *slot = &decoder->slots[decoder->slot_count++];
+        *slot = (struct slot){ .task.run = run_slot, .bundle = decoder->bundle };
+        if (!refill(decoder, slot, err))
+            return false;
+    }
+    return true;
 }
 
 bool pt_decoder_next(struct pt_decoder *decoder, const struct pt_buffer **plain,
                      struct pt_error *err)
 {
+    struct slot *finished = decoder->current;
     decoder->current = NULL;
-    while (decoder->submitted < decoder->returned.count + decoder->slot_count)
-        if (!refill(decoder, &decoder->slots[decoder->submitted % decoder->slot_count], err))
-            return false;
-    struct slot *slot = &decoder->slots[decoder->returned.count % decoder->slot_count];
+    if ((finished && !refill(decoder, finished, err)) || !add_workers(decoder, err))
+        return false;
+    struct slot *slot = decoder->ring[decoder->returned.count % MAX_SLOTS];
     if (!pt_pool_wait(decoder->pool, &slot->task, err))
         return false;
     if (slot->has_frame) {

@@ -5,10 +5,12 @@
 #include <unistd.h>
 
 #include "ptpack/bundle/bundle.h"
+#include "ptpack/util/cpu_loan.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/lock.h"
 #include "ptpack/util/log.h"
+#include "ptpack/util/path.h"
 #include "spot_check.h"
 
 enum {
@@ -104,10 +106,21 @@ static bool try_to_reuse(struct cache *cache, bool *reused, struct pt_error *err
     return true;
 }
 
+/* Jobs that each have a /tmp of their own see different folders at one path. */
+static const char *loan_name(const struct cache *cache)
+{
+    struct stat folder = { 0 };
+    stat(cache->folder, &folder);
+    return pt_format(cache->arena, "%jx:%jx/%s", (uintmax_t)folder.st_dev, (uintmax_t)folder.st_ino,
+                     pt_path_name(cache->first_tree));
+}
+
 static bool unpack(const struct cache *cache, struct pt_error *err)
 {
     const char *tree = cache->options.destination;
     struct pt_unpacked unpacked;
+    // cppcheck-suppress unreadVariable ; it lasts until it is dropped
+    pt_auto(cpu_loan) struct pt_cpu_loan *loan = pt_cpus_borrow(loan_name(cache));
     /* The folder may be open for others to enter. */
     mode_t mask = umask(0);
     umask(mask | S_IWGRP | S_IWOTH);
@@ -119,6 +132,13 @@ static bool unpack(const struct cache *cache, struct pt_error *err)
     return pt_spot_check_prepare(tree, &cache->manifest_sha256, err) || pt_wrap(err, "%s", tree);
 }
 
+static struct pt_lock *wait_for_turn(const struct cache *cache, struct pt_error *err)
+{
+    // cppcheck-suppress unreadVariable ; it lasts until it is dropped
+    pt_auto(cpu_loan) struct pt_cpu_loan *loan = pt_cpus_lend(loan_name(cache));
+    return pt_lock_acquire(pt_format(cache->arena, "%s.lock", cache->first_tree), err);
+}
+
 static bool fill(struct cache *cache, struct pt_error *err)
 {
     pt_auto(lock) struct pt_lock *lock = NULL;
@@ -127,7 +147,7 @@ static bool fill(struct cache *cache, struct pt_error *err)
         if (open_folder(cache, err)) {
             if (pt_spot_check_passes(cache->options.destination))
                 return true;
-            lock = pt_lock_acquire(pt_format(cache->arena, "%s.lock", cache->first_tree), err);
+            lock = wait_for_turn(cache, err);
         }
         if (!lock && (err->errnum != ENOENT || attempt == ATTEMPTS))
             return false;

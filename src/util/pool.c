@@ -30,7 +30,7 @@ struct pt_pool {
     bool failed;
     struct pt_error failure;
     size_t thread_count;
-    pthread_t threads[];
+    pthread_t *threads;
 };
 
 static size_t chosen_threads;
@@ -99,12 +99,11 @@ static void *serve(void *argument)
     return NULL;
 }
 
-struct pt_pool *pt_pool_new(size_t threads)
+void pt_pool_grow(struct pt_pool *pool, size_t threads)
 {
-    struct pt_pool *pool = pt_malloc(sizeof *pool + threads * sizeof *pool->threads);
-    *pool = (struct pt_pool){ .lock = PTHREAD_MUTEX_INITIALIZER,
-                              .queued = PTHREAD_COND_INITIALIZER,
-                              .finished = PTHREAD_COND_INITIALIZER };
+    if (threads <= pool->thread_count)
+        return;
+    pool->threads = pt_realloc(pool->threads, threads * sizeof *pool->threads);
     /* Signals go to the main thread, whose blocking reads they must interrupt. */
     sigset_t all, before;
     sigfillset(&all);
@@ -118,6 +117,15 @@ struct pt_pool *pt_pool_new(size_t threads)
         pool->thread_count++;
     pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+struct pt_pool *pt_pool_new(size_t threads)
+{
+    struct pt_pool *pool = pt_malloc(sizeof *pool);
+    *pool = (struct pt_pool){ .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .queued = PTHREAD_COND_INITIALIZER,
+                              .finished = PTHREAD_COND_INITIALIZER };
+    pt_pool_grow(pool, threads);
     return pool;
 }
 
@@ -159,6 +167,7 @@ void pt_pool_drop(struct pt_pool **pool)
     pthread_mutex_unlock(&(*pool)->lock);
     for (size_t i = 0; i < (*pool)->thread_count; i++)
         pthread_join((*pool)->threads[i], NULL);
+    free((*pool)->threads);
     free(*pool);
     *pool = NULL;
 }

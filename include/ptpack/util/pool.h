@@ -24,6 +24,8 @@ struct pt_task {
 /* Workers that start tasks in order. After a failure they skip the rest, and every wait fails. */
 struct pt_pool;
 struct pt_pool *pt_pool_new(size_t threads);
+/* Starts workers until it has that many, or the system refuses. For the thread that submits. */
+void pt_pool_grow(struct pt_pool *pool, size_t threads);
 void pt_pool_submit(struct pt_pool *pool, struct pt_task *task);
 /* Waits until the task, if it was ever submitted, is over. */
 bool pt_pool_wait(struct pt_pool *pool, const struct pt_task *task, struct pt_error *err);
