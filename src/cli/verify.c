@@ -4,6 +4,7 @@
 
 #include "commands.h"
 #include "ptpack/format/layout.h"
+#include "ptpack/tree/generations.h"
 #include "ptpack/util/log.h"
 
 enum {
@@ -75,8 +76,8 @@ static bool fail_for_damage(const struct pt_tree *tree, const struct pt_verifica
 
 bool pt_command_verify(const struct pt_args *args, struct pt_error *err)
 {
-    pt_auto(tree) struct pt_tree *tree =
-        pt_tree_open(args->arena, args->operands.items[0], args->trusted, err);
+    const char *path = pt_generation_resolve(args->arena, args->operands.items[0]);
+    pt_auto(tree) struct pt_tree *tree = pt_tree_open(args->arena, path, args->trusted, err);
     struct pt_verification result;
     if (!tree || !pt_verify_tree(tree, &result, err))
         return false;

@@ -16,6 +16,7 @@
 struct comparison {
     const struct pt_tree *tree;
     int folder;
+    const struct pt_table *intact;
     struct pt_state state;
     struct timespec extracted; /* when the last file had been written, or zero if unknown */
     pt_listing listing;
@@ -64,7 +65,7 @@ static enum pt_change_kind compare_file(const struct comparison *comparison,
     if (is_being_written(comparison, found))
         return PT_CHANGE_UNKNOWN;
     struct pt_error problem;
-    if (is_untouched(comparison, entry, found) ||
+    if (pt_table_get(comparison->intact, entry->path) || is_untouched(comparison, entry, found) ||
         pt_restore_file(comparison->folder, &comparison->tree->entries, &comparison->state, entry,
                         -1, &problem))
         return PT_CHANGE_NONE;
@@ -111,11 +112,12 @@ static bool compare_entry(void *context, size_t index, struct pt_error *err)
     return pt_not_interrupted(err);
 }
 
-bool pt_find_changes(const struct pt_tree *tree, int folder, pt_tree_changes *changes,
-                     struct pt_error *err)
+static bool find_changes(const struct pt_tree *tree, int folder, const struct pt_table *intact,
+                         pt_tree_changes *changes, struct pt_error *err)
 {
     struct comparison comparison = { .tree = tree,
                                      .folder = folder,
+                                     .intact = intact,
                                      .open_files = pt_open_files_new(tree->arena),
                                      .changes = changes };
     if (!pt_tree_read_state(tree, &comparison.state, err) ||
@@ -128,4 +130,16 @@ bool pt_find_changes(const struct pt_tree *tree, int folder, pt_tree_changes *ch
     *changes =
         (pt_tree_changes){ pt_alloc(tree->arena, count * sizeof *changes->items), count, count };
     return pt_parallel(count, compare_entry, &comparison, err);
+}
+
+bool pt_find_changes(const struct pt_tree *tree, int folder, pt_tree_changes *changes,
+                     struct pt_error *err)
+{
+    return find_changes(tree, folder, &(struct pt_table){ 0 }, changes, err);
+}
+
+bool pt_find_changes_besides(const struct pt_tree *tree, const struct pt_table *intact,
+                             pt_tree_changes *changes, struct pt_error *err)
+{
+    return find_changes(tree, tree->fd, intact, changes, err);
 }

@@ -36,6 +36,12 @@ unsigned pt_generation_number(const char *path)
                : 0;
 }
 
+const char *pt_generation_env(struct pt_arena *arena, const char *path)
+{
+    const char *folder = pt_path_parent(arena, path);
+    return pt_memdup(arena, folder, strlen(folder) - strlen(FOLDER_SUFFIX));
+}
+
 static bool is_our_link(const char *target)
 {
     return pt_generation_number(target) && strchr(target, '/') == strrchr(target, '/');

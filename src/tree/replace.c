@@ -15,12 +15,13 @@ static bool done_or_refused(int result)
            errno == ENOSYS;
 }
 
-static bool copy_attributes(int fd, const struct stat *old, struct pt_error *err)
+bool pt_copy_attributes(int fd, const struct stat *old, struct pt_error *err)
 {
     const struct timespec times[2] = { { .tv_nsec = UTIME_OMIT }, old->st_mtim };
     uid_t owner = geteuid() == 0 ? old->st_uid : (uid_t)-1;
+    mode_t kept = S_ISDIR(old->st_mode) ? 07777 : 0777;
     return (done_or_refused(fchown(fd, owner, old->st_gid)) &&
-            done_or_refused(fchmod(fd, old->st_mode & 0777)) && futimens(fd, times) == 0) ||
+            done_or_refused(fchmod(fd, old->st_mode & kept)) && futimens(fd, times) == 0) ||
            pt_fail_errno(err, "setting the owner, mode and time");
 }
 
@@ -38,7 +39,8 @@ static bool write_file(const struct pt_replacement *replacement, bool flush, str
         // cppcheck-suppress resourceLeak ; pt_auto closes it
         return pt_fail_errno(err, "creating its new version");
     return pt_rewrite(entry, in, replacement->from, out, replacement->to, err) &&
-           copy_attributes(out, &old, err) && (!flush || pt_flush(out, err)) && pt_close(&out, err);
+           pt_copy_attributes(out, &old, err) && (!flush || pt_flush(out, err)) &&
+           pt_close(&out, err);
 }
 
 static bool write_link(const struct pt_replacement *replacement, struct pt_error *err)

@@ -1,7 +1,9 @@
 #include "ptpack/tree/restore.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "ptpack/relocate/bytecode.h"
 #include "ptpack/relocate/render.h"
@@ -76,6 +78,29 @@ static bool restore_content(const struct pt_entry *entry, int in, const struct p
     return false;
 }
 
+/* Every `conda install` appends to this file, which would otherwise stop every delta. */
+static bool cut_history(const struct pt_entry *entry, const struct pt_state *state, int *in,
+                        struct pt_error *err)
+{
+    uint64_t size = pt_relocated_size(entry, &state->current);
+    struct stat status;
+    if (fstat(*in, &status) < 0 || !S_ISREG(status.st_mode) || (uint64_t)status.st_size <= size)
+        return true;
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    char *path = pt_format(arena, "%s/ptunpack-history.XXXXXX", pt_temp_folder());
+    pt_auto(fd) int start = mkostemp(path, O_CLOEXEC);
+    if (start < 0 || unlink(path) < 0)
+        return pt_fail_errno(err, "creating %s", path);
+    if (!pt_copy(*in, start, err))
+        return false;
+    if (ftruncate(start, (off_t)size) < 0)
+        return pt_fail_errno(err, "writing %s", path);
+    pt_fd_drop(in);
+    *in = start;
+    start = -1;
+    return true;
+}
+
 bool pt_restore_file(int tree, const pt_entries *entries, const struct pt_state *state,
                      const struct pt_entry *entry, int out, struct pt_error *err)
 {
@@ -87,6 +112,9 @@ bool pt_restore_file(int tree, const pt_entries *entries, const struct pt_state 
         return pt_fail(err, PT_DAMAGED, "%s: changed into a symlink", entry->path);
     if (in < 0)
         return pt_fail_errno(err, "%s", entry->path);
+    if (out >= 0 && pt_equal(entry->path, "conda-meta/history") &&
+        !cut_history(entry, state, &in, err))
+        return pt_wrap(err, "%s", entry->path);
     const struct pt_entry *source = state->touched ? pt_source_of_bytecode(entries, entry) : NULL;
     bool restored = source ? restore_bytecode(entry, in, state->touched, source->mtime, out, err)
                            : restore_content(entry, in, state, out, err);

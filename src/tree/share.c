@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "listing.h"
-#include "ptpack/bundle/tree.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -91,14 +90,9 @@ static bool is_private(const struct pt_entry *entry)
            !pt_entry_is_bytecode(entry);
 }
 
-bool pt_was_shared(const char *path)
+bool pt_is_shared(const struct pt_tree *tree)
 {
-    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    struct pt_error ignored; /* nothing is opened up on the word of a damaged tree */
-    pt_auto(tree) struct pt_tree *tree = pt_tree_open(arena, path, NULL, &ignored);
     struct stat status;
-    if (!tree)
-        return false;
     size_t opened = 0;
     pt_each(entry, &tree->entries) {
         if (!is_private(*entry) || fstatat(tree->fd, (*entry)->path, &status, 0) < 0)
@@ -108,6 +102,27 @@ bool pt_was_shared(const char *path)
         opened++;
     }
     return opened > 0;
+}
+
+bool pt_was_shared(const char *path)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    struct pt_error ignored; /* nothing is opened up on the word of a damaged tree */
+    pt_auto(tree) struct pt_tree *tree = pt_tree_open(arena, path, NULL, &ignored);
+    return tree && pt_is_shared(tree);
+}
+
+bool pt_share_folders(const char *folder, const char *top, struct pt_error *err)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    for (; pt_path_below(folder, top); folder = pt_path_parent(arena, folder)) {
+        struct stat status;
+        if (stat(folder, &status) < 0)
+            return pt_fail_errno(err, "sharing %s", folder);
+        if (!share_path(AT_FDCWD, folder, status.st_mode, err))
+            return false;
+    }
+    return true;
 }
 
 void pt_warn_if_private(const pt_entries *entries, const char *remedy)

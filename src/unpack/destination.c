@@ -9,6 +9,7 @@
 #include "kept.h"
 #include "ptpack/bundle/tree.h"
 #include "ptpack/format/layout.h"
+#include "ptpack/tree/generations.h"
 #include "ptpack/tree/share.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
@@ -34,7 +35,8 @@ static bool not_empty(const struct pt_destination *destination, struct pt_error 
 {
     pt_error_set(err, PT_FAILED, "%s is not empty", destination->path);
     if (is_our_tree(destination))
-        return pt_hint(err, "It holds an unpacked env; add -f to replace it.");
+        return pt_hint(err,
+                       "It holds an unpacked env; add -f to replace it, or use ptunpack update.");
     return pt_hint(err, "Name a new or empty folder; -f replaces only what ptunpack made.");
 }
 
@@ -78,6 +80,13 @@ static bool check_destination(struct pt_destination *destination, bool force, st
     struct stat status;
     if (lstat(destination->path, &status) < 0)
         return errno == ENOENT || pt_fail_errno(err, "%s", destination->path);
+    /* Replacing the current generation would pull it from under its jobs. */
+    if (S_ISLNK(status.st_mode) &&
+        pt_generation_number(pt_generation_resolve(destination->arena, destination->path))) {
+        pt_error_set(err, PT_FAILED, "%s is an env with generations", destination->path);
+        return pt_hint(err, "Give it the next one: ptunpack update BUNDLE %s",
+                       pt_shell_quote(destination->arena, destination->path));
+    }
     destination->real_path = pt_real_path(destination->arena, destination->path);
     if (!destination->real_path || !pt_is_folder(destination->real_path))
         return pt_fail(err, PT_FAILED, "%s exists and is not a folder", destination->path);
@@ -185,15 +194,7 @@ bool pt_destination_publish(struct pt_destination *destination, struct pt_error 
 bool pt_destination_share(const struct pt_destination *destination, struct pt_error *err)
 {
     const char *top = destination->made_parent ?: destination->real_path;
-    for (const char *folder = destination->real_path; pt_path_below(folder, top);
-         folder = pt_path_parent(destination->arena, folder)) {
-        struct stat status;
-        if (stat(folder, &status) < 0 ||
-            (pt_shared_mode(status.st_mode) != status.st_mode &&
-             chmod(folder, pt_shared_mode(status.st_mode) & 07777) < 0))
-            return pt_fail_errno(err, "sharing %s", folder);
-    }
-    return true;
+    return pt_share_folders(destination->real_path, top, err);
 }
 
 void pt_destination_drop(struct pt_destination **destination)

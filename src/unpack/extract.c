@@ -30,6 +30,7 @@ struct extraction {
     int tree;
     struct open_file *files; /* one for each entry */
     size_t next;             /* the entry that is due */
+    const struct pt_table *present;
     pt_entries *omitted;
 };
 
@@ -60,6 +61,13 @@ static bool write_piece(const struct pt_piece *piece, struct pt_error *err)
     bool ok = file->unwritten > 0 || pt_finish_file(&file->fd, file->entry, err);
     pthread_mutex_unlock(&file->lock);
     return ok;
+}
+
+static bool skip_piece(const struct pt_piece *piece, struct pt_error *err)
+{
+    (void)piece;
+    (void)err;
+    return true;
 }
 
 static bool names_entry(struct archive_entry *member, const struct pt_entry *entry)
@@ -104,6 +112,8 @@ static bool pass_omitted(struct extraction *extraction, struct archive_entry *me
         if (!extraction->contents->header.is_delta)
             return pt_fail(err, PT_DAMAGED, "damaged: it has %s where its file list has %s",
                            member ? archive_entry_pathname(member) : "nothing", entry->path);
+        if (pt_table_get(extraction->present, entry->path))
+            continue;
         if (entry->type == PT_ENTRY_FILE)
             pt_push(extraction->arena, extraction->omitted, entry);
         if (entry->type == PT_ENTRY_FOLDER && !pt_create_folder(extraction->tree, entry, err))
@@ -120,6 +130,10 @@ static bool take_member(struct extraction *extraction, struct archive_entry *mem
     struct open_file *file = &extraction->files[extraction->next++];
     if (!agrees(extraction, member, entry))
         return pt_fail(err, PT_DAMAGED, "damaged: %s is not as its file list says", entry->path);
+    if (pt_table_get(extraction->present, entry->path))
+        return entry->type != PT_ENTRY_FILE ||
+               pt_reader_deliver(extraction->reader, (struct pt_piece){ .deliver = skip_piece },
+                                 err);
     if (entry->type == PT_ENTRY_FOLDER)
         return pt_create_folder(extraction->tree, entry, err);
     if (entry->type != PT_ENTRY_FILE)
@@ -145,7 +159,7 @@ static bool take_members(struct extraction *extraction, struct pt_error *err)
 }
 
 bool pt_extract(struct pt_arena *arena, struct pt_reader *reader, const struct pt_key *trusted,
-                int tree, pt_entries *omitted, struct pt_error *err)
+                int tree, const struct pt_table *present, pt_entries *omitted, struct pt_error *err)
 {
     const struct pt_contents *contents = pt_reader_contents(reader);
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
@@ -155,6 +169,7 @@ bool pt_extract(struct pt_arena *arena, struct pt_reader *reader, const struct p
         .contents = contents,
         .tree = tree,
         .files = pt_alloc(work, contents->entries.count * sizeof *extraction.files),
+        .present = present,
         .omitted = omitted,
     };
     bool ok = take_members(&extraction, err) && pt_reader_finish(reader, trusted, err);

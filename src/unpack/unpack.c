@@ -15,6 +15,7 @@
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 #include "relocate_stage.h"
+#include "reuse.h"
 
 struct unpacking {
     struct pt_arena *arena;
@@ -83,7 +84,9 @@ static bool read_start(struct unpacking *unpacking, struct pt_error *err)
         return pt_wrap(err, "%s", unpacking->name);
     unpacking->contents = pt_reader_contents(unpacking->reader);
     const struct pt_header *header = &unpacking->contents->header;
-    if (header->is_delta)
+    if (header->is_delta && unpacking->options->previous && !unpacking->options->base)
+        unpacking->base = pt_reuse_open_base(unpacking->options->previous, header, err);
+    else if (header->is_delta)
         unpacking->base = pt_base_open(unpacking->arena, header, unpacking->options->base, err);
     else if (unpacking->options->base)
         pt_note("%s is a full bundle, so --base is not used", unpacking->name);
@@ -119,14 +122,19 @@ static bool prepare_destination(struct unpacking *unpacking, struct pt_error *er
     bool is_seen_elsewhere = options->placement.prefix != NULL;
     unpacking->placement = options->placement;
     unpacking->placement.prefix = options->placement.prefix ?: destination->path;
-    if (header->placement.prefix && !is_seen_elsewhere &&
+    /* What an update will need is not known before its links are made. */
+    struct pt_header needed = options->previous ? (struct pt_header){ 0 } : *header;
+    if (options->previous)
+        pt_reuse_drop_idle_maps(options->previous, &unpacking->contents->entries,
+                                &unpacking->placement);
+    if (header->placement.prefix && !is_seen_elsewhere && !options->is_update &&
         !pt_equal(header->placement.prefix, destination->path))
         pt_note("it was packed for %s and is relocated for where it is unpacked; "
                 "--dest-prefix would keep it",
                 header->placement.prefix);
     return pt_placement_check(&unpacking->placement, is_seen_elsewhere,
                               &unpacking->contents->entries, err) &&
-           pt_destination_stage(destination, header, !is_seen_elsewhere, err);
+           pt_destination_stage(destination, &needed, !is_seen_elsewhere, err);
 }
 
 static bool write_metadata(int tree, const struct pt_contents *contents, struct pt_error *err)
@@ -155,6 +163,33 @@ static bool take_from_base(const struct unpacking *unpacking, pt_entries *omitte
            pt_lacking_check(&lacking, unpacking->base, err);
 }
 
+/* --touch would change the times of the previous generation's files too. */
+static bool link_unchanged(const struct unpacking *unpacking, struct pt_table *present,
+                           struct pt_error *err)
+{
+    const struct pt_unpack_options *options = unpacking->options;
+    return !options->previous || options->touch ||
+           pt_reuse_files(options->previous, &unpacking->contents->entries,
+                          options->audience == PT_FOR_GROUP, unpacking->destination->tree, present,
+                          err);
+}
+
+static bool carry_added(const struct unpacking *unpacking, const pt_entries *copied,
+                        struct pt_error *err)
+{
+    struct pt_previous *previous = unpacking->options->previous;
+    if (!previous)
+        return true;
+    if (unpacking->base && pt_equal(unpacking->base->path, previous->tree->path))
+        pt_reuse_note_copies(previous, copied);
+    const struct pt_successor successor = { unpacking->destination->tree,
+                                            &unpacking->contents->entries,
+                                            unpacking->placement.prefix };
+    pt_progress_end();
+    return pt_carry_added(previous->tree, &previous->intact, &successor, &previous->carried, err) ||
+           pt_wrap(err, "bringing along what was added to %s", previous->tree->path);
+}
+
 static bool fill_tree(const struct unpacking *unpacking, struct pt_error *err)
 {
     const struct pt_unpack_options *options = unpacking->options;
@@ -163,7 +198,10 @@ static bool fill_tree(const struct unpacking *unpacking, struct pt_error *err)
     const char *path = unpacking->destination->path;
     int tree = unpacking->destination->tree;
     pt_entries omitted = { 0 };
-    if (!pt_extract(unpacking->arena, unpacking->reader, options->trusted, tree, &omitted, err))
+    struct pt_table present = { 0 };
+    if (!link_unchanged(unpacking, &present, err) ||
+        !pt_extract(unpacking->arena, unpacking->reader, options->trusted, tree, &present, &omitted,
+                    err))
         return err->status == PT_DAMAGED
                    ? pt_wrap(err, "%s", unpacking->name)
                    : pt_wrap(err, "unpacking %s in %s", unpacking->name, path);
@@ -178,6 +216,7 @@ static bool fill_tree(const struct unpacking *unpacking, struct pt_error *err)
             pt_create_links(tree, &contents->entries, packed_for, err) &&
             pt_relocate_stage(tree, &contents->entries, packed_for, &unpacking->placement,
                               options->touch, err) &&
+            carry_added(unpacking, &omitted, err) &&
             pt_finish_folders(tree, &contents->entries, !options->touch, err)) ||
            pt_wrap(err, "unpacking %s in %s", unpacking->name, path);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ptpack/bundle/tree.h"
+#include "ptpack/util/table.h"
 
 enum pt_change_kind {
     PT_CHANGE_NONE,      /* as it was unpacked; what a folder holds is told apart */
@@ -28,3 +29,6 @@ typedef PT_VEC(struct pt_tree_change) pt_tree_changes;
  */
 bool pt_find_changes(const struct pt_tree *tree, int folder, pt_tree_changes *changes,
                      struct pt_error *err);
+/* The same for the tree's own folder, without hashing the files whose paths are in `intact`. */
+bool pt_find_changes_besides(const struct pt_tree *tree, const struct pt_table *intact,
+                             pt_tree_changes *changes, struct pt_error *err);

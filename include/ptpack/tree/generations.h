@@ -20,7 +20,7 @@ struct pt_generation {
     int64_t last_used; /* when it was last current, or started by its own path */
 };
 
-enum pt_env_kind {
+enum pt_env_layout {
     PT_ENV_ABSENT,
     PT_ENV_PLAIN, /* anything else, such as an unpacked tree */
     PT_ENV_GENERATIONS,
@@ -30,7 +30,7 @@ struct pt_generations {
     struct pt_arena *arena;
     const char *env;    /* absolute; if the user named a symlink of their own, what it leads to */
     const char *folder; /* of the generations; it may not exist */
-    enum pt_env_kind kind;
+    enum pt_env_layout kind;
     PT_VEC(struct pt_generation) all;    /* by rising number */
     const struct pt_generation *current; /* NULL unless ENV leads to one of them */
 };
@@ -46,6 +46,8 @@ const char *pt_generation_path(const struct pt_generations *generations, unsigne
 
 /* The number of the generation that has this path, or 0. */
 unsigned pt_generation_number(const char *path);
+/* The env that a generation with this path was made for. */
+const char *pt_generation_env(struct pt_arena *arena, const char *path);
 /* The own path of the generation that `path` leads to; `path` itself if it leads to none. */
 const char *pt_generation_resolve(struct pt_arena *arena, const char *path);
 

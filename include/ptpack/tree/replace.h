@@ -1,6 +1,8 @@
 /* A new version of a file or symlink, written beside it and then renamed over it. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "ptpack/format/entry.h"
 #include "ptpack/format/placement.h"
 
@@ -12,6 +14,8 @@ struct pt_replacement {
     const char *temp_path; /* the new version's path until the rename */
 };
 
+/* Gives a copy the owner, mode and time of the original, as far as we may. */
+bool pt_copy_attributes(int fd, const struct stat *old, struct pt_error *err);
 /* Writes the new version, with the mode, owner and time of the old. Errors name the file. */
 bool pt_replacement_write(const struct pt_replacement *replacement, bool flush,
                           struct pt_error *err);

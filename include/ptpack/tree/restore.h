@@ -7,7 +7,7 @@
 /*
  * Writes the tree's file to `out`, an empty file, with the bytes that it was packed with; with
  * `out` at -1 it only checks. PT_DAMAGED, naming it, if it is missing or changed. `entries` are
- * the tree's own.
+ * the tree's own. What conda has appended to its history is a change only to a check.
  */
 bool pt_restore_file(int tree, const pt_entries *entries, const struct pt_state *state,
                      const struct pt_entry *entry, int out, struct pt_error *err);

@@ -21,6 +21,8 @@ struct pt_unpack_options {
     enum pt_audience audience;
     bool force;
     bool touch;
+    bool is_update;               /* the destination is a generation */
+    struct pt_previous *previous; /* what it succeeds, or NULL */
 };
 
 struct pt_unpacked {

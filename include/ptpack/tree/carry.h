@@ -1,0 +1,32 @@
+/* Bringing what was added to a tree along into the tree that succeeds it. */
+#pragma once
+
+#include "ptpack/bundle/tree.h"
+#include "ptpack/util/table.h"
+
+struct pt_successor {
+    int tree; /* filled and relocated, and seen by nobody yet */
+    const pt_entries *entries;
+    const char *prefix;
+};
+
+/* Paths, without folders and bytecode. */
+struct pt_carried {
+    pt_strings files;
+    pt_strings with_old_prefix; /* those of them in which it cannot be rewritten */
+    /* These stay behind: */
+    pt_strings edited;
+    pt_strings clashing;
+    pt_strings of_clashing_packages;
+    pt_strings for_other_python;
+    pt_strings unreadable;
+};
+
+/* Whether two trees may have one inode at this path: not where files are written in place. */
+bool pt_may_share_inode(const char *path);
+/* Only reads `tree`, in whose arena the result is. The paths in `intact` are not hashed again. */
+bool pt_carry_added(const struct pt_tree *tree, const struct pt_table *intact,
+                    const struct pt_successor *successor, struct pt_carried *carried,
+                    struct pt_error *err);
+/* `old` is where the tree that they came from lies now. */
+void pt_report_carried(const struct pt_carried *carried, const char *old);
