@@ -3,6 +3,7 @@
 
 #include "model.h"
 #include "ptpack/platform/libraries.h"
+#include "ptpack/platform/releases.h"
 
 /* A plug-in can leave thousands open by design. */
 enum {
@@ -16,18 +17,29 @@ static bool defines(struct pt_loader *loader, struct pt_module *module,
     return image && pt_elf_defines(image, query, NULL);
 }
 
+/* Each architecture has its own history, so a stand-in shows only that the table is too old. */
+static const char *date_without_stand_in(const struct pt_loader *loader, const char *library,
+                                         const char *symbol, const char *stand_in_version)
+{
+    const char *number = stand_in_version ? pt_version_number(stand_in_version, "GLIBC_") : NULL;
+    bool is_in_table = pt_equal(loader->files->arch, "aarch64") && pt_is_glibc_library(library) &&
+                       !pt_equal(library, "libmvec.so.1") && number &&
+                       pt_version_compare(number, PT_LAST_ARM_GLIBC) <= 0;
+    return is_in_table ? pt_glibc_arm_version_of(symbol) : NULL;
+}
+
 static void note_loose(struct pt_loader *loader, struct pt_object *object,
                        const struct pt_node *definer, const struct pt_elf_query *query)
 {
     const char *since = NULL;
-    /* Each architecture has its own history of versions. */
-    if (!definer->module->is_stand_in)
-        pt_elf_defines(definer->module->image, query, &since);
+    pt_elf_defines(definer->module->image, query, &since);
+    if (definer->module->is_stand_in)
+        since = date_without_stand_in(loader, definer->name, query->name, since);
     *pt_append(loader->arena, &object->loose_symbols) = (struct pt_loose_symbol){
         .name = query->name,
         .library = definer->name,
         .since = since ? pt_strdup(loader->arena, since) : NULL,
-        .is_undated = definer->module->is_stand_in,
+        .is_undated = definer->module->is_stand_in && !since,
     };
 }
 

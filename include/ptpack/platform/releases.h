@@ -24,3 +24,8 @@ const char *pt_highest_version(const pt_strings *names, const char *family);
 
 /* The library that held a symbol of today's libc in that release of glibc; NULL if libc did. */
 const char *pt_glibc_library_before_move(const char *symbol, const char *release);
+
+/* The last release whose symbols pt_glibc_arm_version_of() knows. */
+#define PT_LAST_ARM_GLIBC "2.39"
+/* The oldest version, as "GLIBC_2.25", under which aarch64 has a symbol of glibc, libmvec aside. */
+const char *pt_glibc_arm_version_of(const char *symbol);
