@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "ptpack/util/log.h"
-#include "ptpack/util/process.h"
 #include "ptpack/util/text.h"
 #include "writer.h"
 
@@ -56,7 +55,7 @@ static const struct pt_output_format formats[] = {
       .may_lose_symlinks = true },
     { "squashfs", "sqsh", &pt_squashfs_writer, mount_command,
       .lowest_level = 1, .highest_level = 9, .is_image = true, .title = "SquashFS",
-      .tool = "mksquashfs", .tool_hint = "Install squashfs-tools 4.5 or later." },
+      .tool = &pt_mksquashfs },
 };
 // clang-format on
 
@@ -100,9 +99,9 @@ const struct pt_output_format *pt_output_format_choose(const char *name, const c
 bool pt_output_format_check_tool(const struct pt_output_format *format, struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    if (!format->tool || pt_find_tool(arena, format->tool))
+    if (!format->tool || pt_find_needed_tool(arena, format->tool))
         return true;
     pt_error_set(err, PT_FAILED, "the %s format needs %s, which is not in PATH", format->name,
-                 format->tool);
-    return pt_hint(err, "%s", format->tool_hint);
+                 format->tool->program);
+    return pt_hint_install(err, format->tool);
 }

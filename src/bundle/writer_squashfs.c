@@ -8,9 +8,10 @@
 
 static bool start_tool(struct pt_sink *sink, struct pt_error *err)
 {
-    const char *program = pt_find_tool(sink->arena, sink->options.format->tool);
+    const char *program = pt_find_needed_tool(sink->arena, sink->options.format->tool);
     if (!program)
-        return pt_fail(err, PT_FAILED, "%s is no longer in PATH", sink->options.format->tool);
+        return pt_fail(err, PT_FAILED, "%s is no longer in PATH",
+                       sink->options.format->tool->program);
     // clang-format off
     const char *argv[] = {
         program, "-", sink->output->staged_path, "-tar",
@@ -75,7 +76,7 @@ static bool finish_image(struct pt_sink *sink, const struct pt_digest *manifest_
         return false;
     struct stat status;
     if (stat(sink->output->staged_path, &status) < 0 || status.st_size == 0)
-        return pt_fail(err, PT_FAILED, "%s wrote no image", sink->options.format->tool);
+        return pt_fail(err, PT_FAILED, "%s wrote no image", sink->options.format->tool->program);
     return true;
 }
 

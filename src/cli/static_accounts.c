@@ -37,12 +37,11 @@ static FILE *ask_getent(const char *name, uid_t uid)
     struct pt_error ignored;
     if (!argv[0] || !pt_tool_start(&tool, argv, &ignored))
         return NULL;
-    pt_auto(fd) int printed = fcntl(tool.output, F_DUPFD_CLOEXEC, 0);
-    if (!pt_tool_finish(&tool, &ignored) || printed < 0 || lseek(printed, 0, SEEK_SET) < 0)
-        return NULL;
-    FILE *stream = fdopen(printed, "r");
-    if (stream)
-        printed = -1;
+    int printed = fcntl(tool.output, F_DUPFD_CLOEXEC, 0);
+    bool is_found = pt_tool_finish(&tool, &ignored) && lseek(printed, 0, SEEK_SET) == 0;
+    FILE *stream = is_found ? fdopen(printed, "r") : NULL;
+    if (!stream)
+        pt_fd_drop(&printed);
     return stream;
 }
 

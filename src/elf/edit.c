@@ -3,10 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "alignment.h"
 #include "compare.h"
 #include "ptpack/elf/read.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/process.h"
+#include "ptpack/util/tools.h"
 
 /* A name in the dynamic string table that is to become another. */
 struct change {
@@ -83,12 +85,10 @@ static bool suggest_another_patchelf(struct pt_error *err)
 /* NULL ends the options. One request a run: patchelf drops or garbles some that come together. */
 static bool run_patchelf(struct editor *editor, const char *const *options, struct pt_error *err)
 {
-    const char *program = pt_find_tool(editor->arena, "patchelf");
+    const char *program = pt_find_needed_tool(editor->arena, &pt_patchelf);
     if (!program) {
         pt_error_set(err, PT_FAILED, "that takes patchelf, which is not in PATH");
-        return pt_hint(err,
-                       "Install it here (the cluster does not need it): apt install patchelf, or "
-                       "conda install -c conda-forge patchelf=0.17.2");
+        return pt_hint_install(err, &pt_patchelf);
     }
     pt_strings argv = { 0 };
     pt_push(editor->arena, &argv, program);
@@ -97,7 +97,9 @@ static bool run_patchelf(struct editor *editor, const char *const *options, stru
     pt_push(editor->arena, &argv, editor->copy);
     pt_push(editor->arena, &argv, NULL);
     editor->ran_patchelf = true;
-    return pt_run_tool(argv.items, err) || suggest_another_patchelf(err);
+    if (!pt_run_tool(argv.items, err))
+        return suggest_another_patchelf(err);
+    return pt_elf_mend_alignment(editor->original, editor->copy, err);
 }
 
 static const char *placeholder(struct pt_arena *arena, size_t length)

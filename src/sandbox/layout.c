@@ -8,6 +8,7 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/process.h"
+#include "ptpack/util/tools.h"
 
 #define TOP "/try"
 #define ABOVE_WORK "/try/work"
@@ -168,8 +169,7 @@ static bool bring_shell(struct pt_layout *layout, struct pt_error *err)
     if (!busybox) {
         pt_error_set(err, PT_FAILED, "%s has no /bin/sh, and there is no static busybox to bring",
                      system->root);
-        return pt_hint(err, "Install one: sudo apt install busybox-static, or sudo dnf install "
-                            "busybox.");
+        return pt_hint_install(err, &pt_static_busybox);
     }
     add(layout, PT_MOUNT_INPUT, BUSYBOX, busybox);
     pt_strings names = pt_split(arena, basic_programs, ' ');

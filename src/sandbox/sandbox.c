@@ -12,6 +12,7 @@
 #include "ptpack/util/inherited.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/process.h"
+#include "ptpack/util/tools.h"
 #include "supervise.h"
 
 struct pt_sandbox {
@@ -93,11 +94,10 @@ struct pt_sandbox *pt_sandbox_new(struct pt_arena *arena, const struct pt_sandbo
 {
     struct pt_sandbox *sandbox = pt_new(arena, struct pt_sandbox);
     sandbox->layout = (struct pt_layout){ .arena = arena, .options = *options };
-    sandbox->bwrap = pt_find_tool(arena, "bwrap");
+    sandbox->bwrap = pt_find_needed_tool(arena, &pt_bubblewrap);
     if (!sandbox->bwrap) {
         pt_error_set(err, PT_FAILED, "try needs bubblewrap, and there is no bwrap on the PATH");
-        pt_error_set_hint(err, "Install it: sudo apt install bubblewrap, sudo dnf install "
-                               "bubblewrap, or conda install -c conda-forge bubblewrap.");
+        pt_hint_install(err, &pt_bubblewrap);
         return NULL;
     }
     bool ok = check_scratch(options->scratch, err) && pt_layout_make(&sandbox->layout, err) &&

@@ -126,6 +126,26 @@ fake_patchelf() {
     without_patchelf ptpack check env --provided 'libmpi*'
 }
 
+@test "the line that installs a missing tool is for the managers that the user has" {
+    outgrow_the_runpath
+    local managers line manager
+    while IFS='|' read -r managers line; do
+        rm -rf tools
+        mkdir tools
+        for manager in $managers; do
+            ln -s /bin/false "tools/$manager"
+        done
+        run -4 as_user env -u CONDA_EXE -u MAMBA_EXE PATH="$PWD/tools" "$PTPACK_BUILD/ptpack" \
+            pack env -o env.tar.zst --provided 'libmpi*' </dev/null
+        [[ ${lines[-1]} == *"Install it here: $line" ]]
+    done <<'END'
+pacman|sudo pacman -S patchelf
+dnf yum micromamba|sudo dnf install patchelf   # or: micromamba install -c conda-forge patchelf
+pixi|pixi global install patchelf
+uv|uv tool install patchelf
+END
+}
+
 @test "a folder that supplies nothing does not call for patchelf" {
     mkdir empty
     program env/bin/open open.c "$(runpath "$PWD/empty")"
@@ -146,6 +166,25 @@ sed -i s/mpi_maker/mpi_faker/g "$file"|symbol mpi_maker is lost
 sed -i s/libmpi.so.12/libmpi.so.13/g "$file"|other libraries
 cp env/bin/solve "$file"|no room
 END
+}
+
+@test "a segment that patchelf misaligns, as 0.18.0 does, is mended" {
+    need python3
+    local large_pages=-Wl,-z,max-page-size=0x200000,-z,noseparate-code,-z,norelro
+    outgrow_the_runpath "$large_pages"
+    fake_patchelf 'python3 -IS "$FIXTURES/relink/misalign.py" "$file"'
+    library env/lib/tail.so tail.c mpi/lib/libmpi.so.12 "$(runpath "$PWD/mpi/lib")" "$large_pages"
+    program env/bin/open open.c
+    mkdir -p node
+    cp env/lib/tail.so env/bin/open node/
+    tools/patchelf --set-rpath "$PWD/mpi/lib:/a/longer/path" node/tail.so
+    run ! on_node 2.34 -- ./open ./tail.so lib
+    [[ $output == *"not properly aligned"* ]]
+
+    PATH=$PWD/tools:$PATH pack_to_node env --vendor
+    unpack
+    [[ $(on_node 2.34 -- there/bin/solve) == laptop ]]
+    [[ $(on_node 2.34 -- there/bin/open there/lib/tail.so lib) == laptop ]]
 }
 
 @test "each release of patchelf gives a program that runs on an old loader" {

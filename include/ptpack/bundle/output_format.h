@@ -5,6 +5,7 @@
 
 #include "ptpack/util/error.h"
 #include "ptpack/util/memory.h"
+#include "ptpack/util/tools.h"
 
 /* The parts of the command that opens an output on the cluster, quoted for a shell. */
 struct pt_unpack_words {
@@ -30,8 +31,8 @@ struct pt_output_format {
     bool lacks_hard_links;   /* each is then written as a copy */
     bool may_lose_symlinks;  /* some of its readers restore none */
     const char *title;       /* for an image: its name in messages */
-    const char *tool;        /* a program that must be in PATH, or NULL */
-    const char *tool_hint;   /* how to get it */
+    /* A program that writes it, or NULL. */
+    const struct pt_needed_tool *tool;
 };
 
 /* By --format's `name`, else by the suffix of `output`, else the bundle. Either may be NULL. */

@@ -1,0 +1,130 @@
+#include "ptpack/util/tools.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+#include "ptpack/util/process.h"
+#include "ptpack/util/text.h"
+
+const struct pt_needed_tool pt_patchelf = {
+    .program = "patchelf",
+    .apt_package = "patchelf",
+    .system_package = "patchelf",
+    .conda_package = "patchelf",
+    .python_package = "patchelf",
+};
+
+const struct pt_needed_tool pt_bubblewrap = {
+    .program = "bwrap",
+    .apt_package = "bubblewrap",
+    .system_package = "bubblewrap",
+    .conda_package = "bubblewrap",
+};
+
+const struct pt_needed_tool pt_mksquashfs = {
+    .program = "mksquashfs",
+    .apt_package = "squashfs-tools",
+    .system_package = "squashfs-tools",
+    .conda_package = "squashfs-tools",
+};
+
+const struct pt_needed_tool pt_static_busybox = {
+    .program = "busybox",
+    .apt_package = "busybox-static",
+    .system_package = "busybox",
+};
+
+/* The folder that holds this program, or NULL. */
+static const char *own_folder(struct pt_arena *arena)
+{
+    const char *self = pt_real_path(arena, "/proc/self/exe");
+    return self ? pt_path_parent(arena, self) : NULL;
+}
+
+const char *pt_find_needed_tool(struct pt_arena *arena, const struct pt_needed_tool *tool)
+{
+    const char *path = pt_find_tool(arena, tool->program);
+    if (path)
+        return path;
+    const char *folder = own_folder(arena);
+    path = folder ? pt_path_join(arena, folder, tool->program) : NULL;
+    return path && pt_is_file(path) && access(path, X_OK) == 0 ? path : NULL;
+}
+
+/* The distribution's command, or NULL. */
+static const char *system_command(struct pt_arena *arena, const struct pt_needed_tool *tool)
+{
+    static const struct {
+        const char *program, *verb;
+    } managers[] = {
+        { "apt", "install" },    { "dnf", "install" }, { "yum", "install" },
+        { "zypper", "install" }, { "pacman", "-S" },   { "apk", "add" },
+    };
+    for (size_t i = 0; i < PT_COUNT(managers); i++) {
+        const char *program = managers[i].program;
+        if (!pt_find_tool(arena, program))
+            continue;
+        return pt_format(arena, "%s%s %s %s", geteuid() == 0 ? "" : "sudo ", program,
+                         managers[i].verb,
+                         pt_equal(program, "apt") ? tool->apt_package : tool->system_package);
+    }
+    return NULL;
+}
+
+/* conda, mamba or micromamba as the user's shell can start it, or NULL. */
+static const char *conda_program(struct pt_arena *arena)
+{
+    static const char *const variables[] = { "MAMBA_EXE", "CONDA_EXE" };
+    for (size_t i = 0; i < PT_COUNT(variables); i++) {
+        const char *path = getenv(variables[i]);
+        if (!path || access(path, X_OK) != 0)
+            continue;
+        const char *name = pt_path_name(path);
+        return pt_shell_quote(arena, pt_find_tool(arena, name) ? name : path);
+    }
+    static const char *const names[] = { "conda", "mamba", "micromamba" };
+    for (size_t i = 0; i < PT_COUNT(names); i++)
+        if (pt_find_tool(arena, names[i]))
+            return names[i];
+    return NULL;
+}
+
+/* Where ptpack lives in a conda env, the tool goes there, and not into the env to be packed. */
+static const char *conda_prefix_option(struct pt_arena *arena)
+{
+    const char *folder = own_folder(arena);
+    const char *prefix = folder ? pt_path_parent(arena, folder) : NULL;
+    if (!prefix || !pt_is_folder(pt_path_join(arena, prefix, "conda-meta")))
+        return "";
+    return pt_format(arena, " -p %s", pt_shell_quote(arena, prefix));
+}
+
+/* The command of a manager that needs no root, or NULL. */
+static const char *user_command(struct pt_arena *arena, const struct pt_needed_tool *tool)
+{
+    if (tool->conda_package && pt_find_tool(arena, "pixi"))
+        return pt_format(arena, "pixi global install %s", tool->conda_package);
+    const char *conda = tool->conda_package ? conda_program(arena) : NULL;
+    if (conda)
+        return pt_format(arena, "%s install%s -c conda-forge %s", conda, conda_prefix_option(arena),
+                         tool->conda_package);
+    if (tool->python_package && pt_find_tool(arena, "uv"))
+        return pt_format(arena, "uv tool install %s", tool->python_package);
+    if (tool->python_package && pt_find_tool(arena, "pipx"))
+        return pt_format(arena, "pipx install %s", tool->python_package);
+    return NULL;
+}
+
+bool pt_hint_install(struct pt_error *err, const struct pt_needed_tool *tool)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    const char *as_root = system_command(arena, tool);
+    const char *as_user = user_command(arena, tool);
+    if (as_root && as_user)
+        return pt_hint(err, "Install it here: %s   # or: %s", as_root, as_user);
+    if (as_root || as_user)
+        return pt_hint(err, "Install it here: %s", as_root ? as_root : as_user);
+    return pt_hint(err, "Use this machine's package manager to install %s.", tool->system_package);
+}
