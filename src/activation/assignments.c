@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "ptpack/activation/activation.h"
+#include "ptpack/format/module.h"
+#include "ptpack/format/project.h"
 #include "ptpack/util/path.h"
 #include "stored_variables.h"
 #include "variables.h"
@@ -19,18 +21,44 @@ static void assign_own(const struct pt_env *env, const pt_strings *variables,
     }
 }
 
-static bool read_scripts(const struct pt_env *env, const pt_strings *variables, const char *watched,
-                         const char *value, struct pt_shell *shell, struct pt_error *err)
+bool pt_env_has_project(const struct pt_env *env)
+{
+    return pt_project_root(&env->roots) ||
+           (env->unpacked_from && pt_project_root(&env->unpacked_from->roots));
+}
+
+void pt_activation_begin(const struct pt_env *env, struct pt_shell *shell)
 {
     struct pt_arena *arena = env->arena;
-    *shell = (struct pt_shell){ arena, env, watched, .is_exported = value != pt_shell_unset };
-    pt_table_put(arena, &shell->variables, watched, value);
     pt_table_put(arena, &shell->variables, "OSTYPE", "linux-gnu");
     pt_table_put(arena, &shell->variables, "HOME", getenv("HOME"));
     pt_table_put(arena, &shell->variables, "USER", getenv("USER"));
     pt_table_put(arena, &shell->variables, "PTPACK_ACTIVE", env->prefix);
     pt_table_put(arena, &shell->variables,
                  env->kind == PT_ENV_VENV ? "VIRTUAL_ENV" : "CONDA_PREFIX", env->prefix);
+    if (pt_env_has_project(env))
+        pt_table_put(arena, &shell->variables, "PTPACK_PROJECT",
+                     pt_path_join(arena, env->prefix, PT_PROJECT_PLACE));
+}
+
+bool pt_activation_read_pixi(const struct pt_env *env, struct pt_shell *shell, struct pt_error *err)
+{
+    struct pt_env_text script;
+    if (!pt_env_read_text(env, PT_PIXI_SCRIPT_PATH, &script, err))
+        return false;
+    pt_table_put(env->arena, &shell->variables, "_ptpack_scripts_run", "yes");
+    pt_shell_read(shell, script.file, pt_path_join(env->arena, env->prefix, PT_PIXI_SCRIPT_PATH),
+                  script.text);
+    return true;
+}
+
+static bool read_scripts(const struct pt_env *env, const pt_strings *variables, const char *watched,
+                         const char *value, struct pt_shell *shell, struct pt_error *err)
+{
+    struct pt_arena *arena = env->arena;
+    *shell = (struct pt_shell){ arena, env, watched, .is_exported = value != pt_shell_unset };
+    pt_table_put(arena, &shell->variables, watched, value);
+    pt_activation_begin(env, shell);
 
     struct pt_stored_variables stored;
     struct pt_env_text script;
@@ -49,6 +77,8 @@ static bool read_scripts(const struct pt_env *env, const pt_strings *variables, 
             return false;
         pt_shell_read(shell, script.file, pt_path_join(arena, env->prefix, *hook), script.text);
     }
+    if (!pt_activation_read_pixi(env, shell, err))
+        return false;
     /* Hooks cannot overrule --env. */
     assign_own(env, variables, shell);
     if (!shell->failure)

@@ -18,3 +18,11 @@ bool pt_activation_read(const struct pt_env *env, const pt_strings *variables, c
                         struct pt_readings *readings, struct pt_error *err);
 /* Whether programs get the same folders from activation either way. */
 bool pt_readings_agree(const struct pt_readings *readings);
+
+/* Gives the shell the variables that are set before any script runs. */
+void pt_activation_begin(const struct pt_env *env, struct pt_shell *shell);
+/* Reads what pixi does on activation, if the env has that. */
+bool pt_activation_read_pixi(const struct pt_env *env, struct pt_shell *shell,
+                             struct pt_error *err);
+/* Whether it is packed with a project, or was unpacked with one. */
+bool pt_env_has_project(const struct pt_env *env);

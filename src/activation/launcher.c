@@ -5,6 +5,7 @@
 
 #include "ptpack/activation/activation.h"
 #include "ptpack/format/module.h"
+#include "ptpack/format/project.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -25,8 +26,14 @@ static bool write_scripts(const struct pt_env *env, const char *folder, struct p
     struct pt_arena *arena = env->arena;
     pt_auto(buffer) struct pt_buffer text = { 0 };
     pt_strings variables = { 0 };
-    struct pt_env_text venv;
-    return pt_variables_gather(env, &(pt_strings){ 0 }, &variables, err) &&
+    struct pt_env_text venv, pixi;
+    pt_strings given = { 0 };
+    const struct pt_root *project = pt_project_root(&env->roots);
+    if (project)
+        pt_push(arena, &given, pt_format(arena, "PTPACK_PROJECT=%s", project->source));
+    return pt_variables_gather(env, &given, &variables, err) &&
+           pt_env_read_text(env, PT_PIXI_SCRIPT_PATH, &pixi, err) &&
+           (!pixi.file || write_script(arena, folder, PT_PIXI_SCRIPT_PATH, pixi.text, err)) &&
            pt_variables_write(env, &variables, &text, err) &&
            pt_venv_script_read(env, &venv, err) &&
            write_script(arena, folder, PT_VARIABLES_PATH, text.bytes, err) &&

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
 #include "shell_commands.h"
 
 enum {
@@ -104,9 +105,19 @@ static struct branch branch_on(const struct reader *reader, struct branch branch
     return branch;
 }
 
+/* A script may name a file by its place in the unpacked env, as in $PTPACK_PROJECT/setup.sh. */
+static const char *source_of(const struct pt_shell *shell, const char *path)
+{
+    const char *place = shell->env ? pt_path_below(path, shell->env->prefix) : NULL;
+    if (!place || access(path, F_OK) == 0)
+        return path;
+    const struct pt_file *file = pt_env_resolve(shell->env, shell->arena, place, NULL);
+    return file && file->source ? file->source : path;
+}
+
 static enum answer decide_presence(const struct pt_shell *shell, const char *path)
 {
-    bool is_here = access(path, F_OK) == 0;
+    bool is_here = access(source_of(shell, path), F_OK) == 0;
     if (pt_equal(path, "/") || (shell->env && pt_env_place_of(shell->env, path)))
         return answer_of(is_here);
     /* A preload that only the cluster has is judged there, and does no harm where it is absent. */
@@ -166,14 +177,18 @@ static bool read_sourced(const struct reader *reader, struct branch branch, cons
     const char *path = pt_script_expand(reader, word);
     if (*path != '/' || strpbrk(path, PT_INHERITED PT_UNKNOWN))
         return false;
+    const char *source = source_of(shell, path);
+    /* A script that travels alone has its neighbours on the laptop only. */
+    if (source != path && pt_env_root_at(shell->env, source))
+        path = source;
     struct stat status;
-    if (stat(path, &status) == 0 ? !S_ISREG(status.st_mode) : errno == ENOENT || errno == ENOTDIR)
+    if (stat(source, &status) == 0 ? !S_ISREG(status.st_mode) : errno == ENOENT || errno == ENOTDIR)
         return false;
     pt_auto(buffer) struct pt_buffer script = { 0 };
     struct pt_error err = { 0 };
     if (pt_script_uses_doubtful(shell, word))
         branch.certainty = DOUBTFUL;
-    if (pt_read_file(AT_FDCWD, path, LONGEST_SCRIPT, &script, &err)) {
+    if (pt_read_file(AT_FDCWD, source, LONGEST_SCRIPT, &script, &err)) {
         read_script(shell, reader->origin, path, pt_memdup(shell->arena, script.bytes, script.size),
                     branch);
     } else if (!shell->failure) {

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "assignments.h"
+#include "ptpack/format/project.h"
 #include "ptpack/util/log.h"
 #include "shell_reader.h"
 #include "stored_variables.h"
@@ -24,6 +26,30 @@ static bool mentions(struct pt_arena *arena, const char *script, const char *nam
                          pt_format(arena, " %s ", script));
 }
 
+/* The variables that a script assigns, but for those which deactivation sees to itself. */
+static pt_strings assigned_in(const struct pt_shell *shell)
+{
+    pt_strings names = { 0 };
+    pt_each(step, &shell->steps)
+        if (step->is_assignment && !pt_equal(step->name, "PATH") && !pt_equal(step->name, "PS1") &&
+            *step->name != '_')
+            pt_strings_add(shell->arena, &names, step->name);
+    return names;
+}
+
+static bool write_pixi_variables(const struct pt_env *env, struct pt_buffer *script,
+                                 struct pt_error *err)
+{
+    struct pt_shell shell = { .arena = env->arena, .env = env };
+    pt_activation_begin(env, &shell);
+    if (!pt_activation_read_pixi(env, &shell, err))
+        return false;
+    pt_strings names = assigned_in(&shell);
+    pt_each(name, &names)
+        pt_buffer_printf(script, "    _ptpack_save %s\n", *name);
+    return true;
+}
+
 /* Has deactivation restore what a venv's own script assigns. */
 static void write_venv_variables(const struct pt_env *env, const struct pt_env_text *venv,
                                  struct pt_buffer *script)
@@ -32,11 +58,7 @@ static void write_venv_variables(const struct pt_env *env, const struct pt_env_t
     pt_shell_read(&shell, venv->file, PT_VENV_SCRIPT_PATH, venv->text);
     const char *start = strstr(venv->text, PT_VENV_DEACTIVATE) ?: "", *end = strstr(start, "\n}");
     const char *deactivate = end ? pt_memdup(env->arena, start, (size_t)(end - start)) : "";
-    pt_strings names = { 0 };
-    pt_each(step, &shell.steps)
-        if (step->is_assignment && !pt_equal(step->name, "PATH") && !pt_equal(step->name, "PS1") &&
-            *step->name != '_')
-            pt_strings_add(env->arena, &names, step->name);
+    pt_strings names = assigned_in(&shell);
     pt_buffer_printf(script, "\n_ptpack_venv_variables() {\n");
     /* The script's own deactivation has the last word, except in fish and csh, which lack it. */
     pt_each(name, &names)
@@ -105,6 +127,11 @@ bool pt_variables_write(const struct pt_env *env, const pt_strings *variables,
                      "# What activation sets for this env.\n\n"
                      "_ptpack_env_variables() {\n    _ptpack_set PTPACK_NAME \"%s\"\n%s",
                      prompt_name(env->arena, env->name), of_kind[env->kind]);
+    if (pt_env_has_project(env))
+        pt_buffer_printf(script, "    _ptpack_set PTPACK_PROJECT \"$PTPACK_ACTIVE/%s\"\n",
+                         PT_PROJECT_PLACE);
+    if (!write_pixi_variables(env, script, err))
+        return false;
     pt_each(variable, &stored.list)
         pt_buffer_printf(script, "    _ptpack_set %s \"%s\"\n", variable->name,
                          pt_double_quoted(env->arena, variable->value));

@@ -13,6 +13,10 @@ static struct pt_manifest *read_bundle(const struct pt_args *args, const char *p
                      path);
         return NULL;
     }
+    if (args->env.project || args->env.name) {
+        pt_error_set(err, PT_USAGE, "--project and --as are for an env, and %s is a file", path);
+        return NULL;
+    }
     if (args->traces.count || args->variables.count) {
         pt_error_set(err, PT_USAGE, "--trace and --env are for an env, and %s is a file", path);
         return NULL;
@@ -40,6 +44,7 @@ static struct pt_manifest *read_env(const struct pt_args *args, const char *path
 
 bool pt_command_check(const struct pt_args *args, struct pt_error *err)
 {
+    args = pt_source_imply_project(args);
     struct pt_target *target;
     const char *path = pt_source_path(args, err);
     if (!path || !pt_target_choose(args->arena, &args->target, NULL, &target, err))

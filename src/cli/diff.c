@@ -80,6 +80,9 @@ static json_t *side_to_json(const struct side *side)
 
 bool pt_command_diff(const struct pt_args *args, struct pt_error *err)
 {
+    if (args->env.project && !pt_is_folder(args->operands.items[0]) &&
+        !pt_is_folder(args->operands.items[1]))
+        return pt_fail(err, PT_USAGE, "--project is for an env, and neither operand is one");
     struct side sides[2];
     /* The hashes in conda's records depend on --dest-prefix, so an env takes the bundle's. */
     size_t first =

@@ -18,6 +18,9 @@ enum {
 const struct pt_option pt_options[] = {
     { "prefix", 'p', TEXT(env_path, "PATH"), JUDGING | PT_CMD_TRACE, "the env at PATH" },
     { "name", 'n', TEXT(env_name, "NAME"), JUDGING | PT_CMD_TRACE, "the conda env called NAME" },
+    { "project", 0, TEXT(env.project, "DIR"), READING_ENVS | PT_CMD_TRACE,
+      "bring the code in DIR along; its env is the default" },
+    { "as", 0, TEXT(env.name, "NAME"), JUDGING, "call the bundle NAME (default: the folder's)" },
     { "output", 'o', TEXT(output, "FILE"), PT_CMD_PACK,
       "write FILE, or - for a pipe (default NAME.tar.zst)" },
     { "output", 'o', TEXT(output, "FILE"), PT_CMD_TRACE,

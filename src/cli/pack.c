@@ -5,6 +5,8 @@
 
 #include "commands.h"
 #include "parse.h"
+#include "project_summary.h"
+#include "ptpack/format/project.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -149,7 +151,8 @@ static void print_summary(const struct pt_args *args, const struct pt_sink_optio
     if (manifest->roots.count > 1)
         pt_each(root, &manifest->roots)
             fprintf(stream, "  %8s  %-11s  %s\n", pt_human_size(arena, (*root)->size),
-                    pt_root_kind_name((*root)->kind), pt_printable(arena, (*root)->source));
+                    pt_root_title(*root), pt_printable(arena, (*root)->source));
+    pt_print_left_out(packed, stream);
     if (!packed->output)
         return;
     printf("\n  Copy to the cluster:  %s (%s)", pt_shown_word(arena, packed->output),
@@ -179,6 +182,7 @@ static bool check_output_is_no_input(const struct pt_args *args, struct pt_error
 
 bool pt_command_pack(const struct pt_args *args, struct pt_error *err)
 {
+    args = pt_source_imply_project(args);
     struct pt_pack_options options = {
         .env_path = pt_source_path(args, err),
         .output = args->output,
@@ -215,6 +219,9 @@ bool pt_command_pack(const struct pt_args *args, struct pt_error *err)
         pt_warn("with a carried glibc and a relative -d, programs start only while the job is in "
                 "the folder that holds %s",
                 args->dest_prefix);
+    if (!args->output && *packed.output == '.')
+        pt_note("%s is a hidden file, which ls and * pass over; --as NAME gives it another name",
+                packed.output);
     if (!args->quiet)
         print_summary(args, &options.sink, &packed, pt_seconds() - started);
     return true;

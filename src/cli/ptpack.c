@@ -27,6 +27,7 @@ static const struct pt_program ptpack = {
     .other_program = "ptunpack",
     .other_commands = "unpack probe relocate verify run",
     .examples = "  ptpack -n torch --target centos7       refuse, or write torch.tar.zst\n"
+                "  ptpack --project ~/sim                 the code with its .venv or pixi env\n"
                 "  ptpack check --target-glibc 2.17       judge the active env\n"
                 "  ptpack .venv --carry-glibc -o env.run  one file that brings its own glibc\n"
                 "  ptpack -o - | ssh cluster ./ptunpack - env\n",

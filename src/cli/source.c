@@ -1,7 +1,36 @@
 #include "source.h"
 
+#include <string.h>
+
 #include "ptpack/bundle/tree.h"
 #include "ptpack/env/locate.h"
+#include "ptpack/util/path.h"
+
+enum {
+    LONGEST_NAME = 200,
+};
+
+const struct pt_args *pt_source_imply_project(const struct pt_args *args)
+{
+    struct pt_error ignored;
+    if (args->operands.count || args->env_path || args->env_name || args->env.project ||
+        pt_locate_active_env(args->arena, &ignored) || !pt_has_project_env(args->arena, "."))
+        return args;
+    struct pt_args *copy = pt_new(args->arena, struct pt_args);
+    *copy = *args;
+    copy->env.project = ".";
+    return copy;
+}
+
+/* It names the output, the folder that is unpacked, and the modulefile. */
+static bool check_name(const char *name, struct pt_error *err)
+{
+    if (!name || (pt_path_is_plain(name) && !strchr(name, '/') && strlen(name) <= LONGEST_NAME))
+        return true;
+    pt_error_set(err, PT_USAGE, "--as takes a folder's name of 1 to %d bytes, not '%s'",
+                 LONGEST_NAME, name);
+    return pt_hint(err, "To say where the bundle goes, use -o.");
+}
 
 const char *pt_source_path(const struct pt_args *args, struct pt_error *err)
 {
@@ -11,10 +40,18 @@ const char *pt_source_path(const struct pt_args *args, struct pt_error *err)
             pt_error_set_hint(err, "A pattern for --vendor follows an equals sign.");
         return NULL;
     }
+    if (!check_name(args->env.name, err))
+        return NULL;
+    if (args->env.project && !*args->env.project) {
+        pt_error_set(err, PT_USAGE, "--project takes a folder, and is empty");
+        return NULL;
+    }
     if (args->operands.count)
         return args->operands.items[0];
     if (args->env_name)
         return pt_locate_named_env(args->arena, args->env_name, err);
+    if (args->env.project && !args->env_path)
+        return pt_locate_project_env(args->arena, args->env.project, err);
     return args->env_path ?: pt_locate_active_env(args->arena, err);
 }
 

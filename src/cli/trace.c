@@ -97,8 +97,10 @@ static void summarize(const struct pt_trace *trace, const char *name)
 bool pt_command_trace(const struct pt_args *args, struct pt_error *err)
 {
     struct pt_arena *arena = args->arena;
+    args = pt_source_imply_project(args);
     const char *source = pt_source_path(args, err);
-    const struct pt_env *env = source ? pt_env_open_for_activation(arena, source, err) : NULL;
+    const struct pt_env *env =
+        source ? pt_env_open_for_activation(arena, source, args->env.project, err) : NULL;
     if (!env)
         return false;
     const char *name = args->output ?: pt_format(arena, "%s.trace.json", env->name);

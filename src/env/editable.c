@@ -4,10 +4,10 @@
 
 #include "aliases.h"
 #include "detect.h"
+#include "ptpack/format/project.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
-#include "site_paths.h"
 #include "walk.h"
 
 #define LARGE_TREE 1000000000
@@ -48,10 +48,13 @@ static bool find_trees(struct pt_env *env, const pt_site_paths *site_paths, pt_s
     pt_each(site_path, site_paths) {
         bool is_duplicate = pt_table_get(&seen, site_path->path) != NULL;
         pt_table_put(env->arena, &seen, site_path->path, site_path);
-        if (pt_env_place_of(env, site_path->path))
+        const char *place = pt_env_place_of(env, site_path->path);
+        if (place && !pt_path_below(place, PT_PROJECT_PLACE))
             continue;
         const char *tree = pt_real_path(env->arena, site_path->tree);
         bool is_gone = !tree || !pt_real_path(env->arena, site_path->path);
+        if (place && !is_gone)
+            continue;
         if (!tree && site_path->is_required)
             return fail_gone(env, site_path, err);
         if (tree && !is_gone && !pt_is_shared_folder(tree))
@@ -123,20 +126,19 @@ static void give_owners(struct pt_env *env, pt_site_paths *site_paths)
     }
 }
 
-bool pt_take_editables(struct pt_env *env, struct pt_filters *filters, struct pt_dists *dists,
+bool pt_take_editables(struct pt_env *env, struct pt_filters *filters, pt_site_paths *site_paths,
                        struct pt_table *included, struct pt_error *err)
 {
-    pt_site_paths site_paths = pt_find_site_paths(env, dists);
     pt_strings trees = { 0 };
-    if (!find_trees(env, &site_paths, &trees, err))
+    if (!find_trees(env, site_paths, &trees, err))
         return false;
-    clean_included_trees(env, filters, &site_paths, included);
+    clean_included_trees(env, filters, site_paths, included);
     pt_each(tree, &trees)
         if (!pt_env_place_of(env, *tree) && !take_tree(env, filters, *tree, err))
             return false;
-    pt_each(site_path, &site_paths)
+    pt_each(site_path, site_paths)
         add_names(env, site_path);
-    give_owners(env, &site_paths);
+    give_owners(env, site_paths);
     return true;
 }
 
@@ -150,8 +152,9 @@ void pt_warn_of_large_editables(struct pt_env *env)
         pt_each(file, &files)
             size += (*file)->entry.size;
         if (size >= LARGE_TREE)
-            pt_warn("the editable tree %s holds %s; leave out what is not needed with --exclude "
+            pt_warn("the %s %s holds %s; leave out what is not needed with --exclude "
                     "'FOLDER/*'",
+                    *root == pt_project_root(&env->roots) ? "project" : "editable tree",
                     (*root)->source, pt_human_size(env->arena, size));
     }
 }

@@ -24,7 +24,7 @@ static const char *manifest_around(struct pt_arena *arena, const char *prefix)
     return pt_is_file(manifest) ? manifest : pt_path_join(arena, project, "pyproject.toml");
 }
 
-static bool read_pixi(struct pt_arena *arena, const char *prefix, struct pt_manager *manager)
+bool pt_read_pixi_manager(struct pt_arena *arena, const char *prefix, struct pt_manager *manager)
 {
     const char *marker = read_in(arena, prefix, "conda-meta/pixi");
     struct pt_error ignored;
@@ -63,7 +63,7 @@ static pt_strings leaves_of(const struct pt_env *env)
 static void read_conda(const struct pt_env *env, const char *prefix, struct pt_manager *manager)
 {
     /* An unpacked copy is no longer its project's. */
-    if (!env->unpacked_from && read_pixi(env->arena, prefix, manager))
+    if (!env->unpacked_from && pt_read_pixi_manager(env->arena, prefix, manager))
         return;
     const char *history = read_in(env->arena, prefix, "conda-meta/history");
     if (history)

@@ -12,10 +12,14 @@
 #include "links.h"
 #include "other_system.h"
 #include "own_files.h"
+#include "pixi_activation.h"
+#include "project_needs.h"
 #include "ptpack/env/content.h"
 #include "ptpack/env/glance.h"
 #include "ptpack/env/locate.h"
+#include "ptpack/format/module.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 #include "r_library.h"
 #include "repack.h"
@@ -48,7 +52,8 @@ static bool fail_to_open(struct pt_arena *arena, const char *path, struct pt_err
     return false;
 }
 
-static struct pt_env *begin(struct pt_arena *arena, const char *path, struct pt_error *err)
+static struct pt_env *begin(struct pt_arena *arena, const char *path, const char *project,
+                            struct pt_error *err)
 {
     const char *prefix = pt_real_path(arena, path);
     pt_auto(fd) int folder = prefix ? open(prefix, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
@@ -66,7 +71,7 @@ static struct pt_env *begin(struct pt_arena *arena, const char *path, struct pt_
     env->top.entry.mtime = mark.st_mtime;
     env->other_system = pt_find_other_system(arena, prefix);
     const char *spelled = pt_absolute_path(arena, path);
-    env->name = pt_path_name(spelled);
+    env->name = pt_default_name(arena, path, project);
     pt_add_own_names(env, env->top.root);
     pt_add_alias(env, env->top.root, spelled);
     return env;
@@ -114,6 +119,26 @@ static bool complete_base(struct pt_env *env, struct pt_filters *filters, struct
     return pt_take_base_libraries(env, filters, base, err);
 }
 
+/* The project is a root before the others are, so that what lies within another travels once. */
+static bool take_code(struct pt_env *env, struct pt_filters *filters,
+                      const struct pt_env_options *options, struct pt_dists *dists,
+                      struct pt_table *included_trees, struct pt_error *err)
+{
+    struct pt_project project = { .env = env, .filters = filters };
+    if (!pt_project_begin(&project, options->project, err) ||
+        !pt_take_added(env, filters, &options->added, err) || !pt_project_walk(&project, err))
+        return false;
+    pt_site_paths site_paths = pt_find_site_paths(env, dists);
+    if (!pt_project_take_needs(&project, &site_paths, err) ||
+        !pt_take_editables(env, filters, &site_paths, included_trees, err) ||
+        !pt_take_pixi_activation(&project, err))
+        return false;
+    if (project.needed.count)
+        pt_note("taking what the env needs, though git ignores it: %s",
+                pt_name_some(env->arena, &project.needed));
+    return true;
+}
+
 /* Each step may ask what the roots before it hold. */
 static bool take_roots(struct pt_env *env, const struct pt_env_options *options,
                        struct pt_error *err)
@@ -131,8 +156,7 @@ static bool take_roots(struct pt_env *env, const struct pt_env_options *options,
     if (env->kind == PT_ENV_VENV && !take_base(env, filters, &dists, err))
         return false;
     pt_find_aliases(env, env->top.root);
-    if (!pt_take_added(env, filters, &options->added, err) ||
-        !pt_take_editables(env, filters, &dists, &included_trees, err) ||
+    if (!take_code(env, filters, options, &dists, &included_trees, err) ||
         !complete_base(env, filters, err))
         return false;
     pt_fix_links(env);
@@ -157,9 +181,10 @@ static const char *find_python(const struct pt_env *env)
 struct pt_env *pt_env_open(struct pt_arena *arena, const char *path,
                            const struct pt_env_options *options, struct pt_error *err)
 {
-    struct pt_env *env = begin(arena, path, err);
+    struct pt_env *env = begin(arena, path, options->project, err);
     if (!env)
         return NULL;
+    env->name = options->name ?: env->name;
     if (!take_roots(env, options, err))
         return NULL;
     pt_cut_credentials_from_settings(env, env->top.root);
@@ -168,13 +193,16 @@ struct pt_env *pt_env_open(struct pt_arena *arena, const char *path,
 }
 
 struct pt_env *pt_env_open_for_activation(struct pt_arena *arena, const char *path,
-                                          struct pt_error *err)
+                                          const char *project, struct pt_error *err)
 {
     static const char *const places[] = { "etc/conda/env_vars.d", "conda-meta/state",
-                                          "bin/activate", "bin/activate.venv" };
-    struct pt_env *env = begin(arena, path, err);
-    if (!env || !pt_repack_read_metadata(env, err))
+                                          "bin/activate", "bin/activate.venv",
+                                          PT_PIXI_SCRIPT_PATH };
+    struct pt_env *env = begin(arena, path, project, err);
+    if (!env || !pt_repack_read_metadata(env, err) ||
+        !pt_project_begin(&(struct pt_project){ .env = env }, project, err))
         return NULL;
+    pt_put_pixi_activation(env);
     for (size_t i = 0; i < PT_COUNT(places); i++) {
         const char *source = pt_path_join(arena, env->prefix, places[i]);
         if (pt_is_file(source) && !pt_env_put_file(env, env->top.root, places[i], source, err))

@@ -177,7 +177,7 @@ static const char *read_path_line(struct search *search, const struct pt_site *s
     add(search, file, path, project_around(arena, real ? real : path));
     if (!real || (!is_relative && pt_equal(real, path)))
         return line;
-    return pt_env_place_of(search->env, real) ? line : real;
+    return !is_relative && pt_env_place_of(search->env, real) ? line : real;
 }
 
 static void read_pth(struct search *search, const struct pt_site *site, struct pt_file *file,

@@ -25,6 +25,7 @@ enum action {
 struct candidate {
     struct pt_file *file;
     pt_filter_match match;
+    bool is_ignored; /* by git, with no --include since */
     enum action action;
 };
 
@@ -48,9 +49,10 @@ static bool classify(const struct walker *walker, int dir, const char *name,
 {
     struct pt_file *file = candidate->file;
     struct pt_filters *filters = walker->walk->filters;
-    bool excluded = pt_filters_exclude(filters, candidate->match);
+    bool excluded = candidate->is_ignored || pt_filters_exclude(filters, candidate->match);
     candidate->action = EXCLUDED;
-    if (excluded && !pt_filters_may_include_below(filters, candidate->match))
+    if (excluded &&
+        !pt_filters_may_include_below(filters, candidate->is_ignored ? 0 : candidate->match))
         return true;
     struct stat status;
     if (fstatat(dir, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
@@ -101,6 +103,24 @@ static bool is_wanted(const struct walker *walker, const struct pt_file *file)
            !pt_table_get(&walker->env->left_out, file->source);
 }
 
+/* An --include of a folder does not reach what git ignores in it. */
+static void heed_git(const struct walker *walker, const struct candidate *folder,
+                     struct candidate *candidate)
+{
+    const struct pt_env_walk *walk = walker->walk;
+    const struct pt_file *file = candidate->file;
+    if (!walk->ignores || !(folder->is_ignored || pt_git_names(walk->ignores, file->source)))
+        return;
+    if (pt_env_root_at(walker->env, file->source))
+        return;
+    /* Git may also name what lies in an ignored folder, which was asked for as a whole. */
+    if (!folder->is_ignored && pt_git_names(walk->ignores, folder->file->source) &&
+        !pt_strings_contain(&walk->ignores->asked, folder->file->source))
+        return;
+    pt_filter_match own = pt_filters_match(walk->filters, file, 0);
+    candidate->is_ignored = !own || pt_filters_exclude(walk->filters, own);
+}
+
 static bool examine(void *context, const struct pt_walk_entry *entry, void **item,
                     struct pt_error *err)
 {
@@ -113,6 +133,7 @@ static bool examine(void *context, const struct pt_walk_entry *entry, void **ite
     struct candidate *candidate = pt_new(walker->scratch, struct candidate);
     candidate->file = file;
     candidate->match = pt_filters_match(walk->filters, file, folder->match);
+    heed_git(walker, folder, candidate);
     /* Another run may be at work in a stage, so it is not even looked at. */
     if (pt_is_stage_name(entry->name)) {
         candidate->action = STAGE;
@@ -177,6 +198,10 @@ static bool collect(void *context, void *item, const char **enter, struct pt_err
             link_to_root(env, file, nested);
         return true;
     }
+    bool is_entered = candidate->action == TAKEN || candidate->action == SEARCHED;
+    if (walker->walk->ignores && is_entered && file->entry.type == PT_ENTRY_FOLDER &&
+        !candidate->is_ignored && !pt_git_ignores_enter(walker->walk->ignores, file->source, err))
+        return false;
     switch (candidate->action) {
     case TAKEN:
         if (file->entry.type == PT_ENTRY_FOLDER)

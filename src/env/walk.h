@@ -2,13 +2,15 @@
 #pragma once
 
 #include "filter.h"
+#include "git_ignores.h"
 
 struct pt_env_walk {
     struct pt_root *root;
     const char *source; /* a folder, a file or a symlink, which is not followed */
     const char *place;
     struct pt_filters *filters;
-    const struct pt_table *only; /* if set, the paths in the bundle to take, folders too */
+    const struct pt_table *only;    /* if set, the paths in the bundle to take, folders too */
+    struct pt_git_ignores *ignores; /* if set, what git ignores below `source` is excluded */
     bool skip_git;
     bool skip_envs;   /* other venvs and conda envs that lie in the folder */
     bool must_be_new; /* what the env already has is an error, but for folders */

@@ -5,6 +5,7 @@
 
 #include "members.h"
 #include "ptpack/bundle/bundle.h"
+#include "ptpack/env/locate.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/relocate/prefix.h"
 #include "ptpack/report/report.h"
@@ -161,8 +162,9 @@ bool pt_pack(struct pt_arena *arena, const struct pt_pack_options *options,
             pt_error_set_hint(err, "A conda env's name follows -n.");
         return false;
     }
-    const char *name =
-        options->output ?: pt_format(arena, "%s.%s", pt_path_name(prefix), format->name);
+    const struct pt_env_options *env = &options->inspect.env;
+    const char *stem = env->name ?: pt_default_name(arena, prefix, env->project);
+    const char *name = options->output ?: pt_format(arena, "%s.%s", stem, format->name);
     const char *base = options->base ? pt_real_path(arena, options->base) : NULL;
     if (base && pt_equal(base, pt_real_path(arena, name))) {
         pt_error_set(err, PT_USAGE, "the delta would replace its own base, %s", options->base);
@@ -184,7 +186,8 @@ bool pt_pack(struct pt_arena *arena, const struct pt_pack_options *options,
     if (!write_output(&packing, err))
         return false;
 
-    *result = (struct pt_packed){ .manifest = &packing.members.inspection->manifest };
+    *result = (struct pt_packed){ .manifest = &packing.members.inspection->manifest,
+                                  .env = packing.members.inspection->env };
     struct stat status;
     if (output->path) {
         result->output = name;

@@ -2,6 +2,7 @@
 
 #include "traced_excluded.h"
 
+#include "ptpack/format/project.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
@@ -78,6 +79,10 @@ void pt_observe_excluded(struct pt_env *env, const struct pt_traces *traces)
                                          : "was read by a traced run, and is left out");
         observation->file = loss->first;
         observation->cause = loss->is_code ? "code" : NULL;
+        if (pt_project_root(&env->roots) && pt_path_below(loss->first, PT_PROJECT_PLACE)) {
+            observation->cause = loss->is_code ? "project-code" : "project";
+            observation->subject = loss->first;
+        }
         if (strstr(loss->first, "/.git/"))
             observation->cause = "git";
         if (loss->count > 1)

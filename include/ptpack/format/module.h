@@ -7,6 +7,8 @@
 #define PT_SHELL_FOLDER ".ptpack/shell"
 #define PT_FUNCTIONS_PATH PT_SHELL_FOLDER "/functions.sh"
 #define PT_VARIABLES_PATH PT_SHELL_FOLDER "/variables.sh"
+/* What pixi does on activation. It lies outside .ptpack/, so that packing again keeps it. */
+#define PT_PIXI_SCRIPT_PATH "bin/activate.pixi"
 /* Run by a shell with the arguments PREFIX hooks|no-hooks COMMAND..., it activates and execs. */
 #define PT_LAUNCH_PATH PT_SHELL_FOLDER "/launch.sh"
 

@@ -19,6 +19,7 @@ struct pt_pack_options {
 
 struct pt_packed {
     const struct pt_manifest *manifest;
+    const struct pt_env *env;
     const char *output;   /* NULL for a stream */
     uint64_t output_size; /* of a file */
     const char *unpacker; /* the ptunpack to take along, or NULL */

@@ -27,3 +27,17 @@ bool pt_tool_start(struct pt_tool *tool, const char *const *argv, struct pt_erro
 /* Fails, quoting what the tool printed, unless it exits with 0. */
 bool pt_tool_finish(struct pt_tool *tool, struct pt_error *err);
 bool pt_run_tool(const char *const *argv, struct pt_error *err);
+
+struct pt_captured {
+    int status;         /* as a shell gives it */
+    const char *output; /* it may hold NULs, and an uncounted one follows */
+    size_t size;
+    const char *complaint; /* the start of its standard error, on one line */
+};
+
+/*
+ * Runs a tool for its answer, whatever its status. Each of `changes`, which NULL ends, is a glob
+ * for the names of variables that it is not to see, or a KEY=VALUE to set.
+ */
+bool pt_capture(struct pt_arena *arena, const char *const *argv, const char *const *changes,
+                struct pt_captured *result, struct pt_error *err);

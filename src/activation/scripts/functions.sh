@@ -132,6 +132,29 @@ _ptpack_run_hooks() {
     case $2 in *u*) set -u ;; esac
 }
 
+# Has deactivation take out the folders of PATH that the list $1, between colons, lacks.
+_ptpack_claim_path() {
+    set -- "$1" "$PATH:"
+    while [ -n "$2" ]; do
+        case $1 in *":${2%%:*}:"*) ;; *) _PTPACK_PATH=$_PTPACK_PATH:${2%%:*} ;; esac
+        set -- "$1" "${2#*:}"
+    done
+}
+
+# Sets pixi's variables and, as they are hooks of a kind, runs its scripts if hooks run.
+_ptpack_activate_pixi() {
+    [ -f "${_ptpack_scripts:-$PTPACK_ACTIVE}/bin/activate.pixi" ] || return 0
+    set -- "$-" ":${PATH-}:"
+    set +eu
+    _ptpack_scripts_run=${_PTPACK_HOOKS:+yes}
+    _ptpack_source_hook "${_ptpack_scripts:-$PTPACK_ACTIVE}/bin/activate.pixi"
+    set +eu
+    unset _ptpack_hook _ptpack_scripts_run
+    _ptpack_claim_path "$2"
+    case $1 in *e*) set -e ;; esac
+    case $1 in *u*) set -u ;; esac
+}
+
 # Sources the venv's own script, which was kept for the lines that its user added.
 _ptpack_activate_venv() {
     [ -f "${_ptpack_scripts:-$PTPACK_ACTIVE}/bin/activate.venv" ] || return 0
@@ -147,11 +170,7 @@ _ptpack_activate_venv() {
     unset _ptpack_hook _OLD_VIRTUAL_PATH _OLD_VIRTUAL_PS1
     case :$PATH: in *":$PTPACK_ACTIVE/bin:"*) ;; *) PATH=$PTPACK_ACTIVE/bin:$PATH ;; esac
     export _PTPACK_PATH="$PTPACK_ACTIVE/bin"
-    set -- "$1" "$2$PTPACK_ACTIVE/bin:" "$PATH:"
-    while [ -n "$3" ]; do
-        case $2 in *":${3%%:*}:"*) ;; *) _PTPACK_PATH=$_PTPACK_PATH:${3%%:*} ;; esac
-        set -- "$1" "$2" "${3#*:}"
-    done
+    _ptpack_claim_path "$2$PTPACK_ACTIVE/bin:"
     case $1 in *e*) set -e ;; esac
     case $1 in *u*) set -u ;; esac
 }
@@ -218,8 +237,9 @@ _ptpack_activate() {
         export _PTPACK_HOOKS=1
         _ptpack_activate_venv
         _ptpack_run_hooks "$PTPACK_ACTIVE/etc/conda/activate.d"
-        _ptpack_own_variables
     fi
+    _ptpack_activate_pixi
+    _ptpack_own_variables
     _ptpack_own_path
 
     if [ -n "${PS1-}" ] && [ -z "${VIRTUAL_ENV_DISABLE_PROMPT-}${_ptpack_hooks-}" ]; then

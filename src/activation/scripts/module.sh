@@ -16,7 +16,8 @@ exec /usr/bin/env -i PATH=$system_path HOME="${HOME-}" USER="${USER-}" \
             "PKG_CONFIG_PATH|CMAKE_PREFIX_PATH|XDG_DATA_DIRS)$"
         for (name in ENVIRON) {
             value = ENVIRON[name]
-            if (name ~ /^(_|_?PTPACK_.*|HOME|USER|SHLVL|PWD|OLDPWD|_OLD_.*|AWKPATH|AWKLIBPATH)$/)
+            if (name != "PTPACK_PROJECT" &&
+                name ~ /^(_|_?PTPACK_.*|HOME|USER|SHLVL|PWD|OLDPWD|_OLD_.*|AWKPATH|AWKLIBPATH)$/)
                 continue
             # Both module systems would run the second line as a command.
             if (value ~ /\n/) {

@@ -1,0 +1,245 @@
+#include "project_needs.h"
+
+#include <string.h>
+
+#include "detect.h"
+#include "ptpack/elf/read.h"
+#include "ptpack/env/personal.h"
+#include "ptpack/format/project.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+
+enum {
+    MOST_REPORTED = 20,
+    MOST_LINKS = 40, /* in a row, as in the kernel */
+};
+
+struct search {
+    struct pt_project *project;
+    struct pt_arena *arena;
+    struct pt_table source_folders; /* such as src/: all that they hold can be imported */
+    pt_strings modules;             /* Python files of packages that git ignores */
+};
+
+static bool is_library(const char *path)
+{
+    return pt_ends_with(path, ".so") || pt_glob_match("*.so.[0-9]*", pt_path_name(path));
+}
+
+/* Others may be private settings, which is why they are ignored. */
+static bool is_generated_module(struct pt_arena *arena, const char *path)
+{
+    static const char *const globs[] = { "_*version*.py", "version.py",  "__config__.py",
+                                         "_build*.py",    "__init__.py", "*_pb2.py",
+                                         "*_pb2_grpc.py" };
+    const char *name = pt_path_name(path);
+    for (size_t i = 0; i < PT_COUNT(globs); i++)
+        if (pt_glob_match(globs[i], name))
+            return true;
+    /* SWIG writes NAME.py beside the extension _NAME. */
+    const char *start = pt_format(arena, "_%.*s", (int)(strlen(name) - strlen("py")), name);
+    pt_strings others = pt_list_folder(arena, AT_FDCWD, pt_path_parent(arena, path));
+    pt_each(other, &others)
+        if (pt_starts_with(*other, start) && is_library(*other))
+            return true;
+    return false;
+}
+
+/* The path with its folder's real name; NULL if there is no such folder. */
+static const char *in_real_folder(struct pt_arena *arena, const char *path)
+{
+    const char *folder = pt_real_path(arena, pt_path_parent(arena, path));
+    return folder ? pt_path_join(arena, folder, pt_path_name(path)) : NULL;
+}
+
+static const char *link_target(struct pt_arena *arena, const char *path)
+{
+    const char *target = pt_read_link(arena, AT_FDCWD, path);
+    if (target && *target != '/')
+        target = pt_path_join(arena, pt_path_parent(arena, path), target);
+    return target ? in_real_folder(arena, target) : NULL;
+}
+
+/* Takes a file, and each step of the way if it is a link, as libx.so -> libx.so.1 is. */
+static bool take_file(struct search *search, const char *path, struct pt_error *err)
+{
+    path = pt_is_file(path) ? in_real_folder(search->arena, path) : NULL;
+    for (int i = 0; path && i < MOST_LINKS; i++, path = link_target(search->arena, path))
+        if (!pt_project_take_ignored(search->project, path, err))
+            return false;
+    return true;
+}
+
+/* setup.py develop leaves the package's metadata beside its code. */
+static bool take_egg_info(struct search *search, const char *folder, struct pt_error *err)
+{
+    pt_strings names = pt_list_folder(search->arena, AT_FDCWD, folder);
+    pt_each(name, &names)
+        if (pt_ends_with(*name, ".egg-info") &&
+            !pt_project_take_ignored(search->project, pt_path_join(search->arena, folder, *name),
+                                     err))
+            return false;
+    return true;
+}
+
+/* An install may point into an ignored folder: a checkout of another package, or build/. */
+static bool take_site_path(struct search *search, const struct pt_site_path *site_path,
+                           struct pt_error *err)
+{
+    const char *tree = pt_real_path(search->arena, site_path->tree);
+    const char *path = pt_real_path(search->arena, site_path->path);
+    if (!tree || !path)
+        return true;
+    if (!pt_equal(path, tree))
+        pt_table_put(search->arena, &search->source_folders, path, path);
+    return pt_project_take_ignored(search->project, tree, err) &&
+           pt_project_take_ignored(search->project, path, err) &&
+           (!pt_ends_with(site_path->file->entry.path, ".egg-link") ||
+            take_egg_info(search, path, err));
+}
+
+static bool is_package(struct pt_arena *arena, const char *folder)
+{
+    return pt_is_file(pt_path_join(arena, folder, "__init__.py"));
+}
+
+static bool lies_in_package(const struct search *search, const char *path)
+{
+    const char *top = search->project->root->source;
+    for (; !pt_equal(path, top); path = pt_path_parent(search->arena, path))
+        if (pt_table_get(&search->source_folders, path) || is_package(search->arena, path))
+            return true;
+    return false;
+}
+
+static bool search_package(struct search *search, const char *path, struct pt_error *err)
+{
+    struct pt_arena *arena = search->arena;
+    if (is_library(path) || (pt_ends_with(path, ".py") && is_generated_module(arena, path)))
+        return take_file(search, path, err);
+    if (pt_ends_with(path, ".py"))
+        pt_push(arena, &search->modules, path);
+    /* No import leads through a name with a dot, such as .ipynb_checkpoints. */
+    const char *name = pt_path_name(path);
+    if ((strchr(name, '.') && !pt_ends_with(name, ".libs")) || pt_equal(name, "__pycache__") ||
+        !pt_is_folder(path) || pt_read_link(arena, AT_FDCWD, path) || pt_is_venv(arena, path) ||
+        pt_is_conda_env(arena, path))
+        return true;
+    pt_strings names = pt_list_folder(arena, AT_FDCWD, path);
+    pt_each(each, &names)
+        if (!search_package(search, pt_path_join(arena, path, *each), err))
+            return false;
+    return true;
+}
+
+static bool take_built_files(struct search *search, struct pt_error *err)
+{
+    const pt_strings *ignored = &search->project->ignores.paths;
+    for (size_t i = 0; i < ignored->count; i++) {
+        const char *path = ignored->items[i];
+        if (pt_project_place(search->project, path) &&
+            (is_library(path) || lies_in_package(search, path)) &&
+            !search_package(search, path, err))
+            return false;
+    }
+    return true;
+}
+
+static bool take_linked_libraries(struct search *search, const char *path, struct pt_error *err)
+{
+    static const char *const origins[] = { "$ORIGIN", "${ORIGIN}" };
+    struct pt_arena *arena = search->arena;
+    pt_auto(fd) int fd = open(path, O_RDONLY | O_CLOEXEC); /* the scan reports a failure */
+    const struct pt_elf_facts *facts = fd < 0 ? NULL : pt_elf_read_outline(arena, fd);
+    if (!facts)
+        return true;
+    pt_strings folders = pt_split(arena, facts->runpath.text ?: facts->rpath.text ?: "", ':');
+    pt_each(folder, &folders) {
+        for (size_t i = 0; i < PT_COUNT(origins); i++)
+            if (pt_starts_with(*folder, origins[i]))
+                *folder = pt_format(arena, "%s%s", pt_path_parent(arena, path),
+                                    *folder + strlen(origins[i]));
+        pt_each(name, &facts->needed) {
+            const char *library = **name == '/' ? *name : pt_path_join(arena, *folder, *name);
+            if (*library == '/' && !take_file(search, library, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* What is taken joins the end of the list, and so has its turn. */
+static bool take_what_code_links_to(struct search *search, struct pt_error *err)
+{
+    const struct pt_project *project = search->project;
+    for (size_t i = 0; i < project->env->files.count; i++) {
+        const struct pt_file *file = project->env->files.items[i];
+        if (!file->source ||
+            (file->root != project->root && !(file->package && file->package->editable)))
+            continue;
+        bool is_code = is_library(file->source);
+        if (file->entry.type == PT_ENTRY_SYMLINK && is_code &&
+            !take_file(search, file->source, err))
+            return false;
+        if (file->entry.type == PT_ENTRY_FILE && (is_code || file->entry.mode & 0100) &&
+            !take_linked_libraries(search, file->source, err))
+            return false;
+    }
+    return true;
+}
+
+static void observe_if_behind(struct search *search, const char *path, const char *message,
+                              struct pt_table *told)
+{
+    struct pt_project *project = search->project;
+    const char *place = pt_project_place(project, path);
+    if (!place || pt_env_find(project->env, place) || pt_table_get(told, place) ||
+        !pt_git_ignores(&project->ignores, path) || pt_is_personal_file(NULL, path))
+        return;
+    const struct pt_file file = { .entry.path = place, .source = path, .root = project->root };
+    if (pt_filters_exclude(project->filters, pt_filters_match_from_root(project->filters, &file)))
+        return;
+    pt_table_put(search->arena, told, place, place);
+    if (told->count <= MOST_REPORTED)
+        pt_env_observe(project->env, "ignored-file", &file, message)->subject = place;
+}
+
+static void observe_what_stays(struct search *search)
+{
+    struct pt_env *env = search->project->env;
+    struct pt_table told = { 0 };
+    pt_each(module, &search->modules)
+        observe_if_behind(search, *module, "is a module that git ignores, and stays behind", &told);
+    struct pt_file_range files = pt_env_files_in(env, PT_PROJECT_PLACE);
+    pt_each(file, &files) {
+        bool is_link = (*file)->entry.type == PT_ENTRY_SYMLINK && (*file)->source;
+        const char *target = is_link ? pt_real_path(search->arena, (*file)->source) : NULL;
+        if (target)
+            observe_if_behind(search, target,
+                              pt_format(env->arena,
+                                        "stays behind as git ignores it, but %s is a "
+                                        "link to it",
+                                        (*file)->entry.path),
+                              &told);
+    }
+    if (told.count > MOST_REPORTED)
+        pt_env_observe(env, "ignored-file", NULL,
+                       pt_format(env->arena, "git ignores %zu modules and targets of links in all",
+                                 told.count));
+}
+
+bool pt_project_take_needs(struct pt_project *project, const pt_site_paths *site_paths,
+                           struct pt_error *err)
+{
+    if (!project->root)
+        return true;
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    struct search search = { .project = project, .arena = arena };
+    pt_each(site_path, site_paths)
+        if (!take_site_path(&search, site_path, err))
+            return false;
+    if (!take_built_files(&search, err) || !take_what_code_links_to(&search, err))
+        return false;
+    observe_what_stays(&search);
+    return true;
+}
