@@ -22,8 +22,10 @@ ptpack needs pkg-config, and the development files of
 The programs of a release need none of them: see Install in README.md.])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
 
-AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
-AS_IF([test "x$enable_werror" = xyes], [AC_SUBST([WERROR], [-Werror])])
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "x$enable_werror" = xyes], [
+    AC_SUBST([WERROR], [-Werror])
+    AC_SUBST([LINK_WERROR], [-Wl,--fatal-warnings])])
 
 AC_ARG_WITH([sanitizers],
     [AS_HELP_STRING([--with-sanitizers=LIST],
@@ -65,7 +67,7 @@ AS_IF([test "x$enable_static_unpacker" = xyes], [
 
     AC_MSG_CHECKING([whether the libraries link statically])
     saved_CFLAGS=$CFLAGS saved_LIBS=$LIBS
-    CFLAGS="$CFLAGS $DEPS_CFLAGS -pthread" LIBS="-static $STATIC_LIBS $LIBS"
+    CFLAGS="$CFLAGS $DEPS_CFLAGS -pthread" LIBS="-static -Wl,--gc-sections $STATIC_LIBS $LIBS"
     AC_LINK_IFELSE([AC_LANG_PROGRAM([[
         #include <archive.h>
         #include <jansson.h>
