@@ -4,7 +4,9 @@
 
 #include "decoder.h"
 #include "frame.h"
+#include "ptpack/bundle/patch.h"
 #include "ptpack/format/layout.h"
+#include "ptpack/util/file.h"
 #include "tar_reader.h"
 
 struct pt_reader {
@@ -15,6 +17,7 @@ struct pt_reader {
     struct archive *tar;
     struct archive_entry *member;
     struct pt_error decoder_error; /* libarchive cannot carry our errors, so they wait here */
+    struct pt_buffer list_patch;
     struct pt_contents contents;
 };
 
@@ -54,21 +57,39 @@ static bool check_header(const struct pt_contents *contents, const struct pt_man
 }
 
 /* A .run file's program lies outside the frames, but the list has the hash of the copy inside. */
-static bool check_program(const struct pt_bundle *bundle, const pt_entries *entries,
+static bool check_program(const struct pt_bundle *bundle, const struct pt_digest *sha256,
                           struct pt_error *err)
 {
-    if (bundle->start == 0)
+    if (!bundle || bundle->start == 0)
         return true;
-    const struct pt_entry *listed = pt_entries_find(entries, PT_UNPACKER_PATH);
-    if (listed && listed->size == bundle->start && listed->size <= PT_FRAME_LIMIT) {
-        const struct pt_frame program = { .compressed_size = listed->size,
-                                          .sha256 = listed->sha256 };
+    if (sha256 && bundle->start <= PT_FRAME_LIMIT) {
+        const struct pt_frame program = { .compressed_size = bundle->start, .sha256 = *sha256 };
         pt_auto(buffer) struct pt_buffer bytes = { 0 };
         if (pt_frame_load(bundle->fd, 0, &program, &bytes, err))
             return true;
     }
     return pt_fail(err, PT_DAMAGED,
                    "damaged: the program at its start is not the one it was packed with");
+}
+
+static bool parse_list(struct pt_reader *reader, struct pt_error *err)
+{
+    struct pt_contents *contents = &reader->contents;
+    if (!pt_header_read_list(reader->arena, &contents->header, &contents->list_text,
+                             &contents->entries, err))
+        return false;
+    const struct pt_entry *program = pt_entries_find(&contents->entries, PT_UNPACKER_PATH);
+    return check_program(reader->bundle, program ? &program->sha256 : NULL, err);
+}
+
+static bool read_patched_start(struct pt_reader *reader, struct pt_error *err)
+{
+    struct pt_contents *contents = &reader->contents;
+    pt_auto(buffer) struct pt_buffer table = { 0 };
+    return read_next_member(reader, PT_LIST_PATCH_PATH, PT_LIST_LIMIT, &reader->list_patch, err) &&
+           read_next_member(reader, PT_PATCH_TABLE_PATH, PT_LIST_LIMIT, &table, err) &&
+           pt_patch_table_read(reader->arena, table.bytes, table.size, &contents->patches, err) &&
+           check_program(reader->bundle, &contents->header.unpacker_sha256, err);
 }
 
 static bool read_start(struct pt_reader *reader, struct pt_error *err)
@@ -85,12 +106,10 @@ static bool read_start(struct pt_reader *reader, struct pt_error *err)
     if (reader->bundle && !check_header(contents, &reader->bundle->manifest, err))
         return false;
 
-    if (!read_next_member(reader, PT_LIST_PATH, PT_LIST_LIMIT, &contents->list_text, err))
-        return false;
-    if (!pt_header_read_list(reader->arena, &contents->header, &contents->list_text,
-                             &contents->entries, err))
-        return false;
-    return !reader->bundle || check_program(reader->bundle, &contents->entries, err);
+    if (pt_header_is_patched(&contents->header))
+        return read_patched_start(reader, err);
+    return read_next_member(reader, PT_LIST_PATH, PT_LIST_LIMIT, &contents->list_text, err) &&
+           parse_list(reader, err);
 }
 
 struct pt_reader *pt_reader_open(struct pt_arena *arena, const struct pt_bundle *bundle, int pipe,
@@ -110,6 +129,16 @@ struct pt_reader *pt_reader_open(struct pt_arena *arena, const struct pt_bundle 
 struct pt_contents *pt_reader_contents(struct pt_reader *reader)
 {
     return &reader->contents;
+}
+
+bool pt_reader_rebuild_list(struct pt_reader *reader, const struct pt_buffer *base_list,
+                            const pt_entries *base, struct pt_error *err)
+{
+    struct pt_contents *contents = &reader->contents;
+    if (!pt_patch_apply(base_list, &reader->list_patch, PT_LIST_LIMIT, &contents->list_text, err))
+        return pt_wrap(err, "damaged: " PT_LIST_PATH);
+    return parse_list(reader, err) &&
+           pt_patch_table_resolve(&contents->patches, &contents->entries, base, err);
 }
 
 bool pt_reader_next(struct pt_reader *reader, struct archive_entry **member, struct pt_error *err)
@@ -139,6 +168,33 @@ bool pt_reader_deliver(struct pt_reader *reader, struct pt_piece piece, struct p
             return false;
     }
     return true;
+}
+
+bool pt_reader_save(struct pt_reader *reader, int out, struct pt_error *err)
+{
+    const uint64_t size = (uint64_t)archive_entry_size(reader->member);
+    size_t block_size;
+    for (uint64_t done = 0; done < size; done += block_size) {
+        la_int64_t offset;
+        const void *block;
+        if (archive_read_data_block(reader->tar, &block, &block_size, &offset) != ARCHIVE_OK ||
+            (uint64_t)offset != done)
+            return prefer_decoder_error(reader, pt_tar_fail(reader->tar, err), err);
+        if (!pt_write(out, block, block_size, err))
+            return false;
+    }
+    return true;
+}
+
+bool pt_reader_save_patches(struct pt_reader *reader, int out, struct pt_error *err)
+{
+    struct archive_entry *member;
+    if (!pt_reader_next(reader, &member, err))
+        return false;
+    if (!member || !pt_equal(archive_entry_pathname(member), PT_PATCHES_PATH) ||
+        (uint64_t)archive_entry_size(member) != pt_patch_table_size(&reader->contents.patches))
+        return pt_fail(err, PT_DAMAGED, "damaged: " PT_PATCHES_PATH " is not as its table says");
+    return pt_reader_save(reader, out, err);
 }
 
 static bool frames_match(const pt_frames *found, const pt_frames *listed,
@@ -199,17 +255,9 @@ void pt_reader_drop(struct pt_reader **reader)
     pt_reader_stop(*reader);
     pt_tar_drop(&(*reader)->tar);
     pt_pipe_drop(&(*reader)->pipe);
+    pt_buffer_drop(&(*reader)->list_patch);
     pt_buffer_drop(&(*reader)->contents.header_text);
     pt_buffer_drop(&(*reader)->contents.list_text);
     pt_buffer_drop(&(*reader)->contents.manifest_text);
     *reader = NULL;
-}
-
-bool pt_bundle_entries(const struct pt_bundle *bundle, pt_entries *entries, struct pt_error *err)
-{
-    pt_auto(reader) struct pt_reader *reader = pt_reader_open(bundle->arena, bundle, -1, err);
-    if (!reader)
-        return pt_wrap(err, "%s", bundle->path);
-    *entries = reader->contents.entries;
-    return true;
 }

@@ -1,6 +1,6 @@
 /* Checking every frame of a bundle, without unpacking it. */
 #include "frame.h"
-#include "ptpack/bundle/bundle.h"
+#include "ptpack/bundle/reader.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/pool.h"
 
@@ -19,6 +19,13 @@ static bool verify_frame(void *context, size_t index, struct pt_error *err)
                          err);
 }
 
+/* Reading the start of a .run file checks its program. */
+static bool check_program(const struct pt_bundle *bundle, struct pt_error *err)
+{
+    pt_auto(reader) struct pt_reader *reader = pt_reader_open(bundle->arena, bundle, -1, err);
+    return reader || pt_wrap(err, "%s", bundle->path);
+}
+
 bool pt_bundle_verify(const struct pt_bundle *bundle, struct pt_error *err)
 {
     const pt_frames *frames = &bundle->manifest.frames;
@@ -29,9 +36,7 @@ bool pt_bundle_verify(const struct pt_bundle *bundle, struct pt_error *err)
         offset += frames->items[i].compressed_size;
     }
     struct verification verification = { bundle, offsets };
-    /* Reading the list checks a .run file's program. */
-    pt_entries entries;
-    if (bundle->start && !pt_bundle_entries(bundle, &entries, err))
+    if (bundle->start && !check_program(bundle, err))
         return false;
     pt_progress_begin("Checking", bundle->trailer.bundle_size);
     bool ok = pt_parallel(frames->count, verify_frame, &verification, err);

@@ -11,6 +11,11 @@ const char *pt_env_kind_name(enum pt_env_kind kind)
     return kind == PT_ENV_CONDA ? "conda" : "venv";
 }
 
+bool pt_header_is_patched(const struct pt_header *header)
+{
+    return header->format == PT_PATCHED_FORMAT;
+}
+
 static json_t *header_to_json(const struct pt_header *header)
 {
     json_t *json = json_pack(
@@ -21,6 +26,8 @@ static json_t *header_to_json(const struct pt_header *header)
         json_object_set_new(json, "base",
                             json_pack("{so so}", "name", pt_json_text(header->base_name),
                                       "files_sha256", pt_json_digest(&header->base_sha256)));
+    if (pt_header_is_patched(header))
+        json_object_set_new(json, "unpacker_sha256", pt_json_digest(&header->unpacker_sha256));
     if (header->placement.prefix)
         json_object_set_new(json, "placement", pt_placement_to_json(&header->placement));
     return json;
@@ -39,6 +46,17 @@ static bool format_is_known(uint64_t version, struct pt_error *err)
 static bool malformed(const char *key, struct pt_error *err)
 {
     return pt_fail(err, PT_DAMAGED, "\"%s\" is missing or malformed", key);
+}
+
+static bool read_patched(const json_t *json, struct pt_header *header, struct pt_error *err)
+{
+    if (header->is_delta)
+        return pt_json_get_digest(json, "unpacker_sha256", &header->unpacker_sha256) ||
+               malformed("unpacker_sha256", err);
+    pt_error_set(err, PT_DAMAGED,
+                 "it is a full bundle of format %d, of which this program reads only deltas",
+                 PT_PATCHED_FORMAT);
+    return pt_hint(err, "Use the newer ptpack that wrote it, or that one's ptunpack.");
 }
 
 static bool header_from_json(struct pt_arena *arena, const json_t *json, struct pt_header *header,
@@ -65,6 +83,8 @@ static bool header_from_json(struct pt_arena *arena, const json_t *json, struct 
     if (base &&
         !(header->base_name && pt_json_get_digest(base, "files_sha256", &header->base_sha256)))
         return malformed("base", err);
+    if (pt_header_is_patched(header) && !read_patched(json, header, err))
+        return false;
     const json_t *placement = json_object_get(json, "placement");
     if (placement && base)
         return malformed("placement", err);
@@ -100,11 +120,26 @@ bool pt_header_read_list(struct pt_arena *arena, const struct pt_header *header,
     return pt_entries_read(arena, list->bytes, list->size, entries, err);
 }
 
+static bool has_waiver(const struct pt_waiver *waivers, size_t count,
+                       const struct pt_waiver *waiver)
+{
+    for (size_t i = 0; i < count; i++)
+        if (pt_equal(waivers[i].file, waiver->file) && pt_equal(waivers[i].rule, waiver->rule) &&
+            pt_equal(waivers[i].version, waiver->version) &&
+            waivers[i].if_unloaded == waiver->if_unloaded)
+            return true;
+    return false;
+}
+
 void pt_manifest_add_policy(struct pt_arena *arena, struct pt_manifest *manifest,
                             const struct pt_policy *policy)
 {
     pt_each(glob, &policy->provided)
         pt_strings_add(arena, &manifest->policy.provided, *glob);
+    const size_t known = manifest->policy.waivers.count;
+    pt_each(waiver, &policy->waivers)
+        if (!has_waiver(manifest->policy.waivers.items, known, waiver))
+            pt_push(arena, &manifest->policy.waivers, *waiver);
     manifest->policy.allow = policy->allow;
     manifest->policy.allow_unloaded = policy->allow_unloaded;
     manifest->policy.strict = policy->strict;
@@ -134,6 +169,7 @@ void pt_manifest_write(const struct pt_manifest *manifest, struct pt_buffer *tex
         json_object_set_new(json, "target", pt_target_to_json(manifest->target));
     json_object_set_new(json, "policy", pt_policy_to_json(&manifest->policy));
     pt_json_set_texts(json, "variables", &manifest->variables);
+    pt_json_set_texts(json, "options", &manifest->options);
     json_object_set_new(json, "longest_prefix",
                         json_integer((json_int_t)PT_MIN(manifest->longest_prefix, INT64_MAX)));
     if (manifest->is_shared)
@@ -182,6 +218,7 @@ static bool read_contents(struct pt_arena *arena, const json_t *json, struct pt_
         return malformed("kind", err);
     manifest->manager = pt_manager_from_json(arena, json_object_get(json, "manager"));
     manifest->variables = pt_json_get_texts(arena, json, "variables");
+    manifest->options = pt_json_get_texts(arena, json, "options");
     manifest->is_shared = json_is_true(json_object_get(json, "shared"));
     return pt_json_get_size(json, "longest_prefix", &manifest->longest_prefix) ||
            malformed("longest_prefix", err);

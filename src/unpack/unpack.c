@@ -7,6 +7,7 @@
 #include "create.h"
 #include "destination.h"
 #include "extract.h"
+#include "patches.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/relocate/prefix.h"
 #include "ptpack/tree/share.h"
@@ -90,7 +91,10 @@ static bool read_start(struct unpacking *unpacking, struct pt_error *err)
         unpacking->base = pt_base_open(unpacking->arena, header, unpacking->options->base, err);
     else if (unpacking->options->base)
         pt_note("%s is a full bundle, so --base is not used", unpacking->name);
-    return !header->is_delta || unpacking->base;
+    if (!unpacking->base)
+        return !header->is_delta;
+    return pt_patches_rebuild_list(unpacking->reader, unpacking->base, err) ||
+           pt_wrap(err, "%s", unpacking->name);
 }
 
 static bool check_inputs_survive(const struct unpacking *unpacking, struct pt_error *err)
@@ -155,11 +159,17 @@ static bool write_metadata(int tree, const struct pt_contents *contents, struct 
     return true;
 }
 
-static bool take_from_base(const struct unpacking *unpacking, pt_entries *omitted,
+static bool take_from_base(const struct unpacking *unpacking, int *patches, pt_entries *omitted,
                            struct pt_error *err)
 {
+    int tree = unpacking->destination->tree;
     struct pt_lacking lacking = PT_LACKING_INIT(unpacking->arena);
-    return pt_base_copy(unpacking->base, omitted, unpacking->destination->tree, &lacking, err) &&
+    const struct pt_patching patching = { &unpacking->contents->patches, *patches, unpacking->base,
+                                          tree, &lacking };
+    if (!pt_patches_apply(&patching, omitted, err))
+        return pt_wrap(err, "%s", unpacking->name);
+    pt_fd_drop(patches); /* NFS shows a nameless file in the tree until it is closed */
+    return pt_base_copy(unpacking->base, omitted, tree, &lacking, err) &&
            pt_lacking_check(&lacking, unpacking->base, err);
 }
 
@@ -199,7 +209,9 @@ static bool fill_tree(const struct unpacking *unpacking, struct pt_error *err)
     int tree = unpacking->destination->tree;
     pt_entries omitted = { 0 };
     struct pt_table present = { 0 };
-    if (!link_unchanged(unpacking, &present, err) ||
+    pt_auto(fd) int patches = -1;
+    if (!pt_patches_receive(unpacking->reader, tree, &patches, err) ||
+        !link_unchanged(unpacking, &present, err) ||
         !pt_extract(unpacking->arena, unpacking->reader, options->trusted, tree, &present, &omitted,
                     err))
         return err->status == PT_DAMAGED
@@ -210,7 +222,7 @@ static bool fill_tree(const struct unpacking *unpacking, struct pt_error *err)
         if (!judge_host(unpacking, &contents->manifest, err))
             return false;
     }
-    if (unpacking->base && !take_from_base(unpacking, &omitted, err))
+    if (unpacking->base && !take_from_base(unpacking, &patches, &omitted, err))
         return false;
     return (write_metadata(tree, contents, err) &&
             pt_create_links(tree, &contents->entries, packed_for, err) &&

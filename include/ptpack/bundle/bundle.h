@@ -26,5 +26,5 @@ void pt_bundle_drop(struct pt_bundle **bundle);
 struct pt_frame pt_bundle_frame(const struct pt_bundle *bundle, size_t index);
 /* Checks every frame's hash, on all cores. */
 bool pt_bundle_verify(const struct pt_bundle *bundle, struct pt_error *err);
-/* Reads and checks the file list. */
+/* Reads and checks the file list. One that is a patch takes the earlier bundles beside it. */
 bool pt_bundle_entries(const struct pt_bundle *bundle, pt_entries *entries, struct pt_error *err);

@@ -4,12 +4,17 @@
 #include "ptpack/util/memory.h"
 
 #define PT_FORMAT_VERSION 1
-/* It only adds kinds of record, and only a bundle that has those says so, in its header. */
-#define PT_NEWEST_FORMAT 2
+/* Format 2 only adds kinds of record, and only a bundle that has those says so, in its header. */
+/* A delta whose file list and changed files are patches. */
+#define PT_PATCHED_FORMAT 3
+#define PT_NEWEST_FORMAT 3
 
 #define PT_META_FOLDER ".ptpack"
 #define PT_HEADER_PATH ".ptpack/header.json"
 #define PT_LIST_PATH ".ptpack/files.jsonl"
+#define PT_LIST_PATCH_PATH ".ptpack/files.jsonl.patch"
+#define PT_PATCH_TABLE_PATH ".ptpack/patches.jsonl"
+#define PT_PATCHES_PATH ".ptpack/patches"
 #define PT_MANIFEST_PATH ".ptpack/manifest.json"
 #define PT_TRAILER_PATH ".ptpack/trailer"
 #define PT_STATE_PATH ".ptpack/state.json"
@@ -22,4 +27,5 @@
 #define PT_HEADER_LIMIT PT_MIB
 #define PT_MANIFEST_LIMIT (60 * PT_MIB) /* it must fit in one frame */
 #define PT_LIST_LIMIT (1024 * PT_MIB)
+#define PT_PATCHED_LIMIT (1536 * PT_MIB) /* of a patched file; zstd looks back 2 GiB at most */
 #define PT_ENTRY_LIMIT 4000000

@@ -24,6 +24,8 @@ struct pt_header {
     bool is_delta;
     struct pt_digest base_sha256; /* of the base's file list */
     const char *base_name;
+    /* If the list is a patch: the hash that it gives the unpacker, to check a .run file alone. */
+    struct pt_digest unpacker_sha256;
     struct pt_placement placement; /* what the bytes in the archive are relocated for */
 };
 
@@ -45,6 +47,7 @@ struct pt_manifest {
     struct pt_target *target; /* what it was packed for, or NULL */
     struct pt_policy policy;
     pt_strings variables;    /* --env's KEY=VALUE */
+    pt_strings options;      /* that it was packed with, as --NAME[=VALUE]; none if unknown */
     uint64_t longest_prefix; /* in bytes */
     bool is_shared;          /* packed with --share */
     pt_frames frames;        /* all but the last; none in an export */
@@ -56,6 +59,8 @@ const char *pt_env_kind_name(enum pt_env_kind kind);
 void pt_header_write(const struct pt_header *header, struct pt_buffer *text);
 bool pt_header_read(struct pt_arena *arena, const char *text, size_t size, struct pt_header *header,
                     struct pt_error *err);
+/* Whether it is a delta whose list and changed files are patches. */
+bool pt_header_is_patched(const struct pt_header *header);
 bool pt_header_equal(const struct pt_header *a, const struct pt_header *b);
 /* Reads the file list that the header names by its hash. */
 bool pt_header_read_list(struct pt_arena *arena, const struct pt_header *header,

@@ -1,0 +1,96 @@
+/* Finding the bundles of a chain. */
+#include "ptpack/bundle/chain.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+
+/* What a chain costs is its length, on top of one of these for how it starts. */
+enum {
+    FROM_FULL_BUNDLE = 0,
+    FROM_WHOLE_LIST = 1 << 20,
+    FROM_NOTHING = 1 << 21,
+};
+
+struct candidate {
+    const char *path;
+    struct pt_digest id;
+    struct pt_digest base_id;
+    bool is_delta;
+    uint32_t cost;
+    const struct candidate *base;
+};
+
+typedef PT_VEC(struct candidate) candidates;
+
+static struct candidate candidate_of(const struct pt_bundle *bundle)
+{
+    const struct pt_header *header = &bundle->manifest.header;
+    struct candidate candidate = { .path = bundle->path,
+                                   .id = header->list_sha256,
+                                   .base_id = header->base_sha256,
+                                   .is_delta = header->is_delta,
+                                   .cost = FROM_FULL_BUNDLE };
+    if (header->is_delta)
+        candidate.cost = pt_header_is_patched(header) ? FROM_NOTHING : FROM_WHOLE_LIST;
+    return candidate;
+}
+
+static void add_folder(struct pt_arena *arena, const char *folder, candidates *found)
+{
+    const pt_strings names = pt_list_folder(arena, AT_FDCWD, *folder ? folder : ".");
+    pt_each(name, &names) {
+        const char *path = pt_path_join(arena, folder, *name);
+        if (!pt_is_file(path))
+            continue;
+        struct pt_error ignored;
+        pt_auto(arena) struct pt_arena *work = pt_arena_new();
+        pt_auto(bundle) struct pt_bundle *bundle = pt_bundle_open(work, path, NULL, &ignored);
+        if (bundle)
+            pt_push(arena, found, candidate_of(bundle));
+    }
+}
+
+/* An env that returns to an earlier state makes a circle of IDs, but a base always costs less. */
+static void choose_bases(candidates *found)
+{
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        pt_each(delta, found) {
+            pt_each(base, found) {
+                if (delta->is_delta && base->cost + 1 < delta->cost &&
+                    pt_digest_equal(&base->id, &delta->base_id)) {
+                    delta->base = base;
+                    delta->cost = base->cost + 1;
+                    has_changed = true;
+                }
+            }
+        }
+    }
+}
+
+pt_strings pt_chain_paths(const struct pt_bundle *bundle)
+{
+    struct pt_arena *arena = bundle->arena;
+    candidates found = { 0 };
+    pt_push(arena, &found, candidate_of(bundle));
+    if (bundle->manifest.header.is_delta) {
+        const char *folder = pt_path_parent(arena, bundle->path);
+        const char *real = pt_real_path(arena, bundle->path);
+        add_folder(arena, folder, &found);
+        if (real &&
+            !pt_equal(pt_path_parent(arena, real), pt_real_path(arena, *folder ? folder : ".")))
+            add_folder(arena, pt_path_parent(arena, real), &found);
+    }
+    choose_bases(&found);
+
+    const struct candidate *last = found.items;
+    pt_each(other, &found)
+        if (other->cost < last->cost && pt_digest_equal(&other->id, &last->id))
+            last = other;
+    pt_strings paths = { 0 };
+    for (const struct candidate *link = last; link; link = link->base)
+        pt_append(arena, &paths);
+    size_t index = paths.count;
+    for (const struct candidate *link = last; link; link = link->base)
+        paths.items[--index] = link->path;
+    return paths;
+}

@@ -1,0 +1,110 @@
+#define ZSTD_STATIC_LINKING_ONLY /* for the estimate of memory */
+
+#include "ptpack/bundle/patch.h"
+
+#include <unistd.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include "ptpack/util/file.h"
+
+enum {
+    /* Past this, zstd's ordinary tables forget the start of the old bytes. */
+    LONG_DISTANCE = 2 * PT_MIB,
+    /* The table for long distances has 8 bytes for every 128 of the window. */
+    WINDOW_PER_TABLE_BYTE = 16,
+};
+
+static int window_log(size_t old_size, size_t new_size)
+{
+    int log = ZSTD_WINDOWLOG_MIN;
+    while (log < ZSTD_WINDOWLOG_MAX && ((size_t)1 << log) < old_size + new_size)
+        log++;
+    return log;
+}
+
+size_t pt_patch_work_size(size_t old_size, size_t new_size, int level)
+{
+    return ZSTD_estimateCCtxSize_usingCParams(ZSTD_getCParams(level, new_size, old_size)) +
+           ((size_t)1 << window_log(old_size, new_size)) / WINDOW_PER_TABLE_BYTE;
+}
+
+bool pt_patch_make(const struct pt_patch_input *input, int level, size_t limit,
+                   struct pt_buffer *patch, struct pt_error *err)
+{
+    ZSTD_CCtx *context = pt_allocated(ZSTD_createCCtx());
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_windowLog, window_log(input->old_size, input->new_size));
+    if (input->old_size > LONG_DISTANCE)
+        ZSTD_CCtx_setParameter(context, ZSTD_c_enableLongDistanceMatching, 1);
+    ZSTD_CCtx_refPrefix(context, input->bytes, input->old_size);
+    patch->size = 0;
+    size_t size = ZSTD_compress2(context, pt_buffer_reserve(patch, limit), limit,
+                                 input->bytes + input->old_size, input->new_size);
+    ZSTD_freeCCtx(context);
+    if (ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall)
+        return true;
+    if (ZSTD_isError(size))
+        return pt_fail(err, PT_FAILED, "making a patch: %s", ZSTD_getErrorName(size));
+    patch->size = size;
+    return true;
+}
+
+bool pt_patch_apply(const struct pt_buffer *old, const struct pt_buffer *patch, size_t limit,
+                    struct pt_buffer *result, struct pt_error *err)
+{
+    unsigned long long size = ZSTD_getFrameContentSize(patch->bytes, patch->size);
+    if (size >= ZSTD_CONTENTSIZE_ERROR ||
+        ZSTD_findFrameCompressedSize(patch->bytes, patch->size) != patch->size)
+        return pt_fail(err, PT_DAMAGED, "its patch is malformed");
+    if (size > limit)
+        return pt_fail(err, PT_DAMAGED, "its patch would give over %zu bytes", limit);
+
+    ZSTD_DCtx *context = pt_allocated(ZSTD_createDCtx());
+    ZSTD_DCtx_refPrefix(context, old->bytes, old->size);
+    result->size = 0;
+    size_t given = ZSTD_decompressDCtx(context, pt_buffer_reserve(result, size), size, patch->bytes,
+                                       patch->size);
+    ZSTD_freeDCtx(context);
+    if (ZSTD_isError(given))
+        return pt_fail(err, PT_DAMAGED, "its patch is malformed: %s", ZSTD_getErrorName(given));
+    result->size = given;
+    return true;
+}
+
+uint64_t pt_patch_file_size(const struct pt_patch *patch)
+{
+    return patch->source->size + patch->size + patch->entry->size;
+}
+
+static bool is_packed(const struct pt_entry *entry, const char *bytes, size_t size)
+{
+    const struct pt_digest digest = pt_sha256(bytes, size);
+    return size == entry->size && pt_digest_equal(&digest, &entry->sha256);
+}
+
+bool pt_patch_file(const struct pt_patch *patch, int patches, const struct pt_buffer *old, int out,
+                   struct pt_error *err)
+{
+    pt_auto(buffer) struct pt_buffer frame = { 0 };
+    pt_auto(buffer) struct pt_buffer result = { 0 };
+    if (!pt_read_at(patches, pt_buffer_reserve(&frame, patch->size), patch->size, patch->offset,
+                    err))
+        return pt_wrap(err, "reading the patch of %s", patch->path);
+    frame.size = patch->size;
+    if (!pt_patch_apply(old, &frame, patch->entry->size, &result, err))
+        return pt_wrap(err, "damaged: %s", patch->path);
+    if (!is_packed(patch->entry, result.bytes, result.size))
+        return pt_fail(err, PT_DAMAGED, "damaged: %s: its patch gives a wrong checksum",
+                       patch->path);
+    return pt_write(out, result.bytes, result.size, err) || pt_wrap(err, "%s", patch->path);
+}
+
+bool pt_load_if_packed(int dir, const char *path, const struct pt_entry *entry, char *bytes)
+{
+    struct pt_error ignored;
+    /* Without O_NONBLOCK, a FIFO in the file's place would hang the open. */
+    pt_auto(fd) int fd = openat(dir, path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    return fd >= 0 && lseek(fd, 0, SEEK_END) == (off_t)entry->size &&
+           pt_read_at(fd, bytes, entry->size, 0, &ignored) && is_packed(entry, bytes, entry->size);
+}
