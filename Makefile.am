@@ -8,7 +8,7 @@ LDADD = libptpack.a $(DEPS_LIBS) $(CMOCKA_LIBS)
 noinst_LIBRARIES = libptpack.a
 libptpack_a_SOURCES =
 CLEANFILES =
-EXTRA_DIST = include fixtures
+EXTRA_DIST = include fixtures packaging tests/release
 
 include src/activation/Makemodule.am
 include src/bundle/Makemodule.am
