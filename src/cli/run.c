@@ -1,4 +1,5 @@
 /* ptunpack run: unpack once on each node, activate, exec. */
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include "ptpack/util/inherited.h"
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/path.h"
+#include "ptpack/util/process.h"
 
 static bool check_ours(const struct pt_args *args, const char *path, struct pt_error *err)
 {
@@ -90,6 +92,9 @@ static bool launch(const struct pt_args *args, const char *prefix, struct pt_err
     for (char **word = args->command; *word; word++)
         pt_push(arena, &words, *word);
     pt_push(arena, &words, NULL);
+    /* `srun --export=NONE` sets none, and bash would make one up that holds the current folder. */
+    if (setenv("PATH", PT_USUAL_PATH, false) < 0)
+        return pt_fail_errno(err, "setting PATH");
     pt_inherited_pass_on();
     execv(words.items[0], (char *const *)words.items);
     return pt_fail_errno(err, "starting %s", words.items[0]);

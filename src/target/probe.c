@@ -11,6 +11,7 @@
 #include "ptpack/system/cpu.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
+#include "ptpack/util/process.h"
 #include "questions.h"
 
 static void probe_machine(struct pt_arena *arena, struct pt_target *host)
@@ -34,8 +35,6 @@ static void look_for(const struct pt_system *system, struct pt_target *host, con
     pt_push(arena, &host->programs, (struct pt_target_program){ program, present });
 }
 
-static const char usual_path[] = "/usr/local/bin:/usr/bin:/bin";
-
 /* A profile cannot know which env it will judge, so it records what shebangs tend to name. */
 void pt_probe_usual_programs(const struct pt_system *system, struct pt_target *host)
 {
@@ -45,13 +44,13 @@ void pt_probe_usual_programs(const struct pt_system *system, struct pt_target *h
                                 "python python2 python3 ruby tclsh wish expect lua node Rscript",
                                 ' ');
     pt_each(name, &names) {
-        look_for(system, host, *name, usual_path);
-        look_for(system, host, pt_path_join(arena, "/bin", *name), usual_path);
-        look_for(system, host, pt_path_join(arena, "/usr/bin", *name), usual_path);
+        look_for(system, host, *name, PT_USUAL_PATH);
+        look_for(system, host, pt_path_join(arena, "/bin", *name), PT_USUAL_PATH);
+        look_for(system, host, pt_path_join(arena, "/usr/bin", *name), PT_USUAL_PATH);
     }
     for (const struct pt_glibc_library *library = pt_glibc_libraries; library->soname; library++)
         if (library->kind == PT_GLIBC_LOADER)
-            look_for(system, host, library->path, usual_path);
+            look_for(system, host, library->path, PT_USUAL_PATH);
     /* Other names under which systems have had a loader. */
     pt_strings loaders = pt_split(arena,
                                   "/lib/ld-linux-x86-64.so.2 /lib64/ld-linux-aarch64.so.1 "
@@ -59,7 +58,7 @@ void pt_probe_usual_programs(const struct pt_system *system, struct pt_target *h
                                   "/lib/ld-musl-x86_64.so.1 /lib/ld-musl-aarch64.so.1",
                                   ' ');
     pt_each(loader, &loaders)
-        look_for(system, host, *loader, usual_path);
+        look_for(system, host, *loader, PT_USUAL_PATH);
 }
 
 static void probe_circumstances(const struct pt_system *system,
@@ -67,7 +66,7 @@ static void probe_circumstances(const struct pt_system *system,
 {
     const char *path = getenv("PATH");
     pt_each(program, &questions->programs)
-        look_for(system, host, *program, path ? path : usual_path);
+        look_for(system, host, *program, path ? path : PT_USUAL_PATH);
 }
 
 static struct pt_target *probe(const struct pt_system *system, const struct pt_needs *needs)

@@ -5,7 +5,8 @@
 
 #include "ptpack/util/memory.h"
 
-static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
+/* With the last three, batch systems warn a job that its time is nearly up. */
+static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU };
 static struct sigaction inherited[PT_COUNT(signals)];
 static unsigned depth;
 static atomic_int received;

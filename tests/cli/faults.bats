@@ -163,8 +163,9 @@ rerun_pack() {
         ptpack -qfj1 env -o out/env.tar.zst
 }
 
-@test "SIGINT and SIGTERM clean up at once" {
-    for signal in INT TERM; do
+@test "SIGINT, SIGTERM and a batch system's warnings clean up at once" {
+    ulimit -c 0
+    for signal in INT TERM USR1 USR2 XCPU; do
         run traced -e "inject=mkdirat:signal=$signal:when=2" env --default-signal ptunpack env.tar.zst out/new
         [[ $(kill -l "$status") == "$signal" && -z $(ls -A out) ]]
         run traced -e "inject=sync_file_range:signal=$signal" env --default-signal ptpack env -o out/new.tar.zst

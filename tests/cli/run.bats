@@ -44,6 +44,11 @@ count_unpacks() {
     [[ ! -e read ]]
 }
 
+@test "started without PATH, run looks in the usual folders and not in the current one" {
+    run -0 env -i "$(type -P ptunpack)" run "$BUNDLE" --dir cache -- printenv PATH
+    [[ $output == "$PWD"/cache/*/bin:/usr/local/bin:/usr/bin:/bin ]]
+}
+
 @test "a command that is missing gives 127, one that cannot run 126, and run's own failures 125" {
     touch plain
     run -127 ptunpack run "$BUNDLE" --dir cache -- no-such-program

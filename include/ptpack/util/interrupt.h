@@ -1,4 +1,4 @@
-/* While there is something to clean up, SIGINT, SIGTERM and SIGHUP become ordinary failures. */
+/* While there is something to clean up, signals such as SIGTERM become ordinary failures. */
 #pragma once
 
 #include "ptpack/util/error.h"

@@ -9,6 +9,9 @@
 /* Our status where we run the user's command: as env and timeout have it, clear of its own. */
 #define PT_RUN_FAILED 125
 
+/* Where programs are looked for if PATH is not set. */
+#define PT_USUAL_PATH "/usr/local/bin:/usr/bin:/bin"
+
 /* The status that a shell gives for what wait() told. */
 int pt_exit_code(int wait_status);
 
