@@ -9,6 +9,19 @@
 
 #include "ptpack/util/fatal.h"
 
+/* AddressSanitizer is told which parts of a block are in use, so that overruns show. */
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+#if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+#define GAP 32
+#else
+#define ASAN_POISON_MEMORY_REGION(bytes, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(bytes, size) ((void)0)
+#define GAP 0
+#endif
+
 enum {
     FIRST_BLOCK_SIZE = 1024,
     LAST_BLOCK_SIZE = 256 * 1024,
@@ -86,23 +99,19 @@ static char *add_block(struct pt_arena *arena, size_t size)
 
 static char *carve(struct pt_arena *arena, size_t size)
 {
-#ifdef __SANITIZE_ADDRESS__
-    /* A block each, so that overruns show. */
-    const size_t largest_shared = 0;
-#else
-    const size_t largest_shared = arena->block_size / 4;
-#endif
-    if (size == 0 || size > largest_shared)
+    if (size == 0 || size > arena->block_size / 4)
         return add_block(arena, size);
-    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (size > arena->free_size) {
+    size_t taken = (size + GAP + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    if (taken > arena->free_size) {
         arena->block_size = PT_MIN(arena->block_size * 2, LAST_BLOCK_SIZE);
         arena->free_size = arena->block_size;
         arena->free_start = add_block(arena, arena->free_size);
+        ASAN_POISON_MEMORY_REGION(arena->free_start, arena->free_size);
     }
     char *bytes = arena->free_start;
-    arena->free_start += size;
-    arena->free_size -= size;
+    arena->free_start += taken;
+    arena->free_size -= taken;
+    ASAN_UNPOISON_MEMORY_REGION(bytes, size);
     return bytes;
 }
 
