@@ -113,6 +113,9 @@ static json_t *normalize_value(struct pt_arena *arena, const struct key *key, js
 
 static const struct key *nearest_key(const char *name)
 {
+    for (size_t i = 0; i < PT_COUNT(keys); i++)
+        if (pt_equal(name, keys[i].name))
+            return &keys[i];
     const struct key *nearest = NULL, *within = NULL;
     size_t least = strlen(name) > 4 ? 3 : 2;
     for (size_t i = 0; i < PT_COUNT(keys); i++) {
