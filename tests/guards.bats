@@ -31,10 +31,25 @@ caught() {
     caught ABRT ./faulty abort
 }
 
+@test "so does an overrun within an arena's block" {
+    need clang
+    clang -D_GNU_SOURCE -fsanitize=address "-DSANITIZER_LOGS=\"$PWD/sanitizer-logs\"" "-I$SOURCE/include" \
+        "$FIXTURES/guards/arena.c" "$SOURCE/src/util/memory.c" "$HELPERS/sanitizer_options.c" -o arena
+    run -0 no_sanitizer_logs . ./arena 15
+    caught use-after-poison ./arena 16
+}
+
 @test "so does a race" {
     faulty gcc thread
     run -0 no_sanitizer_logs . ignoring_status ./faulty none
     caught 'data race' ./faulty race
+}
+
+@test "a failure within a helper fails its test, and both lines are named" {
+    printf '%s\n' "load '$HELPERS/common'" 'helper() {' '[[ a == b ]]' true '}' \
+        '@test failing {' helper true '}' >failing.bats
+    run -1 bats failing.bats
+    [[ $output == *'not ok 1 failing'*'failing.bats, line 3,'*'failing.bats, line 7)'* ]]
 }
 
 @test "no output is no proof, for jq -e and for fingerprints" {

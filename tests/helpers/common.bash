@@ -12,6 +12,20 @@ export PTPACK_TEST_CACHE=${PTPACK_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pt
 PATH=$PTPACK_BUILD:$PATH
 unset CONDA_PREFIX VIRTUAL_ENV LD_LIBRARY_PATH PYTHONPATH PYTHONHOME
 
+# Before each command, bats notes the call stack, since bash 4 has lost it by the time of a failure.
+# That is half of the shell's time. This replaces parts of bats, hence its version.
+# Where a failure's line is not named, `bats --trace` brings the notes back.
+if ((BASH_VERSINFO[0] >= 5 && BATS_TRACE_LEVEL == 0)) && [[ ${BATS_VERSION-} == 1.8.* ]]; then
+    bats_debug_trap() {
+        trap - DEBUG
+    }
+    bats_error_trap() {
+        bats_check_status_from_trap
+        [[ $BATS_DEBUG_LAST_STACK_TRACE_IS_VALID ]] || bats_capture_stack_trace
+        BATS_DEBUG_LAST_STACK_TRACE_IS_VALID=1
+    }
+fi
+
 enter_test() {
     cd "$BATS_TEST_TMPDIR" || return
     [[ -z ${FILE_LACKS-} ]] || need "$FILE_LACKS"
@@ -119,12 +133,12 @@ small_env() {
 conda_record() {
     local prefix=$1 name=$2 version=$3 file installed packaged
     shift 3
-    mkdir -p "$prefix/conda-meta"
+    [[ -d $prefix/conda-meta ]] || mkdir -p "$prefix/conda-meta"
     for file; do
-        installed=$(sha256sum <"$prefix/${file%:placeholder}" | cut -c-64)
+        installed=$(sha256sum <"$prefix/${file%:placeholder}")
         packaged=$installed
-        [[ $file != *:placeholder ]] || packaged=$(sha256sum <<<"$installed" | cut -c-64)
-        printf '%s\t%s\t%s\n' "${file%:placeholder}" "$packaged" "$installed"
+        [[ $file != *:placeholder ]] || packaged=$(sha256sum <<<"${installed::64}")
+        printf '%s\t%s\t%s\n' "${file%:placeholder}" "${packaged::64}" "${installed::64}"
     done | jq -Rn --arg name "$name" --arg version "$version" '
         [inputs | split("\t")] as $rows
         | {$name, $version, build: "0", subdir: "linux-64", channel: "conda-forge", depends: [],

@@ -30,24 +30,37 @@ write_configure() {
     [[ -x configure ]] || autoreconf --install 2>&1 | sed /installing/d
 }
 
-# build FOLDER [CONFIGURE ARGUMENT]... builds both programs in a folder below the top.
-build() {
+# configure_in FOLDER [CONFIGURE ARGUMENT]...: for a folder below the top.
+configure_in() {
     local folder=$1
     shift
     install_packages "${BUILD_PACKAGES[@]}"
     write_configure
     mkdir -p "$folder"
-    (cd "$folder" && ../configure --quiet "$@") || return
-    echo "Building in $folder/" >&2
-    # Huge pages make the compilers about a tenth faster.
-    GLIBC_TUNABLES=glibc.malloc.hugetlb=1 make --silent -j"$(nproc)" -C "$folder" >/dev/null
+    (cd "$folder" && ../configure --quiet "$@")
 }
 
-# One build serves the suite and the fuzzer.
+# make_in FOLDER [MAKE ARGUMENT]...: huge pages make the compilers about a tenth faster.
+make_in() {
+    GLIBC_TUNABLES=glibc.malloc.hugetlb=1 make --silent -j"$(nproc)" -C "$@" >/dev/null
+}
+
+# build FOLDER [CONFIGURE ARGUMENT]... builds both programs.
+build() {
+    configure_in "$@" || return
+    echo "Building in $1/" >&2
+    make_in "$1"
+}
+
+# One build serves the suite and the fuzzer. Optimizing sanitized code triples the time to compile
+# it, which pays only for the loops over every byte. A program at a fixed address starts sooner.
 build_sanitized() {
-    install_packages clang libclang-rt-dev
-    build build-sanitized --enable-werror --with-sanitizers=fuzzer-no-link,address,undefined \
-        CC=clang CFLAGS='-O1 -g1'
+    local busiest=(src/{util,relocate,elf}/*.c src/pack/conda_rows.c)
+    install_packages clang libclang-rt-dev lld
+    configure_in build-sanitized --enable-werror --with-sanitizers=fuzzer-no-link,address,undefined \
+        CC=clang CFLAGS='-O0 -g1 -fno-pie' LDFLAGS='-no-pie -fuse-ld=lld' &&
+        make_in build-sanitized CFLAGS='-O1 -g1 -fno-pie' "${busiest[@]/%.c/.o}" &&
+        make_in build-sanitized
 }
 
 # The tests start jq thousands of times, and Debian's 1.6 takes ten times as long to start as later ones.
