@@ -183,7 +183,7 @@ in_shell() {
     local base
     base=$(python_env)
     "$base/bin/python" -m venv --without-pip source
-    ptpack -q source -o venv.tar.zst --compress-level 1
+    ptpack -q source "${WITHOUT_BULK[@]}" -o venv.tar.zst --compress-level 1
     ptunpack -q venv.tar.zst env
     run -0 bash -c '. source/bin/activate; . env/bin/activate
         echo "$VIRTUAL_ENV ${CONDA_PREFIX-none} $PATH"; python -c "import sys; print(sys.prefix)"'
@@ -193,7 +193,7 @@ in_shell() {
 
 @test "a packed base env's conda runs, and activates an unpacked env by its path" {
     need micromamba
-    ptpack -q "$(real_env conda conda)" -o base.tar.zst --compress-level 1
+    ptpack -q "$(without_bytecode real_env conda conda)" "${WITHOUT_BULK[@]}" -o base.tar.zst --compress-level 1
     ptunpack -q base.tar.zst base
     ptunpack -q "$BUNDLE" env
     run -0 in_shell bash '. base/bin/activate; conda info --base; deactivate

@@ -13,7 +13,7 @@ contents() {
 
 @test "a Python env's delta is under 1 MB, equals the full bundle, and outlives its base" {
     need micromamba
-    create_env "$PWD/env" python=3.12 pip
+    without_bytecode create_env "$PWD/env" python=3.12 pip
     ptpack -q env -o 1.tar.zst --compress-level 1
     ptunpack -q 1.tar.zst old
     echo 'word = "new"' >env/lib/python3.12/site-packages/added.py

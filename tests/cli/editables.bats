@@ -22,7 +22,7 @@ setup(name='${2##*/}', version='1.0', packages=['${2##*/}'], package_dir={'${2##
     pip=(home/flat/.venv/bin/python -m pip install --quiet --no-build-isolation)
     "${pip[@]}" -e home/flat -e "home/项 目"
     "${pip[@]}" -e home/strict --config-settings editable_mode=strict
-    pack home/flat/.venv
+    pack home/flat/.venv "${WITHOUT_BULK[@]}"
     [[ $(whole_on_node) == whole ]]
     for name in flat nested strict; do
         run -0 on_node 2.17 -- "env/bin/$name"

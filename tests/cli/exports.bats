@@ -93,7 +93,7 @@ add_scripts() {
         'assert ssl.create_default_context().get_ca_certs()' 'zoneinfo.ZoneInfo("Asia/Tokyo")' \
         'print(sys.prefix, sys.base_prefix)'
     for format in tar zip; do
-        ptpack -q home/venv -o "env.$format" --compress-level 0 --exclude '*.pyc'
+        ptpack -q home/venv -o "env.$format" --compress-level 0 "${WITHOUT_BULK[@]}" --exclude '*.pyc'
         mkdir -p "node/$format"
         bsdtar -xf "env.$format" -C "node/$format"
         [[ $(on_node 2.17 -- "$format/bin/tool") == "/work/$format /work/$format/.ptpack/roots/python" ]]

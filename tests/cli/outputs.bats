@@ -121,9 +121,9 @@ has_certificates='import ssl; assert ssl.create_default_context().get_ca_certs()
     set -o pipefail
     need_node
     mkdir node
-    ptpack -q "$(python_env)" -o node/env.run
+    ptpack -q "$(python_env)" "${WITHOUT_BULK[@]}" -o node/env.run
     on_node 2.17 -- sh -c "./env.run a && a/bin/python -c '$has_certificates'"
-    ptpack -q "$(python_env)" -o - | on_node 2.17 -- ptunpack - b
+    ptpack -q "$(python_env)" "${WITHOUT_BULK[@]}" -o - | on_node 2.17 -- ptunpack - b
     on_node 2.17 -- b/bin/python -c "$has_certificates"
 }
 
@@ -131,10 +131,10 @@ has_certificates='import ssl; assert ssl.create_default_context().get_ca_certs()
     need_node
     need mksquashfs unsquashfs
     mkdir node
-    ptpack -q "$(python_env)" -o node/env.tar.gz --compress-level 1
+    ptpack -q "$(python_env)" "${WITHOUT_BULK[@]}" --exclude '*.pyc' -o node/env.tar.gz --compress-level 1
     on_node 2.17 -- sh -c "mkdir a && tar -xzf env.tar.gz -C a && a/bin/conda-unpack &&
         a/bin/python -c '$has_certificates'"
-    ptpack -q "$(python_env)" -o env.squashfs -d /opt/image --compress-level 1
+    ptpack -q "$(python_env)" "${WITHOUT_BULK[@]}" --exclude '*.pyc' -o env.squashfs -d /opt/image --compress-level 1
     unsquashfs -q -n -d image env.squashfs
     on_node 2.17 --ro-bind image /opt/image -- /opt/image/bin/python -c "$has_certificates"
 }

@@ -38,7 +38,7 @@ errors() {
 @test "Python, SciPy and command-line tools have no error on a probed glibc 2.17" {
     need_node
     on_node 2.17 -- ptunpack probe >node.json
-    for env in "$(python_env)" "$(scipy_env)" "$(real_env tools python git perl curl)"; do
+    for env in "$(python_env)" "$(scipy_env)" "$(without_bytecode real_env tools python git perl curl)"; do
         run -0 --separate-stderr ptpack check --json --target node.json "$env"
         [[ -z $(errors) ]]
     done

@@ -13,7 +13,7 @@ setup_file() {
 @test "the unpacked env equals a fresh install, also after two more moves and use" {
     need jq
     mapfile -t specs < <(jq -r '"\(.name)=\(.version)=\(.build)"' "$ENV_PATH"/conda-meta/*.json)
-    create_env "$PWD/c" "${specs[@]}"
+    without_bytecode create_env "$PWD/c" "${specs[@]}"
     mv c fresh
     ptunpack -q "$BUNDLE" c
     run diff -rq --no-dereference -x conda-meta -x __pycache__ fresh c

@@ -52,7 +52,7 @@ fake_patchelf() {
     library venv/lib/libpal.so.4 transport.c -DMAKER='"editable"'
     library project/build/libmpi.so.12 mpi.c venv/lib/libpal.so.4 "$(runpath '$ORIGIN/../../venv/lib')"
     extension venv solver project/build/libmpi.so.12 "$(rpath "$PWD/project/build")"
-    pack_to_node venv --target-glibc 2.17
+    pack_to_node venv "${WITHOUT_BULK[@]}" --target-glibc 2.17
     on_node 2.17 -- ptunpack -q env.tar.zst there
     [[ $(on_node 2.17 -- there/bin/python -c 'import solver; print(solver.maker())') == editable ]]
 }

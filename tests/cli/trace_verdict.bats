@@ -98,7 +98,7 @@ EOF
 
     mkdir node
     at_home ptpack -q "$env" --trace ../t.json --target centos7 --vendor "${options[@]}" \
-        --compress-level 1 -o ../node/env.tar.zst
+        "${WITHOUT_BULK[@]}" --compress-level 1 -o ../node/env.tar.zst
     run -0 --separate-stderr ptpack check --json --quick node/env.tar.zst
     [[ $(files_of outside-data <<<"$output") == "$HERE/home/.cache/huggingface" ]]
     [[ -z $(files_of outside-program <<<"$output") ]]

@@ -150,7 +150,7 @@ sysroot() {
     echo 0.5 >../home/.cache/models/tiny/weights
     cp "$FIXTURES/try/job.py" .
     export LD_LIBRARY_PATH=$HERE/lib PATH=$HERE/tools:$PATH
-    pack=(ptpack -qf "$env" -o "$BUNDLE" --compress-level 1 --exclude include --exclude share)
+    pack=(ptpack -qf "$env" -o "$BUNDLE" --compress-level 1 --exclude include --exclude share --exclude '*/libpython3*')
 
     "${pack[@]}"
     run -3 try "$BUNDLE" -- python job.py

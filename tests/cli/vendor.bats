@@ -33,7 +33,7 @@ maker_of() {
     run -1 ptpack check venv --target centos7
     [[ $output == *libmpi.so.12* && $output == *--vendor* && $output == *--provided* ]]
     [[ $output != *--carry-glibc* ]]
-    run -0 pack_to_node venv --target centos7 --vendor
+    run -0 pack_to_node venv "${WITHOUT_BULK[@]}" --target centos7 --vendor
     [[ $output =~ [0-9]\ kB\ +$MPI/libmpi.so.12 && $output =~ [0-9]\ kB\ +$MPI/libpal.so.4 ]]
     on_node 2.17 -- ptunpack -q env.tar.zst there
     [[ $(maker_of there) == laptop ]]
@@ -43,7 +43,7 @@ maker_of() {
 
 @test "the same extension runs on the cluster's MPI, mapped to a much longer path" {
     solver_venv
-    pack_to_node venv --target centos7 --provided 'libmpi.so.*'
+    pack_to_node venv "${WITHOUT_BULK[@]}" --target centos7 --provided 'libmpi.so.*'
     local module
     module=modules/$(printf '%0200d/' 1 2 3)mpich
     make_mpi "node/$module/lib" cluster

@@ -8,7 +8,8 @@ PTPACK_BUILD=${PTPACK_BUILD:-$SOURCE/build}
 # The static unpacker, for nodes and for bundles. A sanitized build borrows a plain build's.
 export STATIC_UNPACKER=${STATIC_UNPACKER:-${PTPACK_UNPACKER:-$PTPACK_BUILD/ptunpack}}
 export PTPACK_UNPACKER=$STATIC_UNPACKER
-export PTPACK_TEST_CACHE=${PTPACK_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ptpack-tests}
+# shellcheck source=tests/helpers/real_envs.bash
+. "$HELPERS/real_envs.bash"
 PATH=$PTPACK_BUILD:$PATH
 unset CONDA_PREFIX VIRTUAL_ENV LD_LIBRARY_PATH PYTHONPATH PYTHONHOME
 
@@ -78,45 +79,9 @@ on_node() {
         --ro-bind "$STATIC_UNPACKER" /tools/ptunpack --setenv PATH /tools:/usr/bin:/bin "$@"
 }
 
-# real_env NAME SPEC...: prints the path of a conda-forge env that is kept between runs.
-# Tests share it, so they must not change it.
-real_env() {
-    local prefix=$PTPACK_TEST_CACHE/envs/$1
-    shift
-    mkdir -p "${prefix%/*}"
-    {
-        flock 9
-        if [[ $(cat "$prefix.specs" 2>/dev/null) != "$*" ]]; then
-            rm -rf "$prefix"
-            create_env "$prefix" "$@" || return
-            echo "$*" >"$prefix.specs"
-        fi
-    } 9>"$prefix.lock"
-    echo "$prefix"
-}
-
-# create_env PREFIX SPEC...: a fresh conda-forge env. Its files are hard links into the package
-# cache: replace them, never edit them in place.
-create_env() {
-    micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@" >&2
-}
-
-python_env() {
-    real_env python python=3.12 pip setuptools wheel
-}
-
-scipy_env() {
-    real_env scipy python=3.12 numpy scipy pandas
-}
-
-torch_env() {
-    real_env torch python=3.12 pytorch-cpu torchvision onednn=3.13.4
-}
-
-# Its bin/ has conda, pixi and uv.
-managers_env() {
-    real_env managers conda pixi uv
-}
+# Half of a Python env, in files and in bytes, for the tests that need only a Python that starts.
+# shellcheck disable=SC2034
+WITHOUT_BULK=(--exclude share/terminfo --exclude '*/libpython3*')
 
 # small_env PREFIX: a conda env with one package, `hello`, whose bin/hello prints its prefix.
 small_env() {

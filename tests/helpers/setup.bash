@@ -8,6 +8,8 @@ TEST_PACKAGES=(libcmocka-dev bats jq zstd bubblewrap busybox-static strace acl o
     bsdutils util-linux libarchive-tools python3 python3-venv python3-dev python3-tk zsh fish tcsh dash lmod
     tzdata ca-certificates iproute2)
 
+SANITIZER_PACKAGES=(clang libclang-rt-dev lld nettle-dev liblzma-dev liblz4-dev libbz2-dev)
+
 # install_packages PACKAGE...: installs the Debian packages that are missing.
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then
@@ -53,12 +55,15 @@ build() {
 }
 
 # One build serves the suite and the fuzzer. Optimizing sanitized code triples the time to compile
-# it, which pays only for the loops over every byte. A program at a fixed address starts sooner.
+# it, which pays only for the loops over every byte. The suite starts the programs thousands of
+# times, and at a fixed address, with static libraries, they start in half the time.
 build_sanitized() {
     local busiest=(src/{util,relocate,elf}/*.c src/pack/conda_rows.c)
-    install_packages clang libclang-rt-dev lld
+    local libraries='-larchive -lnettle -lacl -llzma -llz4 -lbz2 -lelf -lcrypto -ljansson -lyaml -lzstd -lz'
+    install_packages "${SANITIZER_PACKAGES[@]}"
     configure_in build-sanitized --enable-werror --with-sanitizers=fuzzer-no-link,address,undefined \
-        CC=clang CFLAGS='-O0 -g1 -fno-pie' LDFLAGS='-no-pie -fuse-ld=lld' &&
+        CC=clang CFLAGS='-O0 -g1 -fno-pie' LDFLAGS='-no-pie -fuse-ld=lld -Wl,--gc-sections' \
+        DEPS_LIBS="-Wl,-Bstatic $libraries -Wl,-Bdynamic" &&
         make_in build-sanitized CFLAGS='-O1 -g1 -fno-pie' "${busiest[@]/%.c/.o}" &&
         make_in build-sanitized
 }
