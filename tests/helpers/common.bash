@@ -81,7 +81,7 @@ on_node() {
 
 # Half of a Python env, in files and in bytes, for the tests that need only a Python that starts.
 # shellcheck disable=SC2034
-WITHOUT_BULK=(--exclude share/terminfo --exclude '*/libpython3*')
+WITHOUT_BULK=(--exclude '*/terminfo' --exclude '*/libpython3*')
 
 # small_env PREFIX: a conda env with one package, `hello`, whose bin/hello prints its prefix.
 small_env() {
