@@ -30,6 +30,8 @@ struct pt_args {
     bool zip_symlinks;
     bool no_zip64;
     const char *base;
+    bool is_update;
+    const struct pt_chain *chain; /* of `base`, for an update */
     const char *sign;
     const char *trust;
     const struct pt_key *trusted; /* --trust's key, loaded */

@@ -32,6 +32,7 @@ struct pt_program {
 };
 
 pt_command_fn pt_command_pack;
+pt_command_fn pt_command_update;
 pt_command_fn pt_command_check;
 pt_command_fn pt_command_trace;
 pt_command_fn pt_command_try;

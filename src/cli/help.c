@@ -22,7 +22,7 @@ void pt_print_help(const struct pt_program *program, const struct pt_invocation 
         invocation->is_command_named ? invocation->command->id : pt_commands_of(program);
     printf("%s\n\nUsage:\n", program->purpose);
     for (size_t i = 0; i < program->command_count; i++)
-        if (program->commands[i].id & shown)
+        if (!invocation->is_command_named || &program->commands[i] == invocation->command)
             printf("  %s %s\n      %s\n", program->name, program->commands[i].synopsis,
                    program->commands[i].summary);
     if (program->own_bundle)

@@ -10,6 +10,7 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
+#include "recorded.h"
 #include "source.h"
 
 enum {
@@ -124,6 +125,10 @@ static const char *next_command(const struct pt_args *args, const struct pt_sink
         .file = pt_shown_word(arena, pt_format(arena, "./%s", pt_path_name(packed->output))),
         .base_option = args->base ? " --base OLD" : "",
     };
+    if (args->is_update && sink->format->is_self_extracting)
+        return pt_format(arena, "%s update ENV", words.file);
+    if (args->is_update)
+        return pt_format(arena, "./ptunpack update %s ENV", words.file);
     if (args->dest_prefix) {
         words.destination =
             pt_shown_word(arena, *args->placement.prefix ? args->placement.prefix : ".");
@@ -190,6 +195,7 @@ bool pt_command_pack(const struct pt_args *args, struct pt_error *err)
         .share = args->share,
         .inspect = pt_source_options(args),
         .base = args->base,
+        .chain = args->chain,
         .trusted = args->trusted,
         .placement = args->placement,
     };
@@ -197,6 +203,10 @@ bool pt_command_pack(const struct pt_args *args, struct pt_error *err)
         !choose_sink(args, &options.sink, err) || !choose_export(args, &options, err) ||
         !pt_target_choose(args->arena, &args->target, NULL, &options.target, err))
         return false;
+    if (options.sink.format->is_bundle)
+        options.recorded = pt_record_options(args, options.env_path);
+    if (args->base && !args->chain)
+        pt_compare_with_base(args, &options.recorded);
     pt_auto(key) struct pt_key *key = NULL;
     if (args->sign) {
         key = pt_key_load_private(args->sign, err);

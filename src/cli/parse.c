@@ -83,7 +83,7 @@ static void describe_options(struct parser *parser)
     pt_append(arena, &parser->long_options);
 }
 
-static void store(struct pt_args *args, const struct pt_option *option, const char *value)
+void pt_store_option(struct pt_args *args, const struct pt_option *option, const char *value)
 {
     void *field = (char *)args + option->field;
     switch (option->kind) {
@@ -123,7 +123,7 @@ static bool take_option(struct parser *parser, int code, struct pt_error *err)
     /* An empty value is nearly always a shell variable that was not set. */
     if (optarg && !*optarg && !pt_equal(option->name, "arcroot"))
         return pt_fail(err, PT_USAGE, "--%s has an empty value", option->name);
-    store(parser->args, option, optarg);
+    pt_store_option(parser->args, option, optarg);
     pt_push(parser->args->arena, &parser->given, option);
     return true;
 }

@@ -5,6 +5,8 @@
 static const struct pt_command commands[] = {
     { "pack", PT_CMD_PACK, pt_command_pack, 0, 1, "[pack] [ENV | -p PATH | -n NAME] [-o FILE]",
       "judge the env (default: the active one) and write a bundle", false },
+    { "update", PT_CMD_PACK, pt_command_update, 1, 1, "update OLD [-o NEW]",
+      "pack again as OLD was packed, and write only the differences", false },
     { "check", PT_CMD_CHECK, pt_command_check, 0, 1, "check [ENV | BUNDLE]",
       "say whether the target can run it or, with none, what it needs", false },
     { "trace", PT_CMD_TRACE, pt_command_trace, 0, 1, "trace [ENV] [-o FILE] -- COMMAND...",

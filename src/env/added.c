@@ -6,6 +6,7 @@
 
 #include "aliases.h"
 #include "detect.h"
+#include "ptpack/env/addition.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -29,7 +30,7 @@ static const char *find_sign(struct pt_arena *arena, const char *argument)
     return strrchr(argument, '=');
 }
 
-static struct addition split_argument(struct pt_arena *arena, const char *argument)
+struct pt_addition pt_addition_parse(struct pt_arena *arena, const char *argument)
 {
     /* Shells leave the tilde of --add=~/data alone. */
     const char *home = getenv("HOME"), *path = argument, *place = NULL;
@@ -45,7 +46,7 @@ static struct addition split_argument(struct pt_arena *arena, const char *argume
         path = pt_absolute_path(arena, path);
     if (!place)
         place = pt_path_join(arena, "opt", pt_path_name(path));
-    return (struct addition){ .argument = argument, .path = path, .place = place };
+    return (struct pt_addition){ path, place };
 }
 
 static bool check_place(const struct pt_env *env, const char *place, struct pt_error *err)
@@ -91,7 +92,8 @@ bool pt_take_added(struct pt_env *env, struct pt_filters *filters, const pt_stri
     PT_VEC(struct addition) additions = { 0 };
     pt_each(argument, arguments) {
         struct addition *addition = pt_append(env->arena, &additions);
-        *addition = split_argument(env->arena, *argument);
+        const struct pt_addition parsed = pt_addition_parse(env->arena, *argument);
+        *addition = (struct addition){ *argument, parsed.path, parsed.place, NULL };
         if (!add_root(env, addition, err))
             return pt_wrap(err, "--add %s", *argument);
     }

@@ -53,8 +53,8 @@ static bool load_base(struct packing *packing, struct pt_error *err)
         return true;
     pt_auto(bundle) struct pt_bundle *bundle =
         pt_bundle_open(packing->arena, options->base, options->trusted, err);
-    pt_entries entries;
-    if (!bundle || !pt_bundle_entries(bundle, &entries, err))
+    pt_entries entries = options->chain ? options->chain->entries : (pt_entries){ 0 };
+    if (!bundle || (!options->chain && !pt_bundle_entries(bundle, &entries, err)))
         return pt_wrap(err, "--base");
     packing->members.base = pt_base_new(packing->arena, &entries);
     if (bundle->manifest.target && !options->target)
@@ -88,6 +88,7 @@ static bool judge(const struct packing *packing, struct pt_error *err)
 {
     struct pt_manifest *manifest = &packing->members.inspection->manifest;
     manifest->target = packing->options->target;
+    manifest->options = packing->options->recorded;
     const struct pt_report *report = pt_report_new(packing->arena, manifest, manifest->target);
     bool ok = pt_verdict_ok(&report->verdict);
     pt_report_print(report, ok && pt_is_quiet() ? PT_REPORT_PROBLEMS : PT_REPORT_BRIEF, stderr);
@@ -123,6 +124,19 @@ static bool prepare_members(struct packing *packing, struct pt_error *err)
            pt_placement_check(&header->placement, true, &members->entries, err);
 }
 
+static bool make_patches(struct packing *packing, struct pt_error *err)
+{
+    struct pt_members *members = &packing->members;
+    members->patches = pt_new(packing->arena, struct pt_patches);
+    *members->patches = (struct pt_patches){ .env = members->inspection->env,
+                                             .entries = &members->entries,
+                                             .chain = packing->options->chain,
+                                             .base = members->base,
+                                             .scratch = members->scratch,
+                                             .level = packing->options->sink.level };
+    return pt_patches_make(members->patches, err);
+}
+
 static bool write_output(struct packing *packing, struct pt_error *err)
 {
     const struct pt_sink_options *options = &packing->options->sink;
@@ -134,6 +148,8 @@ static bool write_output(struct packing *packing, struct pt_error *err)
     if (!pt_output_begin(output, is_self_extracting ? 0777 : 0666, err))
         return false;
     if (!prepare_members(packing, err))
+        return false;
+    if (packing->options->chain && !make_patches(packing, err))
         return false;
     if (is_self_extracting && !pt_unpacker_copy(packing->members.inspection->env, output->fd, err))
         return pt_wrap(err, "%s", output->name);

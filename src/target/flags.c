@@ -11,12 +11,22 @@
 #include "ptpack/target/profile.h"
 #include "ptpack/util/file.h"
 
+/* "Debian GNU/Linux 12" is no path, and nor are the addresses in an os-release. */
+static bool looks_like_path(const char *name)
+{
+    return pt_ends_with(name, ".json") ||
+           (strchr(name, '/') && (!strpbrk(name, " \n") || access(name, F_OK) == 0));
+}
+
+bool pt_target_names_path(struct pt_arena *arena, const char *name)
+{
+    return looks_like_path(name) || (!pt_pasted_target(arena, name) && access(name, F_OK) == 0);
+}
+
 static struct pt_target *open_named(struct pt_arena *arena, const char *name, bool *is_root,
                                     struct pt_error *err)
 {
-    /* "Debian GNU/Linux 12" is no path, and nor are the addresses in an os-release. */
-    bool is_path = pt_ends_with(name, ".json") ||
-                   (strchr(name, '/') && (!strpbrk(name, " \n") || access(name, F_OK) == 0));
+    bool is_path = looks_like_path(name);
     struct pt_target *target = is_path ? NULL : pt_pasted_target(arena, name);
     if (target)
         return target;
@@ -153,7 +163,7 @@ bool pt_target_choose(struct pt_arena *arena, const struct pt_target_flags *flag
     if (!take_flags(arena, flags, &given, err))
         return false;
     const char *label = label_of_flags(arena, &given);
-    if (!flags->target && !*label) {
+    if (!flags->target && !flags->inherited && !*label) {
         *target = packed_for;
         return true;
     }
@@ -162,7 +172,10 @@ bool pt_target_choose(struct pt_arena *arena, const struct pt_target_flags *flag
                                              : pt_new(arena, struct pt_target);
     if (!chosen)
         return false;
-    if (*label)
+    bool is_inherited = !flags->target && flags->inherited;
+    if (is_inherited)
+        *chosen = *flags->inherited;
+    if (*label && !(is_inherited && chosen->label && pt_ends_with(chosen->label, label)))
         chosen->label =
             chosen->label ? pt_format(arena, "%s with %s", chosen->label, label) : label;
     override(chosen, &given);

@@ -1,6 +1,7 @@
 /* Inspect, judge, and write one file. */
 #pragma once
 
+#include "ptpack/bundle/chain.h"
 #include "ptpack/bundle/sink.h"
 #include "ptpack/pack/inspect.h"
 
@@ -12,7 +13,9 @@ struct pt_pack_options {
     struct pt_inspect_options inspect;
     struct pt_target *target; /* may be NULL */
     struct pt_sink_options sink;
-    const char *base; /* the bundle that a delta builds on, or NULL */
+    const char *base;             /* the bundle that a delta builds on, or NULL */
+    const struct pt_chain *chain; /* of `base`; if set, the delta is of patches */
+    pt_strings recorded;          /* the manifest's options */
     const struct pt_key *trusted;
     struct pt_placement placement;
 };

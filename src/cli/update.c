@@ -1,0 +1,110 @@
+/* ptpack update: pack again as a bundle was packed, as patches against it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands.h"
+#include "ptpack/bundle/chain.h"
+#include "ptpack/bundle/output_format.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
+#include "ptpack/util/path.h"
+#include "ptpack/util/pool.h"
+#include "repeat.h"
+#include "source.h"
+
+#define NUMBER_MARK ".update"
+
+enum {
+    /* Each holds frames of its own, and an update has too few bytes to keep more at work. */
+    DEFAULT_THREAD_LIMIT = 6,
+    LONGEST_NUMBER = 9,
+};
+
+/* torch.tar.zst, torch.update1.tar.zst, torch.update2.tar.zst: beside it, where chains are found.
+ */
+static const char *next_name(struct pt_arena *arena, const char *old, const char *suffix)
+{
+    char *stem = pt_strdup(arena, pt_path_name(old));
+    static const char *const suffixes[] = { ".tar.zst", ".tzst", ".run" };
+    for (size_t i = 0; i < PT_COUNT(suffixes); i++)
+        if (pt_ends_with(stem, suffixes[i]))
+            stem[strlen(stem) - strlen(suffixes[i])] = '\0';
+    unsigned long number = 0;
+    char *mark = strrchr(stem, '.');
+    if (mark && pt_starts_with(mark, NUMBER_MARK)) {
+        const char *digits = mark + strlen(NUMBER_MARK);
+        size_t count = strspn(digits, "0123456789");
+        if (count > 0 && count <= LONGEST_NUMBER && !digits[count]) {
+            number = strtoul(digits, NULL, 10);
+            *mark = '\0';
+        }
+    }
+    return pt_path_join(arena, pt_path_parent(arena, old),
+                        pt_format(arena, "%s" NUMBER_MARK "%lu.%s", stem, number + 1, suffix));
+}
+
+static bool choose_output(struct pt_args *args, const struct pt_bundle *old, struct pt_error *err)
+{
+    if (!args->format && !args->output && old->start)
+        args->format = "run";
+    const struct pt_output_format *format =
+        pt_output_format_choose(args->format, args->output, err);
+    if (!format)
+        return false;
+    if (!format->is_bundle)
+        return pt_fail(err, PT_USAGE, "an update is a bundle (tar.zst or run), and %s is an export",
+                       format->name);
+    args->output = args->output ?: next_name(args->arena, old->path, format->name);
+    return true;
+}
+
+static bool check_chain_survives(const struct pt_args *args, const struct pt_chain *chain,
+                                 struct pt_error *err)
+{
+    const char *output = pt_real_path(args->arena, args->output);
+    pt_each(path, &chain->paths) {
+        if (output && pt_equal(output, pt_real_path(args->arena, *path))) {
+            pt_error_set(err, PT_USAGE, "the update would replace %s, which it builds on", *path);
+            return pt_hint(err, "Name another file with -o.");
+        }
+    }
+    return true;
+}
+
+bool pt_command_update(const struct pt_args *given, struct pt_error *err)
+{
+    if (given->base)
+        return pt_fail(err, PT_USAGE, "update has no option --base; its operand is the base");
+    if (!given->threads)
+        pt_set_threads(PT_MIN(pt_threads(), DEFAULT_THREAD_LIMIT));
+    pt_auto(bundle) struct pt_bundle *old =
+        pt_bundle_open(given->arena, given->operands.items[0], given->trusted, err);
+    struct pt_args args = *given;
+    args.operands = (pt_strings){ 0 };
+    args.trust = NULL;
+    args.is_update = true;
+    if (!old || !choose_output(&args, old, err))
+        return false;
+    const char *env_path = NULL;
+    if (args.env_path || args.env_name || args.env.project) {
+        env_path = pt_source_path(&args, err);
+        if (!env_path)
+            return false;
+    }
+    if (!pt_repeat_options(&args, old, env_path, err))
+        return false;
+
+    pt_auto(chain) struct pt_chain *chain = pt_chain_open(old, err);
+    if (!chain && err->status != PT_USAGE)
+        return false;
+    if (!chain) {
+        pt_warn("%s; writing a full bundle", err->message);
+        return pt_command_pack(&args, err);
+    }
+    const char *prefix = old->manifest.header.placement.prefix;
+    if (prefix)
+        pt_warn("cannot repeat --dest-prefix %s: a delta gets it from ptunpack", prefix);
+    args.base = old->path;
+    args.chain = chain;
+    return check_chain_survives(&args, chain, err) && pt_command_pack(&args, err);
+}
