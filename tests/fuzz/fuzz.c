@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <zstd.h>
 
+#include "ptpack/bundle/patch.h"
 #include "ptpack/bundle/reader.h"
 #include "ptpack/bundle/trailer.h"
 #include "ptpack/elf/fatbin.h"
@@ -81,6 +82,11 @@ static void fuzz_pipe(struct pt_arena *arena, const char *bytes, size_t size)
     pt_set_threads(1);
     pt_auto(fd) int fd = as_file(stream.bytes, stream.size);
     pt_auto(reader) struct pt_reader *reader = pt_reader_open(arena, NULL, fd, &err);
+    if (reader && pt_header_is_patched(&pt_reader_contents(reader)->header)) {
+        pt_auto(fd) int patches = as_file("", 0);
+        if (!pt_reader_save_patches(reader, patches, &err))
+            return;
+    }
     struct archive_entry *member;
     while (reader && pt_reader_next(reader, &member, &err)) {
         if (!member) {
@@ -90,6 +96,44 @@ static void fuzz_pipe(struct pt_arena *arena, const char *bytes, size_t size)
         if (!pt_reader_deliver(reader, (struct pt_piece){ .deliver = hash_piece }, &err))
             return;
     }
+}
+
+static void check_round_trip(const struct pt_patch_input *input)
+{
+    const struct pt_buffer old = { .bytes = (char *)input->bytes, .size = input->old_size };
+    pt_auto(buffer) struct pt_buffer patch = { 0 };
+    pt_auto(buffer) struct pt_buffer result = { 0 };
+    if (!pt_patch_make(input, 1, ZSTD_compressBound(input->new_size), &patch, &err) ||
+        !pt_patch_apply(&old, &patch, input->new_size, &result, &err) ||
+        result.size != input->new_size ||
+        memcmp(result.bytes, input->bytes + input->old_size, result.size) != 0)
+        abort();
+}
+
+/* The input is a table, a NUL, and the patches. Each is tried on the table's text as old bytes. */
+static void fuzz_patch(struct pt_arena *arena, const char *bytes, size_t size)
+{
+    check_round_trip(&(struct pt_patch_input){ bytes, size / 3, size - size / 3 });
+    const char *end = memchr(bytes, '\0', size);
+    pt_patch_table table;
+    if (!end || !pt_patch_table_read(arena, bytes, (size_t)(end - bytes), &table, &err))
+        return;
+    const struct pt_buffer old = { .bytes = (char *)bytes, .size = (size_t)(end - bytes) };
+    const size_t patches_size = size - old.size - 1;
+    pt_entries entries = { 0 };
+    pt_each(patch, &table) {
+        struct pt_entry *entry = pt_new(arena, struct pt_entry);
+        *entry = (struct pt_entry){ .path = patch->path, .size = PT_MIB };
+        pt_push(arena, &entries, entry);
+    }
+    if (pt_patch_table_size(&table) > patches_size ||
+        !pt_patch_table_resolve(&table, &entries, &entries, &err))
+        return;
+    pt_auto(fd) int patches = as_file(end + 1, patches_size);
+    pt_each(patch, &table)
+        /* No bytes have the hash of all zeros that the entries claim. */
+        if (pt_patch_file(patch, patches, &old, -1, &err) || err.status != PT_DAMAGED)
+            abort();
 }
 
 /* What is read is then judged and reported, as `check` would. */
@@ -230,7 +274,7 @@ static const struct {
     { "trailer", fuzz_trailer }, { "pipe", fuzz_pipe },       { "manifest", fuzz_manifest },
     { "records", fuzz_records }, { "profile", fuzz_profile }, { "elf", fuzz_elf },
     { "gpu", fuzz_gpu },         { "conda", fuzz_conda },     { "shebang", fuzz_shebang },
-    { "trace", fuzz_trace },     { "hook", fuzz_hook },
+    { "trace", fuzz_trace },     { "hook", fuzz_hook },       { "patch", fuzz_patch },
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
