@@ -46,7 +46,7 @@ bool pt_activation_read_pixi(const struct pt_env *env, struct pt_shell *shell, s
     struct pt_env_text script;
     if (!pt_env_read_text(env, PT_PIXI_SCRIPT_PATH, &script, err))
         return false;
-    pt_table_put(env->arena, &shell->variables, "_ptpack_scripts_run", "yes");
+    pt_table_put(env->arena, &shell->variables, "_ptpack_scripts_run", "sh");
     pt_shell_read(shell, script.file, pt_path_join(env->arena, env->prefix, PT_PIXI_SCRIPT_PATH),
                   script.text);
     return true;

@@ -6,6 +6,7 @@
 #include "assignments.h"
 #include "ptpack/activation/activation.h"
 #include "ptpack/env/content.h"
+#include "ptpack/format/project.h"
 #include "ptpack/util/path.h"
 
 static const char library_path[] = "LD_LIBRARY_PATH";
@@ -145,6 +146,27 @@ static void observe_outside(struct pt_env *env, const struct pt_shell *shell,
     }
 }
 
+/* A path of the project follows relocation, even if git has kept what it names at home. */
+static void observe_left_out(struct pt_env *env, const struct pt_step *step, pt_strings *named)
+{
+    struct pt_arena *arena = env->arena;
+    const struct pt_root *project = pt_project_root(&env->roots);
+    pt_strings fields = project ? pt_split(arena, step->value, ':') : (pt_strings){ 0 };
+    pt_each(field, &fields) {
+        const char *place = pt_env_place_of(env, *field);
+        const char *below = place ? pt_path_below(place, PT_PROJECT_PLACE) : NULL;
+        if (!below || pt_strings_contain(named, place) || pt_env_find(env, place) ||
+            pt_env_resolve(env, arena, place, NULL))
+            continue;
+        const char *source = pt_path_join(arena, project->source, below);
+        if (access(source, F_OK) < 0 || pt_path_below(source, env->prefix))
+            continue;
+        pt_push(arena, named, place);
+        const char *message = pt_format(arena, "uses %s, which is left out", source);
+        pt_env_observe(env, "ignored-file", step->origin, message)->subject = place;
+    }
+}
+
 static bool hides_library_path(struct pt_arena *arena, const struct pt_step *step)
 {
     /* As in `eval export LD_LIBRARY_PATH=...`, or a function that is given the name. */
@@ -191,6 +213,7 @@ static void observe_reading(struct observer *observer, const struct pt_shell *sh
         if (!step->origin || pt_strings_contain(&observer->overruled, step->name))
             continue;
         observe_outside(observer->env, shell, step, &observer->named);
+        observe_left_out(observer->env, step, &observer->named);
         if (hides_library_path(arena, step))
             observe_unread(observer, step->origin,
                            "sets LD_LIBRARY_PATH in a way that only running it would show");

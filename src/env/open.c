@@ -33,6 +33,9 @@ static bool fail_no_env(struct pt_arena *arena, const char *path, struct pt_erro
                  "%s is not a conda env or a venv: it has no conda-meta/ and no pyvenv.cfg", path);
     if (pt_is_file(pt_path_join(arena, path, "bin/activate_this.py")))
         return pt_hint(err, "A virtualenv older than version 20 made it; make it anew with venv.");
+    if (pt_has_project_env(arena, path))
+        return pt_hint(err, "To pack it with the env that it holds: --project %s",
+                       pt_shell_quote(arena, path));
     pt_strings names = pt_list_folder(arena, AT_FDCWD, path);
     pt_each(name, &names) {
         const char *inner = pt_path_join(arena, path, *name);

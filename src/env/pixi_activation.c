@@ -10,10 +10,13 @@
 #include "ptpack/util/path.h"
 #include "walk.h"
 
+#define ENVS_FOLDER ".pixi/envs/"
+
 struct writer {
     struct pt_env *env;
     struct pt_project *project; /* NULL for a run on this machine */
     const char *manifest;
+    const char *environment;
     pt_pixi_steps steps;
 };
 
@@ -40,6 +43,7 @@ static bool ask(struct writer *writer, struct pt_error *err)
         !pt_read_pixi_manager(env->arena, env->prefix, &manager))
         return true;
     writer->manifest = manager.project;
+    writer->environment = manager.environment;
     const char *text = pt_read_text(env->arena, AT_FDCWD, manager.project);
     if (!text)
         return pt_fail(err, PT_FAILED, "it cannot be read");
@@ -99,6 +103,35 @@ static bool is_stored_in_env(const struct pt_env *env, const char *name)
     return has_key(arena, pt_path_join(arena, env->prefix, "conda-meta/state"), "env_vars", name);
 }
 
+/* The env no longer lies in the project, so a value that goes there from it is sent straight. */
+static const char *respell_env(const struct writer *writer, const char *word)
+{
+    static const char *const roots[] = { "$PIXI_PROJECT_ROOT", "${PIXI_PROJECT_ROOT}" };
+    const char *const names[] = { writer->environment, "$PIXI_ENVIRONMENT_NAME",
+                                  "${PIXI_ENVIRONMENT_NAME}" };
+    struct pt_arena *arena = writer->env->arena;
+    for (size_t i = 0; i < PT_COUNT(roots); i++) {
+        for (size_t j = 0; j < PT_COUNT(names); j++) {
+            const char *old = pt_format(arena, "%s/" ENVS_FOLDER "%s", roots[i], names[j]), *at;
+            while ((at = strstr(word, old)) && strchr("/:\" ", at[strlen(old)]))
+                word = pt_format(arena, "%.*s${CONDA_PREFIX}%s", (int)(at - word), word,
+                                 at + strlen(old));
+        }
+    }
+    return word;
+}
+
+/* The env's whole path would follow relocation; a way to it from the project does not. */
+static void observe_way_to_env(const struct writer *writer, const char *what, const char *text)
+{
+    struct pt_env *env = writer->env;
+    if (!writer->project || !text || !strstr(text, ENVS_FOLDER) || strstr(text, env->prefix))
+        return;
+    const char *message =
+        pt_format(env->arena, "%s names " ENVS_FOLDER ", which the cluster will not have", what);
+    pt_env_observe(env, "pixi-activation", NULL, message)->cause = "envs";
+}
+
 static void write_variable(const struct writer *writer, const struct pt_pixi_step *step,
                            struct pt_buffer *text)
 {
@@ -108,6 +141,7 @@ static void write_variable(const struct writer *writer, const struct pt_pixi_ste
     else if (pt_equal(step->name, "PIXI_PROJECT_MANIFEST"))
         path = writer->manifest;
     if (!path) {
+        observe_way_to_env(writer, step->name, step->word);
         /* Relocation may put a space into a bare word. */
         bool needs_quotes = strchr(step->word, '/') && !strpbrk(step->word, "'\"\\~");
         pt_buffer_printf(text, needs_quotes ? "export %s=\"%s\"\n" : "export %s=%s\n", step->name,
@@ -126,9 +160,14 @@ static void write_script(const struct writer *writer, const char *path, struct p
         pt_warn("pixi's activation script %s is excluded, and will not run", path);
         return;
     }
-    /* With `command`, dash and ash outlive a script that is written for bash. */
-    pt_buffer_printf(text, "if [ \"$_ptpack_scripts_run\" = yes ]; then command . %s; fi\n",
-                     word_for(writer, path));
+    observe_way_to_env(writer, path, pt_read_text(env->arena, AT_FDCWD, path));
+    /* With `command`, dash and ash outlive a script for bash; zsh would look for a program. */
+    const char *word = word_for(writer, path);
+    pt_buffer_printf(text,
+                     "if [ \"$_ptpack_scripts_run\" = sh ]; then command . %s; fi\n"
+                     "if [ \"$_ptpack_scripts_run\" = zsh ]; then . %s; fi\n"
+                     "set +eu\n",
+                     word, word);
 }
 
 static void put_script(const struct writer *writer)
@@ -161,9 +200,12 @@ bool pt_take_pixi_activation(struct pt_project *project, struct pt_error *err)
     struct pt_error problem;
     if (!ask(&writer, &problem))
         pt_env_observe(writer.env, "pixi-activation", NULL, describe_loss(&writer, &problem));
-    pt_each(step, &writer.steps)
-        if (!step->name && !take_script(&writer, step, err))
+    pt_each(step, &writer.steps) {
+        if (step->name)
+            step->word = respell_env(&writer, step->word);
+        else if (!take_script(&writer, step, err))
             return false;
+    }
     put_script(&writer);
     return true;
 }

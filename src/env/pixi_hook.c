@@ -47,6 +47,25 @@ struct parser {
     bool has_seen_path;
 };
 
+static bool is_pixis_own(const struct pt_pixi_step *step)
+{
+    return step->name && (pt_starts_with(step->name, "PIXI_PROJECT_") ||
+                          pt_starts_with(step->name, "PIXI_ENVIRONMENT_"));
+}
+
+/* Pixi prints its own variables in a new order each time, and a bundle must be repeatable. */
+static void add_variable(struct parser *parser, struct pt_pixi_step step)
+{
+    pt_push(parser->arena, parser->steps, step);
+    struct pt_pixi_step *steps = parser->steps->items;
+    size_t at = parser->steps->count - 1;
+    for (; at && is_pixis_own(&step) && is_pixis_own(&steps[at - 1]) &&
+           strcmp(steps[at - 1].name, step.name) > 0;
+         at--)
+        steps[at] = steps[at - 1];
+    steps[at] = step;
+}
+
 static bool parse_export(struct parser *parser, const char *line, const char *plain)
 {
     size_t size = strspn(line, NAME_CHARACTERS);
@@ -59,7 +78,7 @@ static bool parse_export(struct parser *parser, const char *line, const char *pl
     if (pt_equal(name, "PATH") && !parser->has_seen_path)
         parser->has_seen_path = true;
     else if (!is_for_this_machine(name))
-        pt_push(parser->arena, parser->steps, (struct pt_pixi_step){ name, line + size + 1 });
+        add_variable(parser, (struct pt_pixi_step){ name, line + size + 1 });
     return true;
 }
 

@@ -51,6 +51,7 @@ static const struct meaning meanings[] = {
       .advice = "Put it back, or remove what names it" },
     { "path-left-behind", NULL, PT_SEVERITY_WARNING,
       .advice = "Move the modules into a folder of their own, and name that there" },
+    { "pixi-activation", "envs", PT_SEVERITY_WARNING, .advice = "Use $CONDA_PREFIX there" },
     { "pixi-activation", NULL, PT_SEVERITY_WARNING,
       .advice = "Pack where `pixi shell-hook` works, or set the variables with --env" },
     { "secret-file", NULL, PT_SEVERITY_WARNING, .advice = "To keep it at home, pack with --exclude",

@@ -109,7 +109,7 @@ importing_from() {
     commit home
     git init -q home/sim/nested
     put home/sim/nested/.gitignore x
-    touch home/sim/{lib/a.o,new.py,new.log,mine,nested/x,nested/y,$'odd\n*.log'}
+    touch home/sim/{lib/a.o,new.py,new.log,mine,nested/x,nested/y} home/sim/$'odd\n*.log'
     wanted="lib/.gitignore lib/kept.log main.py nested/.gitignore nested/y new.py tracked.log"
     [[ $(GIT_DIR=$HERE/lib/.git travelling) == "$wanted" ]]
     git -C lib worktree add -q ../tree
@@ -186,4 +186,36 @@ warning project/src/pkg/local.py" ]]
     env -C home/sim ASAN_OPTIONS=detect_leaks=0 ptpack trace -- sh -c 'cat "$PTPACK_PROJECT/tools/step.py"'
     run -1 ptpack check --project home/sim --trace home/sim/sim.trace.json
     [[ $output == *"pack with --include project/tools/step.py"* ]]
+}
+
+@test "the verdict follows activation into the project, and names what it would miss there" {
+    need cc
+    put home/sim/.gitignore data
+    put home/sim/data/x
+    put home/sim/setup.sh 'export LD_LIBRARY_PATH=$PTPACK_PROJECT/lib DATA=$PTPACK_PROJECT/data'
+    put "$ENV/etc/conda/activate.d/a.sh" '. "$PTPACK_PROJECT/setup.sh"'
+    mkdir home/sim/lib
+    cc -shared -nostdlib -x c /dev/null -o home/sim/lib/libcore.so -Wl,-soname,libcore.so
+    cc -shared -nostdlib -x c /dev/null -x none -Wl,--no-as-needed home/sim/lib/libcore.so -o home/sim/fast.so
+    run -0 ptpack check --json --project home/sim --target centos7
+    [[ $(jq -r '.findings[] | .rule + " " + .message' <<<"$output") == \
+        "ignored-file uses $HERE/home/sim/data, which is left out" ]]
+}
+
+@test "pip's editable installs point into the project, also through an ignored build folder" {
+    need micromamba
+    put home/sim/.gitignore $'build\n*.egg-info'
+    for name in flat strict; do
+        put "home/sim/$name/$name/__init__.py"
+        put "home/sim/$name/setup.py" "from setuptools import setup; setup(name='$name', packages=['$name'])"
+    done
+    pip=("$(python_env)/bin/python" -m pip install --quiet --no-build-isolation --prefix "$ENV")
+    "${pip[@]}" -e home/sim/flat
+    "${pip[@]}" -e home/sim/strict --config-settings editable_mode=strict
+    ptpack -q --project home/sim
+    mv home away
+    ptunpack -q sim.tar.zst
+    [[ $(importing_from sim flat) == "$HERE/sim/project/flat/flat/__init__.py" ]]
+    [[ $(realpath "$(importing_from sim strict)") == "$HERE/sim/project/strict/strict/__init__.py" ]]
+    [[ ! -e sim/.ptpack/roots ]]
 }

@@ -10,6 +10,7 @@
 #include "src/env/conda_record.h"
 #include "src/env/credentials.h"
 #include "src/env/metadata.h"
+#include "src/env/pixi_hook.h"
 
 #define HASH_A "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"
 #define HASH_B "bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb"
@@ -215,6 +216,33 @@ static void a_file_that_changes_after_the_walk_is_noticed(void **state)
     assert_true(pt_remove_tree(AT_FDCWD, folder, &err));
 }
 
+static void pixis_hook_is_read_without_what_serves_this_machine(void **state)
+{
+    static const char hook[] = "export PATH=\"/p/env/bin:/usr/bin\"\n"
+                               "export CONDA_PREFIX='/p/env'\n"
+                               "export PIXI_PROJECT_ROOT=/p\nexport PIXI_EXE=/x\n"
+                               "export PIXI_ENVIRONMENT_NAME=default\n"
+                               ". /p/env/etc/conda/activate.d/a.sh\n"
+                               ". \"/p/it's \\$5.sh\"\n"
+                               "export CONDA_ENV_SHLVL_2_TOKEN=private\n"
+                               "export TWO='a\nexport b'\n"
+                               "export PATH=\"/p/bin:$PATH\"\n\n"
+                               "# shellcheck shell=bash\npixi() {\n    it's\n}\n";
+    struct pt_error err;
+    pt_pixi_steps steps = { 0 };
+    assert_true(pt_pixi_hook_parse(*state, hook, &steps, &err));
+    assert_int_equal(steps.count, 5);
+    assert_string_equal(steps.items[0].name, "PIXI_ENVIRONMENT_NAME");
+    assert_null(steps.items[2].name);
+    assert_string_equal(steps.items[2].word, "/p/it's $5.sh");
+    assert_string_equal(steps.items[3].word, "'a\nexport b'");
+    assert_string_equal(steps.items[4].word, "\"/p/bin:$PATH\"");
+
+    static const char *const bad[] = { "", "export A='open\n", "export =1", "alias a=b", "''" };
+    for (size_t i = 0; i < PT_COUNT(bad); i++)
+        assert_false(pt_pixi_hook_parse(*state, bad[i], &steps, &err));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -227,6 +255,7 @@ int main(void)
         arena_test(nothing_is_put_behind_a_symlink),
         arena_test(paths_resolve_as_the_kernel_resolves_them),
         arena_test(a_file_that_changes_after_the_walk_is_noticed),
+        arena_test(pixis_hook_is_read_without_what_serves_this_machine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -146,7 +146,7 @@ _ptpack_activate_pixi() {
     [ -f "${_ptpack_scripts:-$PTPACK_ACTIVE}/bin/activate.pixi" ] || return 0
     set -- "$-" ":${PATH-}:"
     set +eu
-    _ptpack_scripts_run=${_PTPACK_HOOKS:+yes}
+    _ptpack_scripts_run=${_PTPACK_HOOKS:+${ZSH_VERSION:+z}sh}
     _ptpack_source_hook "${_ptpack_scripts:-$PTPACK_ACTIVE}/bin/activate.pixi"
     set +eu
     unset _ptpack_hook _ptpack_scripts_run
