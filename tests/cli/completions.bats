@@ -38,6 +38,7 @@ options_in_help() {
     mkdir 'my folder'
     touch 'my file'
     [[ $(bash_offers ptunpack run --dir my) == 'my folder' ]]
+    [[ $(bash_offers ptpack --project my) == 'my folder' ]]
     [[ $(bash_offers ptpack -o my) == $'my file\nmy folder' ]]
     [[ $(bash_offers ptpack info --json my) == $'my file\nmy folder' ]]
     [[ -z $(bash_offers ptpack --allow my) ]]
