@@ -10,6 +10,10 @@
 #include "ptpack/util/process.h"
 #include "ptpack/util/tools.h"
 
+enum {
+    LARGEST_ARM_PAGE = 65536,
+};
+
 /* A name in the dynamic string table that is to become another. */
 struct change {
     const char *old_text; /* NULL if there was none */
@@ -92,6 +96,11 @@ static bool run_patchelf(struct editor *editor, const char *const *options, stru
     }
     pt_strings argv = { 0 };
     pt_push(editor->arena, &argv, program);
+    /* A patchelf may have been built to assume this machine's pages. */
+    if (editor->original->header.e_machine == EM_AARCH64) {
+        pt_push(editor->arena, &argv, "--page-size");
+        pt_push(editor->arena, &argv, pt_format(editor->arena, "%d", LARGEST_ARM_PAGE));
+    }
     for (const char *const *option = options; *option; option++)
         pt_push(editor->arena, &argv, *option);
     pt_push(editor->arena, &argv, editor->copy);
@@ -257,6 +266,16 @@ static bool has_same_needs(struct pt_arena *arena, const struct pt_elf_facts *fa
     return true;
 }
 
+/* The verdict on page sizes was given for the original. */
+static bool suits_same_pages(const struct editor *editor, const struct pt_elf_gates *copy)
+{
+    const struct pt_elf_gates *original = &editor->edit->before->gates;
+    const uint64_t page = LARGEST_ARM_PAGE;
+    return editor->original->header.e_machine != EM_AARCH64 ||
+           (copy->largest_page >= PT_MIN(original->largest_page, page) &&
+            copy->alignment >= PT_MIN(original->alignment, page));
+}
+
 static bool check_copy(const struct editor *editor, int fd, const struct pt_elf_facts *facts,
                        struct pt_error *err)
 {
@@ -264,6 +283,8 @@ static bool check_copy(const struct editor *editor, int fd, const struct pt_elf_
     pt_auto(elf_image) struct pt_elf_image *image = pt_elf_image_open(fd);
     if (!pt_elf_compare(editor->original, image, err))
         return false;
+    if (!suits_same_pages(editor, &facts->gates))
+        return pt_fail(err, PT_FAILED, "it is aligned for smaller pages than the original");
     if (!pt_equal(pt_elf_search_path(facts)->text, pt_elf_search_path(wanted)->text) ||
         !facts->runpath.text != !wanted->runpath.text ||
         !pt_equal(facts->interpreter.text, wanted->interpreter.text))

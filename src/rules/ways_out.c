@@ -24,7 +24,7 @@ static bool laptop_glibc_satisfies(const struct pt_object *object)
 /* The carried loader is only ever started by one of the env's dynamic programs. */
 static bool would_use_carried(const struct pt_rule_context *context, const struct pt_object *object)
 {
-    return !object->is_static && context->has_dynamic_program;
+    return !object->is_static && (context->has_dynamic_program || context->needs->carried_glibc);
 }
 
 static bool laptop_glibc_serves(const struct pt_rule_context *context,

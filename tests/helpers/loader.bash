@@ -6,6 +6,15 @@ EXTENSION=$SITE/ext.so
 LIB_FROM_SITE='$ORIGIN/../..'
 LIB_FROM_BIN='$ORIGIN/../lib'
 
+# With NODE_ARCH=aarch64, all is built for the Arm nodes.
+if [[ ${NODE_ARCH-} == aarch64 ]]; then
+    LINKER=aarch64-linux-gnu-ld COMPILER=aarch64-linux-gnu-gcc OTHER_MACHINE='\x3e'
+    INTERPRETER=/lib/ld-linux-aarch64.so.1 FIRST_GLIBC=GLIBC_2.17
+else
+    LINKER=ld COMPILER=cc OTHER_MACHINE='\xb7'
+    INTERPRETER=/lib64/ld-linux-x86-64.so.2 FIRST_GLIBC=GLIBC_2.2.5
+fi
+
 # loader_setup FOLDER: where compiled objects are kept between envs.
 loader_setup() {
     export OBJECTS=$1
@@ -13,7 +22,7 @@ loader_setup() {
     GLIBC_2_17=$("$HELPERS/node" 2.17 --root)/lib64
     GLIBC_2_28=$("$HELPERS/node" 2.28 --root)/lib64
     GLIBC_2_34=$("$HELPERS/node" 2.34 --root)/lib64
-    START_FILE=$(cc -print-file-name=Scrt1.o)
+    START_FILE=$("$COMPILER" -print-file-name=Scrt1.o)
     export GLIBC_2_17 GLIBC_2_28 GLIBC_2_34 START_FILE
 }
 
@@ -22,7 +31,8 @@ add_object() {
     local object=$OBJECTS/$1-${2-}${3-}.o flags=(${3:+"$3"})
     [[ ${2-} != *@* ]] || flags+=(-DPINNED)
     [[ -e $object ]] ||
-        cc -c -fPIC -fno-builtin -DNAME="\"${2-}\"" "${flags[@]}" -o "$object" "$FIXTURES/loader/$1.c"
+        "$COMPILER" -c -fPIC -fno-builtin -DNAME="\"${2-}\"" "${flags[@]}" \
+            -o "$object" "$FIXTURES/loader/$1.c"
     inputs+=("$object")
 }
 
@@ -54,7 +64,7 @@ link_elf() {
         inputs+=(--version-script "$OBJECTS/versions.$BASHPID")
     fi
     [[ -d ${file%/*} ]] || mkdir -p "${file%/*}"
-    ld -o "$file" --no-as-needed --allow-shlib-undefined "${inputs[@]}" 2>"$OBJECTS/log" ||
+    "$LINKER" -o "$file" --no-as-needed --allow-shlib-undefined "${inputs[@]}" 2>"$OBJECTS/log" ||
         { cat "$OBJECTS/log" >&2 && return 1; }
 }
 
@@ -68,7 +78,7 @@ extension() {
 
 # program FILE WORD...: one that starts on any of the nodes, unless the words say otherwise.
 program() {
-    link_elf "$1" -pie -dynamic-linker /lib64/ld-linux-x86-64.so.2 "$START_FILE" "code=${MAIN:-idle}" \
+    link_elf "$1" -pie -dynamic-linker "$INTERPRETER" "$START_FILE" "code=${MAIN:-idle}" \
         "${@:2}" "$GLIBC_2_17/libc.so.6"
 }
 
@@ -90,6 +100,11 @@ SEGMENT=64 SEGMENT_ALIGN=48 OS_ABI=7 MACHINE=18
 
 make_aarch64() {
     poke "$1" $MACHINE '\xb7'
+}
+
+# make_foreign FILE: for another machine than the nodes.
+make_foreign() {
+    poke "$1" $MACHINE "$OTHER_MACHINE"
 }
 
 drop_section_headers() {

@@ -5,6 +5,10 @@
 
 ALL='2.17 2.28 2.34'
 
+# Arm got libmvec with glibc 2.38, and its linker packs relocations from binutils 2.43 on.
+# shellcheck disable=SC2034
+NOT_ON_ARM=(case_libmvec case_packed_relocations case_packed_relocations_without_marker)
+
 # Searching
 
 case_plain_extension() {
@@ -168,7 +172,7 @@ obstructed() {
 }
 
 case_other_machine_is_skipped() {
-    obstructed make_aarch64 lib/first/liba.so
+    obstructed make_foreign lib/first/liba.so
 }
 
 case_other_class_is_skipped() {
@@ -197,7 +201,7 @@ case_truncated_library() {
 
 case_only_copy_is_for_another_machine() {
     case_rpath_finds_library
-    make_aarch64 lib/liba.so
+    make_foreign lib/liba.so
     fails_on "$ALL"
 }
 
@@ -312,18 +316,18 @@ case_versions_of_an_unlinked_library() {
 }
 
 case_old_symbol_pinned_to_libc() {
-    extension uses=pthread_create@GLIBC_2.2.5 "$GLIBC_2_34/libc.so.6"
+    extension "uses=pthread_create@$FIRST_GLIBC" "$GLIBC_2_34/libc.so.6"
     fails_on 2.17 2.28
 }
 
 case_pinned_symbol_with_libpthread_after_libc() {
-    extension uses=pthread_create@GLIBC_2.2.5 "$GLIBC_2_34"/{libc.so.6,libpthread.so.0}
+    extension "uses=pthread_create@$FIRST_GLIBC" "$GLIBC_2_34"/{libc.so.6,libpthread.so.0}
     fails_on 2.17
 }
 
 case_pinned_symbol_under_a_threaded_python() {
     python "$GLIBC_2_17/libpthread.so.0"
-    extension uses=pthread_create@GLIBC_2.2.5 "$GLIBC_2_34/libc.so.6"
+    extension "uses=pthread_create@$FIRST_GLIBC" "$GLIBC_2_34/libc.so.6"
 }
 
 case_old_libpthread_on_new_glibc() {
@@ -413,13 +417,13 @@ case_abi_version_3() {
 
 case_extension_for_another_machine() {
     extension
-    make_aarch64 "$EXTENSION"
+    make_foreign "$EXTENSION"
     fails_on "$ALL"
 }
 
 case_command_for_another_machine() {
     program bin/prog
-    make_aarch64 bin/prog
+    make_foreign bin/prog
     fails_on "$ALL"
 }
 
@@ -450,7 +454,7 @@ case_program_for_a_future_kernel() {
 }
 
 case_missing_interpreter() {
-    program bin/prog -dynamic-linker /opt/none/ld-linux-x86-64.so.2
+    program bin/prog -dynamic-linker "/opt/none/${INTERPRETER##*/}"
     fails_on "$ALL"
 }
 

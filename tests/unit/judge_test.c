@@ -218,6 +218,24 @@ static void glibc_is_not_offered_for_carrying_to_a_kernel_too_old_for_it(void **
                  PT_WAY_CARRY_GLIBC);
 }
 
+static void a_sysroot_is_offered_where_the_laptops_glibc_cannot_serve(void **state)
+{
+    const char *const laptops[] = {
+        "'arch':'x86_64','laptop_glibc':'2.34','glibc_cpu_level':2",
+        "'arch':'aarch64'",
+    };
+    for (size_t i = 0; i < PT_COUNT(laptops); i++) {
+        const struct pt_target target = { .glibc = "2.17", .cpu_level = 1, .page_size = 4096 };
+        const char *needs =
+            pt_format(*state,
+                      "{%s,'objects':[{'path':'bin/a','role':'program','interpreter':'%s',"
+                      "'gates':{" PAGES_4K "},'links':[" LIBC_2_25 "]}]}",
+                      laptops[i], i ? "/lib/ld-linux-aarch64.so.1" : "/lib64/ld-linux-x86-64.so.2");
+        unsigned ways = verdict_on(*state, needs, &target).findings.items[0].ways_out;
+        assert_int_equal(ways & (PT_WAY_CARRY_GLIBC | PT_WAY_CARRY_SYSROOT), PT_WAY_CARRY_SYSROOT);
+    }
+}
+
 static void the_floor_names_the_packages_that_set_it(void **state)
 {
     struct pt_verdict verdict = verdict_on(*state, every_field, NULL);
@@ -312,6 +330,7 @@ int main(void)
         arena_test(a_musl_target_takes_musl_files_alone),
         arena_test(the_carried_glibc_is_the_loader_and_needs_its_kernel),
         arena_test(glibc_is_not_offered_for_carrying_to_a_kernel_too_old_for_it),
+        arena_test(a_sysroot_is_offered_where_the_laptops_glibc_cannot_serve),
         arena_test(the_floor_names_the_packages_that_set_it),
         arena_test(the_floor_is_the_oldest_target_that_the_rules_accept),
         arena_test(what_no_rule_refuses_sets_no_floor),
