@@ -66,6 +66,14 @@ static void add_variable(struct parser *parser, struct pt_pixi_step step)
     steps[at] = step;
 }
 
+/* The same goes for the items of this list. */
+static const char *sorted_platforms(struct pt_arena *arena, const char *list)
+{
+    pt_strings platforms = pt_split(arena, list, ',');
+    pt_strings_sort(&platforms);
+    return pt_shell_quote(arena, pt_join(arena, &platforms, ","));
+}
+
 static bool parse_export(struct parser *parser, const char *line, const char *plain)
 {
     size_t size = strspn(line, NAME_CHARACTERS);
@@ -74,11 +82,14 @@ static bool parse_export(struct parser *parser, const char *line, const char *pl
     const char *name = pt_memdup(parser->arena, line, size);
     if (pt_equal(name, "CONDA_PREFIX") && !parser->hooks)
         parser->hooks = pt_path_join(parser->arena, plain + size + 1, "etc/conda/activate.d");
+    const char *word = line + size + 1;
+    if (pt_equal(name, "PIXI_ENVIRONMENT_PLATFORMS"))
+        word = sorted_platforms(parser->arena, plain + size + 1);
     /* The first PATH is this machine's, with the env in front. */
     if (pt_equal(name, "PATH") && !parser->has_seen_path)
         parser->has_seen_path = true;
     else if (!is_for_this_machine(name))
-        add_variable(parser, (struct pt_pixi_step){ name, line + size + 1 });
+        add_variable(parser, (struct pt_pixi_step){ name, word });
     return true;
 }
 

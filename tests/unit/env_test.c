@@ -221,7 +221,7 @@ static void pixis_hook_is_read_without_what_serves_this_machine(void **state)
     static const char hook[] = "export PATH=\"/p/env/bin:/usr/bin\"\n"
                                "export CONDA_PREFIX='/p/env'\n"
                                "export PIXI_PROJECT_ROOT=/p\nexport PIXI_EXE=/x\n"
-                               "export PIXI_ENVIRONMENT_NAME=default\n"
+                               "export PIXI_ENVIRONMENT_PLATFORMS='win-64,linux-64'\n"
                                ". /p/env/etc/conda/activate.d/a.sh\n"
                                ". \"/p/it's \\$5.sh\"\n"
                                "export CONDA_ENV_SHLVL_2_TOKEN=private\n"
@@ -232,7 +232,7 @@ static void pixis_hook_is_read_without_what_serves_this_machine(void **state)
     pt_pixi_steps steps = { 0 };
     assert_true(pt_pixi_hook_parse(*state, hook, &steps, &err));
     assert_int_equal(steps.count, 5);
-    assert_string_equal(steps.items[0].name, "PIXI_ENVIRONMENT_NAME");
+    assert_string_equal(steps.items[0].word, pt_shell_quote(*state, "linux-64,win-64"));
     assert_null(steps.items[2].name);
     assert_string_equal(steps.items[2].word, "/p/it's $5.sh");
     assert_string_equal(steps.items[3].word, "'a\nexport b'");
