@@ -91,9 +91,11 @@ as_root_on() {
         "${SITE_MOUNTS[@]}" --chdir /home/me -- "$@"
 }
 
-# on_login COMMANDS
+# on_login COMMANDS: `exit` keeps the shell as the parent of the last one. Apptainer enters its
+# parent's mount namespace, and bubblewrap's is not the host's.
 on_login() {
-    as_root_on login "${AS_USER[@]}" env HOME=/home/me USER=me PATH="$SITE_PATH" bash -eo pipefail -c "$1"
+    as_root_on login "${AS_USER[@]}" env HOME=/home/me USER=me PATH="$SITE_PATH" \
+        bash -eo pipefail -c "$1"$'\nexit'
 }
 
 # start_daemon HOST COMMAND...: bats would wait for one that kept its descriptors.

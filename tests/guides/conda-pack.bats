@@ -34,20 +34,20 @@ both_pack() {
 
 @test "the same lines open, activate, relocate and deactivate either archive" {
     for pack in "$(span 'conda-pack -n NAME')" "$(span '-o NAME.tar.gz')"; do
-        on_laptop "${pack//NAME/myenv}"
-        mv myenv.tar.gz env.tar.gz
+        on_laptop "${pack//NAME/myenv} --quiet --compress-level 1"
+        install -m 644 myenv.tar.gz env.tar.gz
         run -0 on_login "mkdir DEST; $(span 'tar -xf env.tar.gz'); $(span 'source DEST/bin/activate')
             conda-unpack -v
             python -c 'import ssl; print(ssl.get_default_verify_paths().cafile)'
             cd DEST; $(span 'source bin/deactivate'); echo \$PATH"
         [[ ${lines[-2]} == /home/me/DEST/ssl/cert.pem && ${lines[-1]} == "$SITE_PATH" ]]
-        rm -r DEST
+        rm -r DEST myenv.tar.gz
     done
 }
 
 @test "the formats hold the same files" {
     # conda-pack refuses a zip with a link from one package to another.
-    for format in zip tar tar.gz tgz tar.bz2 tbz2 tar.xz txz squashfs tar.zst tzst; do
+    for format in zip tar tar.gz tgz tar.bz2 tbz2 tar.xz txz squashfs; do
         both_pack "env.$format" --format "$format" --exclude lib/libz.so
     done
     both_pack env.tar.gz --format infer
@@ -70,6 +70,15 @@ both_pack() {
     for option in --format={no-archive,parcel} --parcel-{root,name,version,distro}=x; do
         run -2 ptpack -p "$(zlib_env)" -o refused "$option"
     done
+}
+
+@test "a tar.zst opens with ptunpack, or with tar and conda-unpack" {
+    on_laptop "ptpack -q $(zlib_env) -o env.tar.zst $(span '--format tar.zst')"
+    on_login "PATH=.:\$PATH; $(span 'ptunpack env.tar.zst DEST')
+        mkdir plain; tar -xf env.tar.zst -C plain; plain/bin/conda-unpack"
+    grep -x prefix=/home/me/DEST DEST/lib/pkgconfig/zlib.pc
+    grep -x prefix=/home/me/plain plain/lib/pkgconfig/zlib.pc
+    rm -r DEST
 }
 
 @test "a pipe gives a plain folder, which can move" {
