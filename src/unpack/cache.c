@@ -119,8 +119,8 @@ static bool unpack(const struct cache *cache, struct pt_error *err)
 {
     const char *tree = cache->options.destination;
     struct pt_unpacked unpacked;
-    // cppcheck-suppress unreadVariable ; it lasts until it is dropped
     pt_auto(cpu_loan) struct pt_cpu_loan *loan = pt_cpus_borrow(loan_name(cache));
+    (void)loan; /* It lasts until it is dropped. */
     /* The folder may be open for others to enter. */
     mode_t mask = umask(0);
     umask(mask | S_IWGRP | S_IWOTH);
@@ -134,8 +134,8 @@ static bool unpack(const struct cache *cache, struct pt_error *err)
 
 static struct pt_lock *wait_for_turn(const struct cache *cache, struct pt_error *err)
 {
-    // cppcheck-suppress unreadVariable ; it lasts until it is dropped
     pt_auto(cpu_loan) struct pt_cpu_loan *loan = pt_cpus_lend(loan_name(cache));
+    (void)loan; /* It lasts until it is dropped. */
     return pt_lock_acquire(pt_format(cache->arena, "%s.lock", cache->first_tree), err);
 }
 
