@@ -16,7 +16,7 @@ unset CONDA_PREFIX VIRTUAL_ENV LD_LIBRARY_PATH PYTHONPATH PYTHONHOME
 # Before each command, bats notes the call stack, since bash 4 has lost it by the time of a failure.
 # That is half of the shell's time. This replaces parts of bats, hence its version.
 # Where a failure's line is not named, `bats --trace` brings the notes back.
-if ((BASH_VERSINFO[0] >= 5 && BATS_TRACE_LEVEL == 0)) && [[ ${BATS_VERSION-} == 1.8.* ]]; then
+if [[ ${BATS_VERSION-} == 1.8.* ]] && ((BASH_VERSINFO[0] >= 5 && BATS_TRACE_LEVEL == 0)); then
     bats_debug_trap() {
         trap - DEBUG
     }
