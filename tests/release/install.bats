@@ -94,8 +94,14 @@ END
 }
 
 @test "pipx installs the wheel" {
-    PIPX_HOME=$PWD/pipx PIPX_BIN_DIR=$PWD/bin PIPX_MAN_DIR=$PWD/man PIP_NO_INDEX=1 \
-        "$(real_env pipx python=3.12 pipx)/bin/pipx" install "$WHEEL"
+    local env
+    env=$(real_env pipx python=3.12 pipx)
+    # pipx keeps a pip for all its envs, which it would otherwise download.
+    "$env/bin/python" -m venv --without-pip pipx/shared
+    ln -s "$env/lib/python3.12/site-packages/pip" pipx/shared/lib/python3.12/site-packages/
+    touch pipx/shared/bin/pip
+    PIP_NO_INDEX=1 PIPX_HOME=$PWD/pipx PIPX_BIN_DIR=$PWD/bin PIPX_MAN_DIR=$PWD/man \
+        "$env/bin/pipx" install "$WHEEL"
     holds_the_release pipx/venvs/ptpack
     finds_unpackers bin/ptpack
 }
