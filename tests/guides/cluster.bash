@@ -3,6 +3,7 @@
 # Each host has an address and a /tmp of its own. They share /home/me, /project/me and /opt/site,
 # and see nothing of this machine but /usr, so the laptop's envs are out of their reach. Commands
 # run there as the ordinary user `me`.
+load ../helpers/common
 load envs
 load lines
 

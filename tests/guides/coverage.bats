@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-load envs
+load ../helpers/common
 load lines
 
 @test "each block of code in the guide is taken by a test" {

@@ -1,6 +1,4 @@
 # The engines that come from conda-forge.
-# shellcheck source=tests/helpers/common.bash
-. "$(dirname "${BASH_SOURCE[0]}")/../helpers/common.bash"
 
 mpi_env() {
     real_env mpi python=3.12 openmpi mpi4py
