@@ -28,6 +28,8 @@ static la_ssize_t write_callback(struct archive *archive, void *context, const v
     struct pt_sink *sink = context;
     if (sink->write_error.status != PT_OK)
         return ARCHIVE_FATAL;
+    if (sink->discards)
+        return (la_ssize_t)size;
     bool ok;
     if (sink->writer->write)
         ok = sink->writer->write(sink, bytes, size, &sink->write_error);
@@ -90,6 +92,25 @@ bool pt_sink_begin(struct pt_sink *sink, const struct pt_entry *entry, struct pt
 bool pt_sink_write(struct pt_sink *sink, const void *bytes, size_t size, struct pt_error *err)
 {
     return check(sink, archive_write_data(sink->archive, bytes, size), err);
+}
+
+bool pt_sink_can_defer(const struct pt_sink *sink)
+{
+    return sink->writer->defer != NULL;
+}
+
+bool pt_sink_defer(struct pt_sink *sink, const struct pt_source *source, struct pt_error *err)
+{
+    if (!sink->writer->defer(sink, source, err))
+        return name_output(sink, err);
+    /* libarchive must count the bytes all the same, or it would fill the member with zeros. */
+    static char placeholder[BLOCK_SIZE];
+    bool ok = true;
+    sink->discards = true;
+    for (uint64_t done = 0; ok && done < source->size; done += sizeof placeholder)
+        ok = pt_sink_write(sink, placeholder, PT_MIN(source->size - done, sizeof placeholder), err);
+    sink->discards = false;
+    return ok;
 }
 
 /* We write no JSON that we would refuse to read. */

@@ -17,6 +17,7 @@ struct pt_sink {
     void *state; /* the writer's own */
     struct archive *archive;
     struct archive_entry *member;
+    bool discards;               /* what libarchive writes stands for deferred bytes */
     struct pt_error write_error; /* libarchive cannot carry our errors, so they wait here */
 };
 
@@ -28,6 +29,8 @@ struct pt_writer {
     int (*member)(struct pt_sink *sink, const struct pt_entry *entry);
     /* Takes the archive's bytes, which otherwise go straight to the output. */
     bool (*write)(struct pt_sink *sink, const void *bytes, size_t size, struct pt_error *err);
+    /* Takes a file's bytes in libarchive's place, to be read later. */
+    bool (*defer)(struct pt_sink *sink, const struct pt_source *source, struct pt_error *err);
     /* Follows the header, and the file list. */
     bool (*after_metadata)(struct pt_sink *sink, struct pt_error *err);
     /* Follows the tree, and may add to the manifest before that is written. */

@@ -4,7 +4,7 @@
 
 static bool open_bundle(struct pt_sink *sink, struct pt_error *err)
 {
-    sink->state = pt_encoder_new(sink->output->fd, sink->options.level);
+    sink->state = pt_encoder_new(sink->output->fd, !sink->output->path, sink->options.level);
     /* Frames end between members, so libarchive may hold no bytes back. */
     archive_write_set_bytes_per_block(sink->archive, 0);
     return pt_writer_use_tar(sink, err);
@@ -14,6 +14,12 @@ static bool write_to_encoder(struct pt_sink *sink, const void *bytes, size_t siz
                              struct pt_error *err)
 {
     return pt_encoder_write(sink->state, bytes, size, err);
+}
+
+static bool defer_to_encoder(struct pt_sink *sink, const struct pt_source *source,
+                             struct pt_error *err)
+{
+    return pt_encoder_defer(sink->state, source, err);
 }
 
 static bool end_frame(struct pt_sink *sink, struct pt_error *err)
@@ -41,6 +47,7 @@ static void drop_encoder(struct pt_sink *sink)
 const struct pt_writer pt_bundle_writer = {
     .open = open_bundle,
     .write = write_to_encoder,
+    .defer = defer_to_encoder,
     .after_metadata = end_frame,
     .before_manifest = list_frames,
     .finish = write_trailer,

@@ -130,10 +130,10 @@ static json_t *files_to_json(const pt_entries *entries)
 {
     json_t *files = json_array();
     pt_each(entry, entries) {
-        struct pt_entry plain = **entry, *only = &plain;
+        struct pt_entry plain = **entry;
         plain.records = (pt_records){ 0 };
         pt_auto(buffer) struct pt_buffer line = { 0 };
-        pt_entries_write(&(pt_entries){ &only, 1, 1 }, &line);
+        pt_entry_write(&plain, &line);
         json_array_append_new(files, json_loadb(line.bytes, line.size, 0, NULL));
     }
     return files;

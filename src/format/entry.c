@@ -69,7 +69,7 @@ struct pt_entry *pt_entries_find(const pt_entries *entries, const char *path)
     return found ? *found : NULL;
 }
 
-static void write_entry(const struct pt_entry *entry, struct pt_buffer *lines)
+void pt_entry_write(const struct pt_entry *entry, struct pt_buffer *lines)
 {
     pt_auto(json) json_t *json = json_pack("{so ss si sI}", "path", pt_json_text(entry->path),
                                            "type", type_names[entry->type], "mode",
@@ -87,10 +87,32 @@ static void write_entry(const struct pt_entry *entry, struct pt_buffer *lines)
     pt_json_append_line(lines, json);
 }
 
-void pt_entries_write(const pt_entries *entries, struct pt_buffer *lines)
+struct list_writing {
+    const pt_entries *entries;
+    struct pt_buffer *parts; /* one for each task */
+};
+
+static bool write_lines(void *context, size_t task, struct pt_error *err)
 {
-    pt_each(entry, entries)
-        write_entry(*entry, lines);
+    (void)err;
+    const struct list_writing *writing = context;
+    size_t first = task * LINES_PER_TASK;
+    for (size_t i = first; i < PT_MIN(first + LINES_PER_TASK, writing->entries->count); i++)
+        pt_entry_write(writing->entries->items[i], &writing->parts[task]);
+    return true;
+}
+
+bool pt_entries_write(const pt_entries *entries, struct pt_buffer *lines, struct pt_error *err)
+{
+    pt_auto(arena) struct pt_arena *work = pt_arena_new();
+    size_t tasks = (entries->count + LINES_PER_TASK - 1) / LINES_PER_TASK;
+    struct list_writing writing = { entries, pt_alloc(work, tasks * sizeof *writing.parts) };
+    bool ok = pt_parallel(tasks, write_lines, &writing, err);
+    for (size_t i = 0; i < tasks; i++) {
+        pt_buffer_append(lines, writing.parts[i].bytes, writing.parts[i].size);
+        pt_buffer_drop(&writing.parts[i]);
+    }
+    return ok;
 }
 
 static bool read_type(const json_t *json, enum pt_entry_type *type)

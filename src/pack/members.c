@@ -1,5 +1,7 @@
 #include "members.h"
 
+#include <string.h>
+
 #include "ptpack/env/content.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/relocate/rewrite.h"
@@ -27,20 +29,40 @@ static bool is_member(const struct pt_members *members, const struct pt_entry *e
     return entry->type == PT_ENTRY_FILE && !pt_base_find(members->base, entry);
 }
 
+static bool read_bytes(const struct pt_file *file, int fd, void *bytes, size_t size,
+                       uint64_t offset, struct pt_error *err)
+{
+    if (!pt_read_at(fd, bytes, size, offset, err)) {
+        pt_error_prepend(err, "%s", file->source ?: file->entry.path);
+        pt_file_check_unchanged(file, fd, err); /* which says why, if it has shrunk */
+        return false;
+    }
+    pt_progress_add(size);
+    return true;
+}
+
+static bool read_for_worker(const void *owner, void *bytes, size_t size, uint64_t offset,
+                            struct pt_error *err)
+{
+    const struct pt_file *file = owner;
+    if (file->content) {
+        memcpy(bytes, file->content + offset, size);
+        pt_progress_add(size);
+        return true;
+    }
+    pt_auto(fd) int fd = pt_file_open(file, err);
+    return fd >= 0 && read_bytes(file, fd, bytes, size, offset, err) &&
+           pt_file_check_unchanged(file, fd, err);
+}
+
 static bool write_bytes(const struct writing *writing, const struct pt_file *file, int fd,
                         uint64_t size, struct pt_error *err)
 {
-    for (uint64_t done = 0; done < size;) {
+    for (uint64_t done = 0; done < size; done += READ_CHUNK) {
         size_t wanted = PT_MIN(size - done, READ_CHUNK);
-        if (!pt_read_at(fd, writing->chunk, wanted, done, err)) {
-            pt_error_prepend(err, "%s", file->source ?: file->entry.path);
-            pt_file_check_unchanged(file, fd, err); /* which says why, if it has shrunk */
+        if (!read_bytes(file, fd, writing->chunk, wanted, done, err) ||
+            !pt_sink_write(writing->sink, writing->chunk, wanted, err))
             return false;
-        }
-        if (!pt_sink_write(writing->sink, writing->chunk, wanted, err))
-            return false;
-        done += wanted;
-        pt_progress_add(wanted);
     }
     return true;
 }
@@ -73,10 +95,17 @@ static bool write_entry(const struct writing *writing, const struct pt_file *fil
         return pt_sink_begin(writing->sink, &member, err);
 
     member.size = pt_relocated_size(&file->entry, writing->placement);
+    bool is_relocated = member.records.count && writing->placement->prefix;
+    if (!is_relocated && pt_sink_can_defer(writing->sink)) {
+        const struct pt_source source = { read_for_worker, file, member.size,
+                                          .is_machine_code = file->elf_as_shipped != NULL };
+        return pt_sink_begin(writing->sink, &member, err) &&
+               pt_sink_defer(writing->sink, &source, err);
+    }
     pt_auto(fd) int fd = pt_file_open(file, err);
     if (fd < 0 || !pt_sink_begin(writing->sink, &member, err))
         return false;
-    if (member.records.count && writing->placement->prefix) {
+    if (is_relocated) {
         if (!write_relocated(writing, file, fd, member.size, err))
             return false;
     } else if (!write_bytes(writing, file, fd, member.size, err)) {
@@ -91,20 +120,19 @@ static bool write_tree(const struct pt_members *members, struct pt_sink *sink, s
     pt_auto(heap) char *chunk = pt_malloc(READ_CHUNK);
     const struct writing writing = { members, env, &members->inspection->manifest.header.placement,
                                      sink, chunk };
+    pt_each(file, &env->files)
+        if (is_member(members, &(*file)->entry) && !write_entry(&writing, *file, err))
+            return false;
+    return true;
+}
+
+static uint64_t size_of_members(const struct pt_members *members)
+{
     uint64_t total = 0;
     pt_each(entry, &members->entries)
         if ((*entry)->type == PT_ENTRY_FILE && is_member(members, *entry))
             total += (*entry)->size;
-    pt_progress_begin("Packing", total);
-    bool ok = true;
-    pt_each(file, &env->files) {
-        if (is_member(members, &(*file)->entry) && !write_entry(&writing, *file, err)) {
-            ok = false;
-            break;
-        }
-    }
-    pt_progress_end();
-    return ok;
+    return total;
 }
 
 static bool write_header_and_list(const struct pt_members *members, struct pt_sink *sink,
@@ -113,7 +141,8 @@ static bool write_header_and_list(const struct pt_members *members, struct pt_si
     struct pt_header *header = &members->inspection->manifest.header;
     pt_auto(buffer) struct pt_buffer list = { 0 };
     pt_auto(buffer) struct pt_buffer text = { 0 };
-    pt_entries_write(&members->entries, &list);
+    if (!pt_entries_write(&members->entries, &list, err))
+        return false;
     if (list.size > PT_LIST_LIMIT)
         return pt_fail(err, PT_FAILED, "the file list would be over the limit of %zu MiB",
                        PT_LIST_LIMIT / PT_MIB);
@@ -128,7 +157,11 @@ bool pt_members_write(const struct pt_members *members, struct pt_sink *sink, st
 {
     /* Not the clock, so that the same env gives the same bytes. */
     int64_t mtime = pt_entries_find(&members->entries, PT_META_FOLDER)->mtime;
-    if (!write_header_and_list(members, sink, mtime, err) || !write_tree(members, sink, err))
+    if (!write_header_and_list(members, sink, mtime, err))
         return false;
-    return pt_sink_finish(sink, &members->inspection->manifest, mtime, err);
+    pt_progress_begin("Packing", size_of_members(members));
+    bool ok = write_tree(members, sink, err) &&
+              pt_sink_finish(sink, &members->inspection->manifest, mtime, err);
+    pt_progress_end();
+    return ok;
 }

@@ -159,13 +159,15 @@ void pt_progress_add(uint64_t bytes)
     pthread_mutex_lock(&bar.lock);
     bar.done += bytes;
     double now = pt_seconds();
-    if (now - bar.drawn >= 0.1)
+    if (bar.shown && now - bar.drawn >= 0.1)
         draw_bar(now);
     pthread_mutex_unlock(&bar.lock);
 }
 
 void pt_progress_end(void)
 {
+    pthread_mutex_lock(&bar.lock);
     if (atomic_exchange(&bar.shown, false))
         fputs(erase_line, stderr);
+    pthread_mutex_unlock(&bar.lock);
 }

@@ -9,18 +9,25 @@ struct pt_table_slot {
     uint32_t hash;
 };
 
+static uint64_t mix(uint64_t bits)
+{
+    bits *= 0x9e3779b97f4a7c15u;
+    return bits ^ bits >> 32;
+}
+
 /* Eight bytes at a time, as most keys are long paths. */
 static uint32_t hash_of(const char *key)
 {
-    uint64_t hash = 0;
-    for (size_t left = strlen(key), step; left; key += step, left -= step) {
-        uint64_t word = 0;
-        step = PT_MIN(left, sizeof word);
-        memcpy(&word, key, step);
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15u;
-        hash ^= hash >> 32;
+    uint64_t hash = 0, word;
+    size_t left = strlen(key);
+    for (; left >= sizeof word; key += sizeof word, left -= sizeof word) {
+        memcpy(&word, key, sizeof word);
+        hash = mix(hash ^ word);
     }
-    return (uint32_t)(hash * 0x9e3779b97f4a7c15u >> 32);
+    word = 0;
+    for (size_t i = 0; i < left; i++)
+        word = word << 8 | (unsigned char)key[i];
+    return (uint32_t)mix(mix(hash ^ word));
 }
 
 static struct pt_table_slot *slot_for(const struct pt_table *table, const char *key, uint32_t hash)

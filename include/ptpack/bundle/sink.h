@@ -4,6 +4,7 @@
 #include "ptpack/bundle/output.h"
 #include "ptpack/bundle/output_format.h"
 #include "ptpack/bundle/signature.h"
+#include "ptpack/bundle/source.h"
 #include "ptpack/format/manifest.h"
 
 struct pt_sink_options {
@@ -22,6 +23,9 @@ struct pt_sink *pt_sink_open(struct pt_arena *arena, const struct pt_sink_option
 /* Starts a member; a file's `size` bytes must follow. */
 bool pt_sink_begin(struct pt_sink *sink, const struct pt_entry *entry, struct pt_error *err);
 bool pt_sink_write(struct pt_sink *sink, const void *bytes, size_t size, struct pt_error *err);
+/* Whether the format has workers, to which pt_sink_defer() can leave all of a member's bytes. */
+bool pt_sink_can_defer(const struct pt_sink *sink);
+bool pt_sink_defer(struct pt_sink *sink, const struct pt_source *source, struct pt_error *err);
 /* Writes the header or the file list, each of which ends a frame of a bundle. */
 bool pt_sink_put_metadata(struct pt_sink *sink, const char *path, const struct pt_buffer *text,
                           int64_t mtime, struct pt_error *err);

@@ -40,7 +40,9 @@ uint64_t pt_entries_size(const pt_entries *entries);
 uint64_t pt_entries_format(const pt_entries *entries);
 struct pt_entry *pt_entries_find(const pt_entries *entries, const char *path);
 
-void pt_entries_write(const pt_entries *entries, struct pt_buffer *lines);
+/* Appends its line of the file list. */
+void pt_entry_write(const struct pt_entry *entry, struct pt_buffer *lines);
+bool pt_entries_write(const pt_entries *entries, struct pt_buffer *lines, struct pt_error *err);
 /* PT_DAMAGED unless the lines describe a tree that is safe to create. */
 bool pt_entries_read(struct pt_arena *arena, const char *lines, size_t size, pt_entries *entries,
                      struct pt_error *err);
