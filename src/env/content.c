@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "ptpack/util/file.h"
 
@@ -85,6 +86,12 @@ int pt_file_open(const struct pt_file *file, struct pt_error *err)
     return fd;
 }
 
+static bool fail_changed(const struct pt_file *file, struct pt_error *err)
+{
+    pt_error_set(err, PT_FAILED, "%s changed while it was being packed", file->source);
+    return pt_hint(err, "Stop what is writing to it, or leave it out with --exclude.");
+}
+
 bool pt_file_check_unchanged(const struct pt_file *file, int fd, struct pt_error *err)
 {
     if (file->content || file->copy)
@@ -98,8 +105,23 @@ bool pt_file_check_unchanged(const struct pt_file *file, int fd, struct pt_error
     if (now.inode == then->inode && now.size == then->size && now.mtime_ns == then->mtime_ns &&
         (is_shared || now.ctime_ns == then->ctime_ns))
         return true;
-    pt_error_set(err, PT_FAILED, "%s changed while it was being packed", file->source);
-    return pt_hint(err, "Stop what is writing to it, or leave it out with --exclude.");
+    return fail_changed(file, err);
+}
+
+bool pt_file_check_as_hashed(const struct pt_file *file, int fd, struct pt_error *err)
+{
+    if (!pt_file_check_unchanged(file, fd, err))
+        return false;
+    struct stat status;
+    if (file->content || file->copy ||
+        (fstat(fd, &status) == 0 && nanoseconds(status.st_ctim) == file->stamp.ctime_ns))
+        return true;
+    /* Only the bytes tell a new link from an edit whose time was set back. */
+    struct pt_digest now;
+    lseek(fd, 0, SEEK_SET);
+    if (!pt_sha256_fd(fd, &now, err))
+        return pt_wrap(err, "%s", file->source);
+    return pt_digest_equal(&now, &file->entry.sha256) || fail_changed(file, err);
 }
 
 bool pt_file_hash(struct pt_file *file, struct pt_error *err)

@@ -51,8 +51,11 @@ static bool read_for_worker(const void *owner, void *bytes, size_t size, uint64_
         return true;
     }
     pt_auto(fd) int fd = pt_file_open(file, err);
-    return fd >= 0 && read_bytes(file, fd, bytes, size, offset, err) &&
-           pt_file_check_unchanged(file, fd, err);
+    if (fd < 0 || !read_bytes(file, fd, bytes, size, offset, err))
+        return false;
+    bool is_last = offset + size == file->entry.size;
+    return is_last ? pt_file_check_as_hashed(file, fd, err)
+                   : pt_file_check_unchanged(file, fd, err);
 }
 
 static bool write_bytes(const struct writing *writing, const struct pt_file *file, int fd,
@@ -111,7 +114,7 @@ static bool write_entry(const struct writing *writing, const struct pt_file *fil
     } else if (!write_bytes(writing, file, fd, member.size, err)) {
         return false;
     }
-    return pt_file_check_unchanged(file, fd, err);
+    return pt_file_check_as_hashed(file, fd, err);
 }
 
 static bool write_tree(const struct pt_members *members, struct pt_sink *sink, struct pt_error *err)

@@ -120,6 +120,22 @@ load ../helpers/common
     run -3 ptunpack stream new
 }
 
+@test "a shared file may gain a link while it is packed, but not other bytes under its old time" {
+    small_env env
+    head -c 40000000 /dev/zero >env/share/a-long-wait
+    head -c 200000 /dev/urandom >env/share/a-full-pipe
+    ln env/share/hello.txt cached
+    # meanwhile COMMAND...: runs it once the hashes are written, and before hello.txt is read again.
+    meanwhile() {
+        ptpack env -j1 -o - | { dd bs=1 count=1 status=none && "$@" && cat; } >stream
+        return "${PIPESTATUS[0]}"
+    }
+    run -0 meanwhile ln cached another-env
+    touch -r cached old-time
+    run -4 meanwhile sh -c 'echo GREETINGS >cached && touch -r old-time cached'
+    [[ $output == *share/hello.txt*changed* ]]
+}
+
 @test "an existing output is kept unless -f is given" {
     small_env env
     echo precious >env.tar.zst
