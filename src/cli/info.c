@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "ptpack/bundle/bundle.h"
 #include "ptpack/bundle/tree.h"
+#include "ptpack/format/project.h"
 #include "ptpack/report/report.h"
 #include "ptpack/report/sbom.h"
 #include "ptpack/util/file.h"
@@ -80,7 +81,7 @@ static void print_pack_options(struct pt_arena *arena, const struct pt_manifest 
     pt_each(item, &manifest->roots) {
         const struct pt_root *root = *item;
         pt_push(arena, &roots,
-                pt_format(arena, "%s (%s, %s)%s%s", root->source, pt_root_kind_name(root->kind),
+                pt_format(arena, "%s (%s, %s)%s%s", root->source, pt_root_title(root),
                           pt_human_size(arena, root->size), *root->place ? " at " : "",
                           root->place));
     }
