@@ -34,19 +34,25 @@ static struct candidate candidate_of(const struct pt_bundle *bundle)
     return candidate;
 }
 
+static void add_file(struct pt_arena *arena, const char *path, candidates *found)
+{
+    if (!pt_is_file(path))
+        return;
+    struct pt_error ignored;
+    pt_auto(arena) struct pt_arena *work = pt_arena_new();
+    pt_auto(bundle) struct pt_bundle *bundle = pt_bundle_open(work, path, NULL, &ignored);
+    if (bundle) {
+        struct candidate candidate = candidate_of(bundle);
+        candidate.path = path;
+        pt_push(arena, found, candidate);
+    }
+}
+
 static void add_folder(struct pt_arena *arena, const char *folder, candidates *found)
 {
     const pt_strings names = pt_list_folder(arena, AT_FDCWD, *folder ? folder : ".");
-    pt_each(name, &names) {
-        const char *path = pt_path_join(arena, folder, *name);
-        if (!pt_is_file(path))
-            continue;
-        struct pt_error ignored;
-        pt_auto(arena) struct pt_arena *work = pt_arena_new();
-        pt_auto(bundle) struct pt_bundle *bundle = pt_bundle_open(work, path, NULL, &ignored);
-        if (bundle)
-            pt_push(arena, found, candidate_of(bundle));
-    }
+    pt_each(name, &names)
+        add_file(arena, pt_path_join(arena, folder, *name), found);
 }
 
 /* An env that returns to an earlier state makes a circle of IDs, but a base always costs less. */
@@ -67,24 +73,28 @@ static void choose_bases(candidates *found)
     }
 }
 
-pt_strings pt_chain_paths(const struct pt_bundle *bundle)
+static void add_neighbours(struct pt_arena *arena, const char *path, pt_strings *searched,
+                           candidates *found)
 {
-    struct pt_arena *arena = bundle->arena;
-    candidates found = { 0 };
-    pt_push(arena, &found, candidate_of(bundle));
-    if (bundle->manifest.header.is_delta) {
-        const char *folder = pt_path_parent(arena, bundle->path);
-        const char *real = pt_real_path(arena, bundle->path);
-        add_folder(arena, folder, &found);
-        if (real &&
-            !pt_equal(pt_path_parent(arena, real), pt_real_path(arena, *folder ? folder : ".")))
-            add_folder(arena, pt_path_parent(arena, real), &found);
+    const char *real = pt_real_path(arena, path);
+    const char *folders[] = { pt_path_parent(arena, path), pt_path_parent(arena, real ?: path) };
+    for (size_t i = 0; i < PT_COUNT(folders); i++) {
+        const char *key = pt_real_path(arena, *folders[i] ? folders[i] : ".");
+        if (key && !pt_strings_contain(searched, key)) {
+            pt_push(arena, searched, key);
+            add_folder(arena, folders[i], found);
+        }
     }
-    choose_bases(&found);
+}
 
-    const struct candidate *last = found.items;
-    pt_each(other, &found)
-        if (other->cost < last->cost && pt_digest_equal(&other->id, &last->id))
+/* Of chains that cost the same, the one whose last bundle was found first. */
+static pt_strings cheapest_chain(struct pt_arena *arena, candidates *found,
+                                 const struct pt_digest *id)
+{
+    choose_bases(found);
+    const struct candidate *last = NULL;
+    pt_each(other, found)
+        if ((!last || other->cost < last->cost) && pt_digest_equal(&other->id, id))
             last = other;
     pt_strings paths = { 0 };
     for (const struct candidate *link = last; link; link = link->base)
@@ -93,4 +103,26 @@ pt_strings pt_chain_paths(const struct pt_bundle *bundle)
     for (const struct candidate *link = last; link; link = link->base)
         paths.items[--index] = link->path;
     return paths;
+}
+
+pt_strings pt_chain_paths(const struct pt_bundle *bundle)
+{
+    struct pt_arena *arena = bundle->arena;
+    candidates found = { 0 };
+    pt_push(arena, &found, candidate_of(bundle));
+    if (bundle->manifest.header.is_delta)
+        add_neighbours(arena, bundle->path, &(pt_strings){ 0 }, &found);
+    return cheapest_chain(arena, &found, &bundle->manifest.header.list_sha256);
+}
+
+pt_strings pt_chain_paths_to(struct pt_arena *arena, const struct pt_digest *id,
+                             const pt_strings *near)
+{
+    candidates found = { 0 };
+    pt_strings searched = { 0 };
+    pt_each(path, near)
+        add_file(arena, *path, &found);
+    pt_each(path, near)
+        add_neighbours(arena, *path, &searched, &found);
+    return cheapest_chain(arena, &found, id);
 }

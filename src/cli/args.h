@@ -32,6 +32,7 @@ struct pt_args {
     const char *base;
     bool is_update;
     const struct pt_chain *chain; /* of `base`, for an update */
+    pt_strings bases;             /* each of ptunpack's --base; `base` is the last */
     const char *sign;
     const char *trust;
     const struct pt_key *trusted; /* --trust's key, loaded */
@@ -42,6 +43,7 @@ struct pt_args {
     bool touch;
     bool share;
     const char *dir;
+    const char *older_than;
     bool no_hooks;
     pt_strings binds;
 

@@ -46,3 +46,5 @@ pt_command_fn pt_command_check_host;
 pt_command_fn pt_command_relocate;
 pt_command_fn pt_command_verify;
 pt_command_fn pt_command_run;
+pt_command_fn pt_command_list;
+pt_command_fn pt_command_clean;

@@ -11,7 +11,8 @@ enum {
     READING_ENVS = JUDGING | PT_CMD_DIFF,
     UNPACKING = PT_CMD_UNPACK | PT_CMD_RUN,
     JUDGING_HOST = UNPACKING | PT_CMD_CHECK_HOST,
-    ALL = (PT_CMD_TRY << 1) - 1,
+    LISTING = PT_CMD_LIST | PT_CMD_CLEAN,
+    ALL = (PT_CMD_CLEAN << 1) - 1,
 };
 
 // clang-format off
@@ -66,9 +67,11 @@ const struct pt_option pt_options[] = {
     { "zip-symlinks", 0, FLAG(zip_symlinks), PT_CMD_PACK, "a zip holds symlinks, not copies" },
     { "no-zip-64", 0, FLAG(no_zip64), PT_CMD_PACK, "a zip does without the ZIP64 extensions" },
     { "base", 0, TEXT(base, "BUNDLE"), PT_CMD_PACK, "write a delta: only what BUNDLE lacks" },
-    { "base", 0, TEXT(base, "DIR"), UNPACKING, "the unpacked env that a delta builds on" },
+    { "base", 0, LIST(bases, "DIR"), PT_CMD_UNPACK, "the unpacked env that a delta builds on" },
+    { "base", 0, LIST(bases, "BUNDLE|DIR"), PT_CMD_RUN, "what a delta builds on; repeatable" },
     { "sign", 0, TEXT(sign, "KEY"), PT_CMD_PACK, "sign with this private Ed25519 key" },
-    { "trust", 0, TEXT(trust, "PUBKEY"), ALL & ~(PT_CMD_TARGETS | PT_CMD_PROBE | PT_CMD_TRACE),
+    { "trust", 0, TEXT(trust, "PUBKEY"),
+      ALL & ~(PT_CMD_TARGETS | PT_CMD_PROBE | PT_CMD_TRACE | LISTING),
       "refuse what this key has not signed" },
     { "dest-prefix", 'd', TEXT(dest_prefix, "PATH"), PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE,
       "the path at which the env will be seen" },
@@ -78,11 +81,15 @@ const struct pt_option pt_options[] = {
     { "share", 0, FLAG(share), PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE,
       "let the group read and run whatever you can" },
     { "dir", 0, TEXT(dir, "DIR"), PT_CMD_RUN, "unpack under DIR (default: under $TMPDIR)" },
+    { "dir", 0, TEXT(dir, "DIR"), LISTING, "the trees that run keeps under DIR" },
+    { "older-than", 0, TEXT(older_than, "DAYS"), PT_CMD_CLEAN,
+      "keep what was used since then (default 14)" },
     { "no-hooks", 0, FLAG(no_hooks), PT_CMD_RUN | PT_CMD_TRACE | PT_CMD_TRY,
       "skip the env's activation hooks" },
 
     { "json", 0, FLAG(json),
-      PT_CMD_CHECK | PT_CMD_INFO | PT_CMD_DIFF | PT_CMD_TARGETS | PT_CMD_CHECK_HOST | PT_CMD_PROBE,
+      PT_CMD_CHECK | PT_CMD_INFO | PT_CMD_DIFF | PT_CMD_TARGETS | PT_CMD_CHECK_HOST | PT_CMD_PROBE |
+      PT_CMD_LIST,
       "print JSON" },
     { "quick", 0, FLAG(quick), PT_CMD_CHECK | PT_CMD_CHECK_HOST, "skip a bundle's checksums" },
     { "files", 0, FLAG(files), PT_CMD_INFO | PT_CMD_DIFF, "list the files" },

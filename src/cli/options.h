@@ -18,6 +18,8 @@ enum pt_command_id {
     PT_CMD_RUN = 1 << 10,
     PT_CMD_TRACE = 1 << 11,
     PT_CMD_TRY = 1 << 12,
+    PT_CMD_LIST = 1 << 13,
+    PT_CMD_CLEAN = 1 << 14,
 };
 
 enum pt_option_kind {

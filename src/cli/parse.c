@@ -288,6 +288,8 @@ bool pt_parse(const struct pt_program *program, int argc, char **argv,
         return false;
     if (parser.args->help || parser.args->version)
         return true;
+    if (parser.args->bases.count)
+        parser.args->base = parser.args->bases.items[parser.args->bases.count - 1];
     if (!check_spelling(&parser, err))
         return false;
     if (program->own_bundle)

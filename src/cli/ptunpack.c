@@ -20,6 +20,10 @@ static const struct pt_command commands[] = {
       "say whether every file is still as unpacked", false },
     { "run", PT_CMD_RUN, pt_command_run, 1, 1, "run BUNDLE|DIR -- COMMAND...",
       "unpack once per node, activate, and exec; its own failures give 125", true },
+    { "list", PT_CMD_LIST, pt_command_list, 0, 1, "list [ENV | --dir DIR] [--json]",
+      "show an env's generations or, by default, the trees that run keeps", false },
+    { "clean", PT_CMD_CLEAN, pt_command_clean, 0, 1, "clean [ENV | --dir DIR] [--older-than DAYS]",
+      "remove those of them that are no longer used", false },
 };
 
 /* The linker's name for this program's ELF header. */
@@ -45,7 +49,7 @@ int main(int argc, char **argv)
         .purpose = "Make a bundle from ptpack work at any path on this machine.",
         .commands = commands,
         .command_count = PT_COUNT(commands),
-        .other_program = "ptpack",
+        .other_program = "ptpack, on the laptop",
         .other_commands = "pack trace try diff targets",
         .examples = "  ./ptunpack torch.tar.zst ~/envs/torch && . ~/envs/torch/bin/activate\n"
                     "  ./ptunpack probe >cluster.json\n"

@@ -7,6 +7,7 @@
 #include "ptpack/bundle/tree.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/format/module.h"
+#include "ptpack/tree/generations.h"
 #include "ptpack/unpack/cache.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/inherited.h"
@@ -32,13 +33,28 @@ static bool check_ours(const struct pt_args *args, const char *path, struct pt_e
     return tree != NULL;
 }
 
+/* An update and a clean may take away the generation that an env has just led to. */
+static const char *hold_folder(struct pt_arena *arena, const char *named, int *held)
+{
+    const char *path = pt_generation_resolve(arena, named), *tried;
+    do {
+        tried = path;
+        *held = pt_hold_for_start(path);
+        if (*held < 0)
+            path = pt_generation_resolve(arena, named);
+    } while (!pt_equal(path, tried));
+    return path;
+}
+
 /* The prefix of an unpacked folder, which must be relocated for where it is. */
-static bool find_prefix(const struct pt_args *args, const char **prefix, struct pt_error *err)
+static bool find_prefix(const struct pt_args *args, const char **prefix, int *held,
+                        struct pt_error *err)
 {
     const char *path = pt_absolute_path(args->arena, args->operands.items[0]);
     if (args->maps.count || args->base || args->touch)
         return pt_fail(err, PT_USAGE, "--map, --base and --touch are for a bundle; %s is a folder",
                        path);
+    path = hold_folder(args->arena, path, held);
     if (!check_ours(args, path, err))
         return false;
     pt_auto(tree) struct pt_tree *tree = pt_tree_open_folder(args->arena, path, err);
@@ -63,11 +79,11 @@ static bool find_prefix(const struct pt_args *args, const char **prefix, struct 
     return pt_hint(err, "Run: ptunpack relocate %s", pt_shell_quote(args->arena, path));
 }
 
-static bool unpack_once(const struct pt_args *args, const char **prefix, struct pt_error *err)
+static bool unpack_once(const struct pt_args *args, const char **prefix, int *held,
+                        struct pt_error *err)
 {
     const struct pt_unpack_options options = {
         .bundle = args->operands.items[0],
-        .base = args->base,
         .trusted = args->trusted,
         .placement = args->placement,
         .policy = args->policy,
@@ -76,7 +92,7 @@ static bool unpack_once(const struct pt_args *args, const char **prefix, struct 
     };
     if (pt_equal(options.bundle, "-"))
         return pt_fail(err, PT_USAGE, "run needs a file or a folder: ranks cannot share a pipe");
-    *prefix = pt_cache_tree(args->arena, args->dir, &options, err);
+    *prefix = pt_cache_tree(args->arena, args->dir, &options, &args->bases, held, err);
     return *prefix != NULL;
 }
 
@@ -103,7 +119,8 @@ static bool launch(const struct pt_args *args, const char *prefix, struct pt_err
 bool pt_command_run(const struct pt_args *args, struct pt_error *err)
 {
     const char *prefix = NULL;
-    bool found = pt_is_folder(args->operands.items[0]) ? find_prefix(args, &prefix, err)
-                                                       : unpack_once(args, &prefix, err);
+    pt_auto(fd) int held = -1;
+    bool found = pt_is_folder(args->operands.items[0]) ? find_prefix(args, &prefix, &held, err)
+                                                       : unpack_once(args, &prefix, &held, err);
     return found && pt_not_interrupted(err) && launch(args, prefix, err);
 }

@@ -188,7 +188,7 @@ void pt_generation_touch(const char *path)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     if (pt_generation_number(path))
-        utimensat(AT_FDCWD, record_path(arena, path), NULL, 0);
+        pt_touch(AT_FDCWD, record_path(arena, path));
 }
 
 bool pt_generation_remove(const struct pt_generation *generation, struct pt_error *err)

@@ -63,8 +63,7 @@ bool pt_has_visible_writer(struct pt_open_files *files, dev_t device, ino_t inod
     return pt_table_get(&files->by_inode, inode_key(arena, device, inode)) != NULL;
 }
 
-/* Network file systems refuse leases for reasons of their own. */
-static bool is_on_local_disk(int fd)
+bool pt_is_on_local_disk(int fd)
 {
     struct statfs disk;
     return fstatfs(fd, &disk) == 0 &&
@@ -79,7 +78,7 @@ bool pt_is_open_for_writing(struct pt_open_files *files, int fd)
      * The kernel grants no read lease on a file that has a writer, even in another container. One
      * that comes while we hold the lease raises a signal, and SIGIO would end us.
      */
-    if (is_on_local_disk(fd) && fcntl(fd, F_SETSIG, SIGURG) == 0) {
+    if (pt_is_on_local_disk(fd) && fcntl(fd, F_SETSIG, SIGURG) == 0) {
         if (fcntl(fd, F_SETLEASE, F_RDLCK) == 0) {
             fcntl(fd, F_SETLEASE, F_UNLCK);
             return false;
@@ -89,6 +88,17 @@ bool pt_is_open_for_writing(struct pt_open_files *files, int fd)
     }
     struct stat status;
     return fstat(fd, &status) == 0 && pt_has_visible_writer(files, status.st_dev, status.st_ino);
+}
+
+bool pt_is_open_elsewhere(int fd)
+{
+    /* A write lease is granted only on a file that nobody else has open, running or mapped. */
+    if (fcntl(fd, F_SETSIG, SIGURG) < 0)
+        return false;
+    if (fcntl(fd, F_SETLEASE, F_WRLCK) < 0)
+        return errno == EAGAIN;
+    fcntl(fd, F_SETLEASE, F_UNLCK);
+    return false;
 }
 
 bool pt_is_log_name(const char *path)

@@ -4,7 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base_bundles.h"
+#include "cache_folder.h"
 #include "ptpack/bundle/bundle.h"
+#include "ptpack/tree/generations.h"
+#include "ptpack/tree/users.h"
 #include "ptpack/util/cpu_loan.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
@@ -25,21 +29,9 @@ struct cache {
     const char *first_tree; /* its path; later generations add -1, -2 and so on */
     unsigned generation;
     struct pt_unpack_options options;
+    const pt_strings *bases;
+    int held; /* the tree, once it is ready */
 };
-
-/* Whoever can write in the folder chooses the programs that the job runs. */
-static bool check_private(const struct cache *cache, struct pt_error *err)
-{
-    struct stat link, folder;
-    if (lstat(cache->folder, &link) < 0 || stat(cache->folder, &folder) < 0)
-        return pt_fail_errno(err, "%s", cache->folder);
-    bool ours = folder.st_uid == geteuid() && (link.st_uid == geteuid() || link.st_uid == 0);
-    if (ours && !(folder.st_mode & (S_IWGRP | S_IWOTH)))
-        return true;
-    pt_error_set(err, PT_FAILED, "refusing the cache folder %s: %s", cache->folder,
-                 ours ? "other users can write in it" : "another user owns it");
-    return pt_hint(err, "Name a folder of your own with --dir; a new one is made private.");
-}
 
 /*
  * A tree is relocated for one path and one set of maps, so they are part of its name: a job that
@@ -53,7 +45,8 @@ static const char *tree_path(const struct cache *cache, const char *real_folder)
     pt_each(map, &cache->options.placement.maps)
         pt_buffer_printf(&key, "\n%s=%s", map->from, map->to);
     struct pt_digest digest = pt_sha256(key.bytes, key.size);
-    return pt_format(cache->arena, "%s/%.32s", real_folder, pt_digest_to_hex(&digest).text);
+    return pt_format(cache->arena, "%s/%.*s", real_folder, PT_CACHE_KEY_LENGTH,
+                     pt_digest_to_hex(&digest).text);
 }
 
 /* Jobs may still be running from a tree that has lost files, so the next one goes beside it. */
@@ -76,7 +69,7 @@ static void choose_latest(struct cache *cache)
 static bool open_folder(struct cache *cache, struct pt_error *err)
 {
     cache->created |= !pt_is_folder(cache->folder);
-    if (!pt_make_folders(cache->folder, 0700, err) || !check_private(cache, err))
+    if (!pt_make_folders(cache->folder, 0700, err) || !pt_cache_check_private(cache->folder, err))
         return false;
     const char *real = pt_real_path(cache->arena, cache->folder);
     if (!real)
@@ -84,6 +77,26 @@ static bool open_folder(struct cache *cache, struct pt_error *err)
     cache->first_tree = tree_path(cache, real);
     choose_latest(cache);
     return true;
+}
+
+int pt_hold_for_start(const char *path)
+{
+    int tree = pt_tree_hold(path);
+    if (tree >= 0) {
+        pt_spot_check_note_start(tree);
+        pt_generation_touch(path);
+    }
+    return tree;
+}
+
+/* The start is noted first, so that clean either sees it or has made the check fail. */
+static int hold_if_whole(const char *path)
+{
+    struct stat status;
+    int tree = lstat(path, &status) == 0 && S_ISDIR(status.st_mode) ? pt_hold_for_start(path) : -1;
+    if (tree >= 0 && !pt_spot_check_passes(tree))
+        pt_fd_drop(&tree);
+    return tree;
 }
 
 /* Sets *reused if the tree has all its files. If it has lost some, chooses the next generation. */
@@ -115,16 +128,34 @@ static const char *loan_name(const struct cache *cache)
                      pt_path_name(cache->first_tree));
 }
 
+/* Last week's tree is likely to be here still. */
+static int find_tree(const void *context, const char *bundle, const char **tree)
+{
+    struct cache base = *(const struct cache *)context;
+    struct pt_trailer trailer;
+    struct pt_error ignored;
+    if (!pt_bundle_identify(bundle, NULL, &trailer, &ignored))
+        return -1;
+    base.manifest_sha256 = trailer.manifest_sha256;
+    base.first_tree = tree_path(&base, pt_path_parent(base.arena, base.first_tree));
+    choose_latest(&base);
+    *tree = base.options.destination;
+    return hold_if_whole(*tree);
+}
+
 static bool unpack(const struct cache *cache, struct pt_error *err)
 {
     const char *tree = cache->options.destination;
-    struct pt_unpacked unpacked;
+    /* No tree has the number 0, so unpacking one sweeps no stage of its own bases. */
+    const struct pt_bases bases = { cache->bases,
+                                    pt_format(cache->arena, "%s-0", cache->first_tree), find_tree,
+                                    cache };
     pt_auto(cpu_loan) struct pt_cpu_loan *loan = pt_cpus_borrow(loan_name(cache));
     (void)loan; /* It lasts until it is dropped. */
     /* The folder may be open for others to enter. */
     mode_t mask = umask(0);
     umask(mask | S_IWGRP | S_IWOTH);
-    bool done = pt_unpack(cache->arena, &cache->options, &unpacked, err);
+    bool done = pt_unpack_on_bases(cache->arena, &cache->options, &bases, err);
     umask(mask);
     /* On a shared disk, a node that our lock does not reach may have been quicker. */
     if (!done && (!pt_is_folder(tree) || !pt_not_interrupted(err)))
@@ -136,7 +167,7 @@ static struct pt_lock *wait_for_turn(const struct cache *cache, struct pt_error 
 {
     pt_auto(cpu_loan) struct pt_cpu_loan *loan = pt_cpus_lend(loan_name(cache));
     (void)loan; /* It lasts until it is dropped. */
-    return pt_lock_acquire(pt_format(cache->arena, "%s.lock", cache->first_tree), err);
+    return pt_lock_acquire(pt_cache_lock_path(cache->arena, cache->first_tree), err);
 }
 
 static bool fill(struct cache *cache, struct pt_error *err)
@@ -145,7 +176,8 @@ static bool fill(struct cache *cache, struct pt_error *err)
     /* A rank that fails takes away the empty folder that it made, perhaps from under us. */
     for (int attempt = 1; !lock; attempt++) {
         if (open_folder(cache, err)) {
-            if (pt_spot_check_passes(cache->options.destination))
+            cache->held = hold_if_whole(cache->options.destination);
+            if (cache->held >= 0)
                 return true;
             lock = wait_for_turn(cache, err);
         }
@@ -154,30 +186,34 @@ static bool fill(struct cache *cache, struct pt_error *err)
     }
     choose_latest(cache);
     /* Another rank may have unpacked it while we waited. */
-    if (pt_spot_check_passes(cache->options.destination))
+    cache->held = hold_if_whole(cache->options.destination);
+    if (cache->held >= 0)
         return true;
     bool reused;
-    if (!try_to_reuse(cache, &reused, err))
+    if (!try_to_reuse(cache, &reused, err) || (!reused && !unpack(cache, err)))
         return false;
-    return reused || unpack(cache, err);
+    cache->held = pt_tree_hold(cache->options.destination);
+    return cache->held >= 0 || pt_fail_errno(err, "%s", cache->options.destination);
 }
 
 const char *pt_cache_tree(struct pt_arena *arena, const char *folder,
-                          const struct pt_unpack_options *options, struct pt_error *err)
+                          const struct pt_unpack_options *options, const pt_strings *bases,
+                          int *held, struct pt_error *err)
 {
     struct pt_trailer trailer;
     if (!pt_bundle_identify(options->bundle, options->trusted, &trailer, err))
         return NULL;
-    if (!folder)
-        folder = pt_format(arena, "%s/ptpack-%u", pt_temp_folder(), (unsigned)geteuid());
     struct cache cache = {
         .arena = arena,
-        .folder = pt_absolute_path(arena, folder),
+        .folder = pt_cache_folder(arena, folder),
         .manifest_sha256 = trailer.manifest_sha256,
         .options = *options,
+        .bases = bases,
     };
-    if (fill(&cache, err))
+    if (fill(&cache, err)) {
+        *held = cache.held;
         return cache.options.destination;
+    }
     if (cache.created)
         rmdir(cache.folder);
     if (err->status == PT_FAILED && !*err->hint)

@@ -13,6 +13,7 @@
 
 /* The paths to check, each ended by a NUL. */
 #define CHECKLIST_PATH PT_META_FOLDER "/sample"
+#define ASIDE_PATH CHECKLIST_PATH ".new"
 
 enum {
     CHECKLIST_SIZE = 1000,
@@ -34,12 +35,11 @@ static bool is_on_checklist(const pt_entries *entries, size_t index)
 /* Without this list the tree is as good, and only slower to start from. */
 static void try_to_write(int tree, const struct pt_buffer *checklist)
 {
-    static const char temp_path[] = CHECKLIST_PATH ".new";
     struct pt_error ignored;
-    unlinkat(tree, temp_path, 0);
-    if (!pt_write_file(tree, temp_path, checklist->bytes, checklist->size, 0644, &ignored) ||
-        renameat(tree, temp_path, tree, CHECKLIST_PATH) < 0)
-        unlinkat(tree, temp_path, 0);
+    unlinkat(tree, ASIDE_PATH, 0);
+    if (!pt_write_file(tree, ASIDE_PATH, checklist->bytes, checklist->size, 0644, &ignored) ||
+        renameat(tree, ASIDE_PATH, tree, CHECKLIST_PATH) < 0)
+        unlinkat(tree, ASIDE_PATH, 0);
 }
 
 bool pt_spot_check_prepare(const char *path, const struct pt_digest *manifest_sha256,
@@ -68,17 +68,42 @@ bool pt_spot_check_prepare(const char *path, const struct pt_digest *manifest_sh
     return true;
 }
 
-bool pt_spot_check_passes(const char *path)
+bool pt_spot_check_passes(int tree)
 {
-    pt_auto(fd) int tree = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     pt_auto(buffer) struct pt_buffer checklist = { 0 };
     struct stat status;
     struct pt_error ignored;
-    if (tree < 0 || fstat(tree, &status) < 0 || status.st_uid != geteuid() ||
+    if (fstat(tree, &status) < 0 || status.st_uid != geteuid() ||
         !pt_read_file(tree, CHECKLIST_PATH, 16 * PT_MIB, &checklist, &ignored))
         return false;
     for (size_t at = 0; at < checklist.size; at += strlen(checklist.bytes + at) + 1)
         if (!exists(tree, checklist.bytes + at))
             return false;
     return checklist.size > 0;
+}
+
+void pt_spot_check_note_start(int tree)
+{
+    pt_touch(tree, CHECKLIST_PATH);
+}
+
+/* An older release only reads it, as does a start that may not write there. */
+int64_t pt_spot_check_last_start(const char *path)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    struct stat status;
+    if (stat(pt_path_join(arena, path, CHECKLIST_PATH), &status) < 0 &&
+        stat(pt_path_join(arena, path, ASIDE_PATH), &status) < 0)
+        return 0;
+    return PT_MAX(status.st_mtime, status.st_atime);
+}
+
+void pt_spot_check_suspend(int tree)
+{
+    renameat(tree, CHECKLIST_PATH, tree, ASIDE_PATH);
+}
+
+void pt_spot_check_resume(int tree)
+{
+    renameat(tree, ASIDE_PATH, tree, CHECKLIST_PATH);
 }

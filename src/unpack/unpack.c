@@ -60,6 +60,8 @@ static bool open_source(struct unpacking *unpacking, struct pt_error *err)
 static bool judge_host(const struct unpacking *unpacking, struct pt_manifest *manifest,
                        struct pt_error *err)
 {
+    if (unpacking->options->skips_host)
+        return true;
     struct pt_policy policy = unpacking->options->policy;
     policy.unpacking = true;
     struct pt_report *report;

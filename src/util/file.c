@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "ptpack/util/interrupt.h"
@@ -15,6 +16,7 @@
 
 enum {
     COPY_CHUNK = 256 * 1024,
+    FRESH_SECONDS = 60,
 };
 
 void pt_fd_drop(int *fd)
@@ -202,6 +204,14 @@ bool pt_make_folders(const char *path, mode_t mode, struct pt_error *err)
     if (mkdir(path, mode) == 0 || (errno == EEXIST && pt_is_folder(path)))
         return true;
     return pt_fail_errno(err, "creating %s", path);
+}
+
+void pt_touch(int dir, const char *path)
+{
+    struct stat status;
+    if (fstatat(dir, path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+        llabs(time(NULL) - status.st_mtime) >= FRESH_SECONDS)
+        utimensat(dir, path, NULL, AT_SYMLINK_NOFOLLOW);
 }
 
 /* Goes on after a failure, and reports the first. */

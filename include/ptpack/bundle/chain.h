@@ -22,6 +22,9 @@ struct pt_chain_link {
     struct pt_digest id;
     struct pt_table carried; /* from a hash in hex to a struct pt_carried */
 };
+/* The same for an ID, among the bundles `near` and beside them. Empty if none has that ID. */
+pt_strings pt_chain_paths_to(struct pt_arena *arena, const struct pt_digest *id,
+                             const pt_strings *near);
 
 struct pt_chain {
     struct pt_arena *arena;

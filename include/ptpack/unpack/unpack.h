@@ -21,6 +21,7 @@ struct pt_unpack_options {
     enum pt_audience audience;
     bool force;
     bool touch;
+    bool skips_host;              /* nothing will run from the tree, so no host is judged */
     bool is_update;               /* the destination is a generation */
     struct pt_previous *previous; /* what it succeeds, or NULL */
 };

@@ -44,6 +44,9 @@ bool pt_read_folder(struct pt_arena *arena, int dir, const char *path, pt_string
 pt_strings pt_list_folder(struct pt_arena *arena, int dir, const char *path);
 /* As mkdir -p. */
 bool pt_make_folders(const char *path, mode_t mode, struct pt_error *err);
+/* Gives it the time of now, if we may. Not within a minute of the last, as many ranks ask at once.
+ */
+void pt_touch(int dir, const char *path);
 /* As rm -rf, read-only folders too. Follows no symlink, and fails rather than enter a mount. */
 bool pt_remove_tree(int dir, const char *path, struct pt_error *err);
 
