@@ -2,10 +2,10 @@
 
 #include <errno.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "conversion.h"
 #include "ptpack/bundle/bundle.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/tree/share.h"
@@ -74,26 +74,6 @@ static bool lock_env(struct update *update, struct pt_error *err)
     return update->lock != NULL;
 }
 
-/* Sets *is_tree unless it is an empty folder. */
-static bool check_plain(const struct update *update, bool *is_tree, struct pt_error *err)
-{
-    const char *env = update->generations.env;
-    pt_strings names;
-    if (!pt_is_folder(env))
-        return pt_fail(err, PT_FAILED, "%s exists and is not a folder", env);
-    if (pt_is_mount_point(AT_FDCWD, env)) {
-        pt_error_set(err, PT_FAILED, "%s is a mount point, so it cannot become a symlink", env);
-        return pt_hint(err, "Keep the env in a folder inside it.");
-    }
-    if (!pt_read_folder(update->arena, AT_FDCWD, env, &names, err))
-        return false;
-    *is_tree = pt_strings_contain(&names, PT_META_FOLDER);
-    if (*is_tree || !names.count)
-        return true;
-    pt_error_set(err, PT_FAILED, "%s is not empty, and is no env that ptunpack unpacked", env);
-    return pt_hint(err, "Name such an env, or a new path.");
-}
-
 static bool open_previous(struct update *update, const char *path, struct pt_error *err)
 {
     struct pt_previous *previous = &update->previous;
@@ -129,7 +109,7 @@ static bool survey(struct update *update, struct pt_error *err)
     unsigned last =
         generations->all.count ? generations->all.items[generations->all.count - 1].number : 0;
     bool is_tree = false;
-    if (generations->kind == PT_ENV_PLAIN && !check_plain(update, &is_tree, err))
+    if (generations->kind == PT_ENV_PLAIN && !pt_conversion_check(generations->env, &is_tree, err))
         return false;
     if (!is_tree) {
         update->next = new_generation(update, last + 1, current ? current->number : 0);
@@ -180,25 +160,6 @@ static void inherit_options(struct update *update)
     options->previous = &update->previous;
 }
 
-/* Whoever could reach the plain tree, and what its new files inherited, as far as we may. */
-static void copy_access(const char *from, const char *to)
-{
-    static const char *const names[] = { "system.posix_acl_access", "system.posix_acl_default" };
-    struct stat status;
-    if (stat(from, &status) < 0)
-        return;
-    /* Its group's rights are for no other group. */
-    if (chown(to, (uid_t)-1, status.st_gid) < 0)
-        status.st_mode &= ~(mode_t)(S_IRWXG | S_ISGID);
-    for (size_t i = 0; i < PT_COUNT(names); i++) {
-        char acl[4096];
-        ssize_t size = getxattr(from, names[i], acl, sizeof acl);
-        if (size > 0)
-            setxattr(to, names[i], acl, (size_t)size, 0);
-    }
-    chmod(to, (status.st_mode & 07777) | S_IRWXU);
-}
-
 static bool prepare_folder(const struct update *update, struct pt_error *err)
 {
     const struct pt_generations *generations = &update->generations;
@@ -206,7 +167,7 @@ static bool prepare_folder(const struct update *update, struct pt_error *err)
     if (!is_new && errno != EEXIST)
         return pt_fail_errno(err, "creating %s", generations->folder);
     if (is_new && generations->kind == PT_ENV_PLAIN)
-        copy_access(generations->env, generations->folder);
+        pt_conversion_copy_access(generations->env, generations->folder);
     return (!update->converted.number || pt_generation_record(&update->converted, err)) &&
            pt_generation_record(&update->next, err);
 }
@@ -227,22 +188,6 @@ static bool unpack_next(struct update *update, struct pt_unpacked *unpacked, str
         return true;
     return pt_share_folders(update->generations.folder,
                             update->made_parent ?: update->generations.folder, err);
-}
-
-static void finish_conversion(const struct update *update)
-{
-    const char *env = update->generations.env, *path = update->converted.path;
-    pt_warn("%s was a plain tree, and is now %s: jobs that were started from it get the new "
-            "generation's files from now on",
-            env, path);
-    pt_generation_touch(path);
-    if (!update->previous.tree)
-        return;
-    struct pt_tree moved = *update->previous.tree;
-    moved.path = path;
-    struct pt_error err;
-    if (!pt_settle_generation(&moved, &err))
-        pt_warn("it will be relocated on a rollback: %s", err.message);
 }
 
 static void report(const struct update *update)
@@ -277,7 +222,7 @@ bool pt_update(struct pt_arena *arena, const struct pt_unpack_options *options,
     if (!update.is_switched)
         return false;
     if (update.converted.number)
-        finish_conversion(&update);
+        pt_conversion_finish(&update.generations, &update.converted, &update.previous);
     report(&update);
     result->generation = update.next.number;
     result->previous = update.next.previous;

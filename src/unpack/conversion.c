@@ -1,0 +1,84 @@
+#include "conversion.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "ptpack/format/layout.h"
+#include "ptpack/relocate/temp_name.h"
+#include "ptpack/util/file.h"
+#include "ptpack/util/log.h"
+#include "ptpack/util/path.h"
+#include "switch.h"
+
+bool pt_conversion_check(const char *env, bool *is_tree, struct pt_error *err)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    pt_strings names;
+    if (!pt_is_folder(env))
+        return pt_fail(err, PT_FAILED, "%s exists and is not a folder", env);
+    if (pt_is_mount_point(AT_FDCWD, env)) {
+        pt_error_set(err, PT_FAILED, "%s is a mount point, so it cannot become a symlink", env);
+        return pt_hint(err, "Keep the env in a folder inside it.");
+    }
+    if (!pt_read_folder(arena, AT_FDCWD, env, &names, err))
+        return false;
+    *is_tree = pt_strings_contain(&names, PT_META_FOLDER);
+    if (*is_tree || !names.count)
+        return true;
+    pt_error_set(err, PT_FAILED, "%s is not empty, and is no env that ptunpack unpacked", env);
+    return pt_hint(err, "Name such an env, or a new path.");
+}
+
+void pt_conversion_copy_access(const char *from, const char *to)
+{
+    static const char *const names[] = { "system.posix_acl_access", "system.posix_acl_default" };
+    struct stat status;
+    if (stat(from, &status) < 0)
+        return;
+    /* Its group's rights are for no other group. */
+    if (chown(to, (uid_t)-1, status.st_gid) < 0)
+        status.st_mode &= ~(mode_t)(S_IRWXG | S_ISGID);
+    for (size_t i = 0; i < PT_COUNT(names); i++) {
+        char acl[4096];
+        ssize_t size = getxattr(from, names[i], acl, sizeof acl);
+        if (size > 0)
+            setxattr(to, names[i], acl, (size_t)size, 0);
+    }
+    chmod(to, (status.st_mode & 07777) | S_IRWXU);
+}
+
+/* The tree lies one folder deeper now, so ../data needs the target that its copy has got. */
+static void repoint_links(const struct pt_tree *tree, const char *env, const pt_strings *paths)
+{
+    pt_each(path, paths) {
+        pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+        const char *old = pt_read_link(arena, tree->fd, *path);
+        if (!old || *old == '/')
+            continue;
+        const char *target = pt_read_link(arena, AT_FDCWD, pt_path_join(arena, env, *path));
+        const char *draft = pt_temp_name_beside(arena, *path, 0);
+        if (target && !pt_equal(old, target) &&
+            (symlinkat(target, tree->fd, draft) < 0 ||
+             renameat(tree->fd, draft, tree->fd, *path) < 0))
+            pt_warn("%s/%s should now lead to %s", tree->path, *path, target);
+    }
+}
+
+void pt_conversion_finish(const struct pt_generations *generations,
+                          const struct pt_generation *converted, const struct pt_previous *previous)
+{
+    pt_warn("%s was a plain tree, and is now %s: jobs that were started from it get the new "
+            "generation's files from now on",
+            generations->env, converted->path);
+    pt_generation_touch(converted->path);
+    if (!previous->tree)
+        return;
+    struct pt_tree moved = *previous->tree;
+    moved.path = converted->path;
+    repoint_links(&moved, generations->env, &previous->carried.files);
+    struct pt_error err;
+    if (!pt_settle_generation(&moved, &err))
+        pt_warn("it will be relocated on a rollback: %s", err.message);
+}
