@@ -41,6 +41,8 @@ pt_command_fn pt_command_diff;
 pt_command_fn pt_command_targets;
 
 pt_command_fn pt_command_unpack;
+pt_command_fn pt_command_update_env;
+pt_command_fn pt_command_rollback;
 pt_command_fn pt_command_probe;
 pt_command_fn pt_command_check_host;
 pt_command_fn pt_command_relocate;

@@ -9,10 +9,10 @@
 enum {
     JUDGING = PT_CMD_PACK | PT_CMD_CHECK,
     READING_ENVS = JUDGING | PT_CMD_DIFF,
-    UNPACKING = PT_CMD_UNPACK | PT_CMD_RUN,
+    UNPACKING = PT_CMD_UNPACK | PT_CMD_UPDATE_ENV | PT_CMD_RUN,
     JUDGING_HOST = UNPACKING | PT_CMD_CHECK_HOST,
     LISTING = PT_CMD_LIST | PT_CMD_CLEAN,
-    ALL = (PT_CMD_CLEAN << 1) - 1,
+    ALL = (PT_CMD_ROLLBACK << 1) - 1,
 };
 
 // clang-format off
@@ -78,7 +78,7 @@ const struct pt_option pt_options[] = {
     { "map", 0, LIST(maps, "OLD=NEW"), JUDGING_HOST | PT_CMD_RELOCATE,
       "an outside folder's place on this machine" },
     { "touch", 0, FLAG(touch), UNPACKING, "give the files today's time" },
-    { "share", 0, FLAG(share), PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE,
+    { "share", 0, FLAG(share), PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_UPDATE_ENV | PT_CMD_RELOCATE,
       "let the group read and run whatever you can" },
     { "dir", 0, TEXT(dir, "DIR"), PT_CMD_RUN, "unpack under DIR (default: under $TMPDIR)" },
     { "dir", 0, TEXT(dir, "DIR"), LISTING, "the trees that run keeps under DIR" },
@@ -98,6 +98,8 @@ const struct pt_option pt_options[] = {
     { "force", 'f', FLAG(force), PT_CMD_PACK, "replace the output, or make its folder" },
     { "force", 'f', FLAG(force), PT_CMD_TRACE, "replace a FILE that is not a trace" },
     { "force", 'f', FLAG(force), PT_CMD_UNPACK, "replace our DEST; added and edited files are kept" },
+    { "force", 'f', FLAG(force), PT_CMD_UPDATE_ENV, "go on though ENV's own records are damaged" },
+    { "force", 'f', FLAG(force), PT_CMD_ROLLBACK, "go back though that generation has lost files" },
     { "quiet", 'q', FLAG(quiet), ALL, "no progress, notes or summary" },
     { "n-threads", 'j', TEXT(threads, "N"), ALL, "use N threads (default, and -1: all CPUs)" },
     { "ignore-missing-files", 0, PT_OPTION_IGNORED, 0, NULL, PT_CMD_PACK,

@@ -20,6 +20,8 @@ enum pt_command_id {
     PT_CMD_TRY = 1 << 12,
     PT_CMD_LIST = 1 << 13,
     PT_CMD_CLEAN = 1 << 14,
+    PT_CMD_UPDATE_ENV = 1 << 15,
+    PT_CMD_ROLLBACK = 1 << 16,
 };
 
 enum pt_option_kind {

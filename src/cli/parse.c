@@ -212,7 +212,8 @@ static void supply_own_bundle(const struct parser *parser)
     pt_strings *operands = &parser->args->operands, all = { 0 };
     enum pt_command_id id = parser->invocation->command->id;
     bool may_name_other = id & (PT_CMD_CHECK_HOST | PT_CMD_INFO | PT_CMD_RUN);
-    bool takes_own = id == PT_CMD_UNPACK || (may_name_other && operands->count == 0);
+    bool takes_own =
+        id & (PT_CMD_UNPACK | PT_CMD_UPDATE_ENV) || (may_name_other && operands->count == 0);
     if (!takes_own)
         return;
     pt_push(parser->args->arena, &all, parser->program->own_bundle);

@@ -17,6 +17,7 @@
 
 enum {
     MAX_THREADS = 1024,
+    SUMMARIZING = PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_UPDATE_ENV | PT_CMD_ROLLBACK,
 };
 
 static void do_nothing(int number)
@@ -44,7 +45,7 @@ static bool run_command(struct pt_invocation *invocation, struct pt_error *err)
         pt_fatal_set_status(PT_RUN_FAILED);
     catch_signal(SIGXFSZ);
     if (invocation->command->runs_command ||
-        invocation->command->id & (PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_RELOCATE))
+        invocation->command->id & (SUMMARIZING | PT_CMD_RELOCATE))
         catch_signal(SIGPIPE);
 
     pt_auto(key) struct pt_key *trusted = NULL;
@@ -76,7 +77,7 @@ static bool parse_and_run(const struct pt_program *program, int argc, char **arg
     else if (!run_command(invocation, err))
         return false;
     /* These print only a summary, which whoever closed standard output does not want. */
-    if (pt_was_closed(STDOUT_FILENO) && invocation->command->id & (PT_CMD_PACK | PT_CMD_UNPACK))
+    if (pt_was_closed(STDOUT_FILENO) && invocation->command->id & SUMMARIZING)
         return true;
     if (fflush(stdout) != 0 || ferror(stdout))
         return pt_fail_errno(err, "writing to standard output");

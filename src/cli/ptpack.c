@@ -27,7 +27,7 @@ static const struct pt_program ptpack = {
     .commands = commands,
     .command_count = PT_COUNT(commands),
     .other_program = "ptunpack",
-    .other_commands = "unpack probe relocate verify run list clean",
+    .other_commands = "unpack rollback probe relocate verify run list clean",
     .examples = "  ptpack -n torch --target centos7       refuse, or write torch.tar.zst\n"
                 "  ptpack --project ~/sim                 the code with its .venv or pixi env\n"
                 "  ptpack check --target-glibc 2.17       judge the active env\n"

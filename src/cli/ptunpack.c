@@ -8,6 +8,10 @@
 static const struct pt_command commands[] = {
     { "unpack", PT_CMD_UNPACK, pt_command_unpack, 1, 2, "[unpack] BUNDLE|- [DEST]",
       "judge this host, verify, extract and relocate (default DEST: ./NAME)", false },
+    { "update", PT_CMD_UPDATE_ENV, pt_command_update_env, 2, 2, "update BUNDLE|- ENV",
+      "give ENV its next generation; running jobs keep theirs", false },
+    { "rollback", PT_CMD_ROLLBACK, pt_command_rollback, 1, 1, "rollback ENV",
+      "go back to the generation before the current one", false },
     { "probe", PT_CMD_PROBE, pt_command_probe, 0, 0, "probe",
       "print this host as a profile, for ptpack --target on the laptop", false },
     { "check", PT_CMD_CHECK_HOST, pt_command_check_host, 1, 1, "check BUNDLE|DIR",
@@ -52,6 +56,7 @@ int main(int argc, char **argv)
         .other_program = "ptpack, on the laptop",
         .other_commands = "pack trace try diff targets",
         .examples = "  ./ptunpack torch.tar.zst ~/envs/torch && . ~/envs/torch/bin/activate\n"
+                    "  ./ptunpack update torch.update1.tar.zst ~/envs/torch\n"
                     "  ./ptunpack probe >cluster.json\n"
                     "  srun ./ptunpack run torch.tar.zst -- python train.py\n",
         .own_bundle = own_bundle(),

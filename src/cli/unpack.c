@@ -3,10 +3,8 @@
 #include <inttypes.h>
 
 #include "commands.h"
-#include "ptpack/format/module.h"
-#include "ptpack/format/project.h"
+#include "how_to_use.h"
 #include "ptpack/util/log.h"
-#include "ptpack/util/path.h"
 
 static void print_summary(struct pt_arena *arena, const struct pt_unpacked *unpacked,
                           double seconds)
@@ -18,15 +16,7 @@ static void print_summary(struct pt_arena *arena, const struct pt_unpacked *unpa
            pt_human_size(arena, header->size), seconds);
     if (!pt_equal(prefix, unpacked->destination))
         printf("It works once it is seen at %s.\n", pt_printable(arena, prefix));
-    putchar('\n');
-    if (pt_project_root(&unpacked->manifest->roots))
-        printf("  The project:     %s\n",
-               pt_shown_word(arena, pt_path_join(arena, prefix, PT_PROJECT_PLACE)));
-    printf("  Activate it:     . %s\n",
-           pt_shown_word(arena, pt_path_join(arena, prefix, "bin/activate")));
-    printf("  Or as a module:  module use %s; module load %s\n",
-           pt_shown_word(arena, pt_path_join(arena, prefix, PT_MODULES_FOLDER)),
-           pt_module_name(arena, header->name));
+    pt_print_how_to_use(arena, unpacked->manifest, prefix);
 }
 
 bool pt_command_unpack(const struct pt_args *args, struct pt_error *err)

@@ -79,9 +79,9 @@ bool pt_added_read(const struct pt_tree *tree, const pt_tree_changes *changes,
     if (!pt_tree_read_state(tree, &state, err))
         return false;
     pt_matcher_add_state(tree->arena, &added->matcher, &state, &tree->manifest.roots);
+    added->prefix = state.current.prefix ?: tree->path;
+    add_name(added, added->prefix);
     add_name(added, tree->path);
-    if (state.current.prefix)
-        add_name(added, state.current.prefix);
     pt_each(name, &state.other_names)
         add_name(added, *name);
     pt_each(change, changes)
@@ -171,7 +171,7 @@ static bool has_copy_of_file(const struct pt_added *added, const char *path, int
            pt_digest_equal(&found, &moved);
 }
 
-/* Through a symlink, the other tree's path could lead to the very file that is in question. */
+/* Through a symlink, one tree's path could lead to the very file that is in question. */
 static bool lies_in_own_folders(int tree, const char *path)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
@@ -189,7 +189,8 @@ bool pt_added_has_copy(const struct pt_added *added, const char *path, int other
 {
     struct stat own, copy;
     if (fstatat(added->tree->fd, path, &own, AT_SYMLINK_NOFOLLOW) < 0 ||
-        fstatat(other, path, &copy, AT_SYMLINK_NOFOLLOW) < 0 || !lies_in_own_folders(other, path))
+        fstatat(other, path, &copy, AT_SYMLINK_NOFOLLOW) < 0 || !lies_in_own_folders(other, path) ||
+        !lies_in_own_folders(added->tree->fd, path))
         return false;
     if (S_ISREG(own.st_mode) && S_ISREG(copy.st_mode))
         return (own.st_dev == copy.st_dev && own.st_ino == copy.st_ino) ||

@@ -10,6 +10,7 @@ typedef PT_VEC(pt_strings) pt_added_packages;
 
 struct pt_added {
     const struct pt_tree *tree;
+    const char *prefix;        /* what it is relocated for */
     struct pt_matcher matcher; /* the names by which they may know the tree */
     pt_added_packages packages;
     struct pt_table installed_by_conda;

@@ -4,16 +4,19 @@
 #include "ptpack/util/file.h"
 
 /* Takes out of `paths` those that the tree at `path` has too. One that cannot be read has none. */
-static void drop_copied(const struct pt_added *added, const char *path, pt_strings *paths)
+static void drop_copied(const struct pt_added *own, const pt_tree_changes *changes,
+                        const char *path, pt_strings *paths)
 {
     struct pt_error ignored;
-    pt_auto(tree) struct pt_tree *other = pt_tree_open_folder(added->tree->arena, path, &ignored);
-    struct pt_state state;
-    if (!other || !pt_tree_read_state(other, &state, &ignored))
+    pt_auto(tree) struct pt_tree *tree = pt_tree_open_folder(own->tree->arena, path, &ignored);
+    struct pt_added other;
+    if (!paths->count || !tree || !pt_added_read(tree, changes, &other, &ignored))
         return;
     size_t kept = 0;
+    /* Either file may have been carried from the other. */
     pt_each(each, paths)
-        if (!pt_added_has_copy(added, *each, other->fd, state.current.prefix ?: other->path))
+        if (!pt_added_has_copy(own, *each, tree->fd, other.prefix) &&
+            !pt_added_has_copy(&other, *each, own->tree->fd, own->prefix))
             paths->items[kept++] = *each;
     paths->count = kept;
 }
@@ -33,6 +36,6 @@ bool pt_files_only_in(const struct pt_tree *tree, const pt_strings *others, pt_s
             pt_push(tree->arena, paths, change->path);
     }
     pt_each(other, others)
-        drop_copied(&added, *other, paths);
+        drop_copied(&added, &changes, *other, paths);
     return true;
 }
