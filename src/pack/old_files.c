@@ -87,6 +87,7 @@ static bool apply_patch(void *context, size_t index, struct pt_error *err)
         return true;
     pt_auto(reservation) struct pt_reservation reservation =
         pt_budget_take(&step->budget, pt_patch_file_size(patch));
+    (void)reservation; /* It lasts until it is dropped. */
     pt_auto(buffer) struct pt_buffer old = { 0 };
     if (!pt_load_if_packed(step->store, pt_digest_to_hex(&patch->source->sha256).text,
                            patch->source, pt_buffer_reserve(&old, patch->source->size)))

@@ -98,6 +98,7 @@ static bool make_patch(void *context, size_t index, struct pt_error *err)
     pt_auto(reservation) struct pt_reservation reservation =
         pt_budget_take(&making->budget,
                        old_size + new_size + limit + pt_patch_work_size(old_size, new_size, level));
+    (void)reservation; /* It lasts until it is dropped. */
     pt_auto(heap) char *bytes = pt_malloc(old_size + new_size);
     pt_progress_add(new_size);
     if (!pt_load_if_packed(making->store, pt_digest_to_hex(&patch->source->sha256).text,

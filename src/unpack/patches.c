@@ -71,6 +71,7 @@ static bool apply_patch(void *context, size_t index, struct pt_error *err)
     const struct pt_patch *patch = applying->due.items[index];
     pt_auto(reservation) struct pt_reservation reservation =
         pt_budget_take(&applying->budget, pt_patch_file_size(patch));
+    (void)reservation; /* It lasts until it is dropped. */
     pt_auto(buffer) struct pt_buffer old = { 0 };
     pt_auto(fd) int out = pt_create_file(patching->tree, patch->entry, err);
     if (out < 0 || !pt_not_interrupted(err))
