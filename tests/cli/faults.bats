@@ -19,13 +19,15 @@ setup() {
 # sweep CHECK CALLS FAULTS COMMAND...: meets each of the calls, each time that it is made, with
 # the next of the faults, and then runs CHECK with $status and $output set.
 sweep() {
-    local check=$1 calls=$2 call count hits=0 faults
+    local check=$1 calls=$2 call count hits=0 faults filter=()
     read -ra faults <<<"$3"
+    # The filter spares the stops at all other calls, but with it strace can send no signal.
+    [[ $3 == *signal* ]] || filter=(--seccomp-bpf)
     shift 3
     for call in $calls; do
         for ((count = 1; ; count++)); do
-            output=$(traced -e "trace=$call" -e "inject=$call:${faults[hits % ${#faults[@]}]}:when=$count" "$@" 2>&1) &&
-                status=0 || status=$?
+            output=$(traced "${filter[@]}" -e "trace=$call" \
+                -e "inject=$call:${faults[hits % ${#faults[@]}]}:when=$count" "$@" 2>&1) && status=0 || status=$?
             echo "$call number $count gave $status: $output"
             "$check"
             grep -qE 'INJECTED|killed by' "$BATS_TEST_TMPDIR/trace" || break

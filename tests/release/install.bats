@@ -12,7 +12,7 @@ setup() {
 # main_job PTPACK: a real env runs on a node, with the ptunpack that this ptpack leaves.
 main_job() {
     mkdir node
-    "$1" "$(python_env)" --target centos7 -o node/env.tar.zst
+    "$1" "$(python_env)" "${WITHOUT_BULK[@]}" --target centos7 -o node/env.tar.zst
     "$HELPERS/node" 2.17 --bind "$PWD/node" /work --chdir /work -- \
         sh -c './ptunpack env.tar.zst env && env/bin/python -c "import sqlite3, ssl"'
 }
