@@ -103,13 +103,15 @@ void pt_rule_elf_abi(struct pt_rule_context *context, const struct pt_object *ob
                NULL);
         return;
     }
+    /* The one that glibc 2.28 added. Arm has no number for IFUNC, so its count is one behind. */
+    uint64_t newest = pt_equal(context->needs->arch, "aarch64") ? 2 : 3;
     bool is_accepted;
     if (gates->os_abi == ELFOSABI_SYSV)
         is_accepted = gates->abi_version == 0;
-    else if (gates->abi_version == 3)
+    else if (gates->abi_version == newest)
         is_accepted = pt_require_loader(context, object, "2.28");
     else
-        is_accepted = gates->abi_version < 3;
+        is_accepted = gates->abi_version < newest;
     if (!is_accepted)
         refuse(context, object,
                pt_format(context->arena,

@@ -2,18 +2,12 @@
 
 export NODE_ARCH=aarch64
 
-# For setup_file.
-open_release() {
-    file_needs micromamba bwrap busybox unshare qemu-aarch64-static || return 0
-    tar -xf "${PTPACK_RELEASE:?names no folder of release files}"/ptpack-*-linux-x86_64.tar.gz \
-        -C "$BATS_FILE_TMPDIR" --strip-components=1
-}
-
-# The release must find its own unpacker, and the node gets only what the pack left.
+# For setup. The node gets no ptunpack but what the pack left.
 enter_with_release() {
     enter_test
-    PATH=$BATS_FILE_TMPDIR/bin:$PATH
-    unset PTPACK_UNPACKER
+    need_node
+    need unshare qemu-aarch64-static
+    PATH=$(opened_tarball x86_64)/bin:$PATH
     mkdir node
 }
 

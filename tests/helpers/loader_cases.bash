@@ -409,10 +409,17 @@ case_foreign_os_abi() {
     fails_on "$ALL"
 }
 
+case_abi_version_2() {
+    extension
+    poke "$EXTENSION" "$OS_ABI" '\x03\x02'
+    [[ ${NODE_ARCH-} != aarch64 ]] || fails_on 2.17
+}
+
 case_abi_version_3() {
     extension
     poke "$EXTENSION" "$OS_ABI" '\x03\x03'
     fails_on 2.17
+    [[ ${NODE_ARCH-} != aarch64 ]] || fails_on "$ALL"
 }
 
 case_extension_for_another_machine() {

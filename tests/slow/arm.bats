@@ -1,11 +1,8 @@
 #!/usr/bin/env bats
 # The other ways of shipping to an Arm cluster.
 load ../helpers/common
+load ../helpers/release
 load ../helpers/arm
-
-setup_file() {
-    open_release
-}
 
 setup() {
     enter_with_release
