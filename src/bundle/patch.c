@@ -11,32 +11,61 @@
 enum {
     /* Past this, zstd's ordinary tables forget the start of the old bytes. */
     LONG_DISTANCE = 2 * PT_MIB,
-    /* The table for long distances has 8 bytes for every 128 of the window. */
-    WINDOW_PER_TABLE_BYTE = 16,
+    /* The table for long distances has an entry of 8 bytes for every 256 of the window. */
+    LONG_TABLE_STEP_LOG = 8,
+    LONG_TABLE_ENTRY_SIZE = 8,
+    /* An ordinary table that holds the old bytes makes a rebuilt Python's patch a fifth smaller. */
+    TABLE_STEP_LOG = 3,
+    LARGEST_TABLE_LOG = 23,
+    /* With more than this in memory, there is no room for such a table. */
+    LARGE_WINDOW_LOG = 28,
 };
 
-static int window_log(size_t old_size, size_t new_size)
+static unsigned window_log(size_t old_size, size_t new_size)
 {
-    int log = ZSTD_WINDOWLOG_MIN;
+    unsigned log = ZSTD_WINDOWLOG_MIN;
     while (log < ZSTD_WINDOWLOG_MAX && ((size_t)1 << log) < old_size + new_size)
         log++;
     return log;
 }
 
+static ZSTD_compressionParameters parameters_for(size_t old_size, size_t new_size, int level)
+{
+    ZSTD_compressionParameters parameters = ZSTD_getCParams(level, new_size, old_size);
+    const unsigned log = window_log(old_size, new_size);
+    parameters.windowLog = log;
+    if (log <= LARGE_WINDOW_LOG)
+        parameters.hashLog =
+            PT_MAX(parameters.hashLog, PT_MIN(log - TABLE_STEP_LOG, LARGEST_TABLE_LOG));
+    return parameters;
+}
+
 size_t pt_patch_work_size(size_t old_size, size_t new_size, int level)
 {
-    return ZSTD_estimateCCtxSize_usingCParams(ZSTD_getCParams(level, new_size, old_size)) +
-           ((size_t)1 << window_log(old_size, new_size)) / WINDOW_PER_TABLE_BYTE;
+    const ZSTD_compressionParameters parameters = parameters_for(old_size, new_size, level);
+    return ZSTD_estimateCCtxSize_usingCParams(parameters) +
+           ((size_t)LONG_TABLE_ENTRY_SIZE << (parameters.windowLog - LONG_TABLE_STEP_LOG));
+}
+
+static void set_parameters(ZSTD_CCtx *context, const struct pt_patch_input *input, int level)
+{
+    const ZSTD_compressionParameters parameters =
+        parameters_for(input->old_size, input->new_size, level);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_windowLog, (int)parameters.windowLog);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, (int)parameters.hashLog);
+    if (input->old_size <= LONG_DISTANCE)
+        return;
+    ZSTD_CCtx_setParameter(context, ZSTD_c_enableLongDistanceMatching, 1);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_ldmHashLog,
+                           (int)parameters.windowLog - LONG_TABLE_STEP_LOG);
 }
 
 bool pt_patch_make(const struct pt_patch_input *input, int level, size_t limit,
                    struct pt_buffer *patch, struct pt_error *err)
 {
     ZSTD_CCtx *context = pt_allocated(ZSTD_createCCtx());
-    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
-    ZSTD_CCtx_setParameter(context, ZSTD_c_windowLog, window_log(input->old_size, input->new_size));
-    if (input->old_size > LONG_DISTANCE)
-        ZSTD_CCtx_setParameter(context, ZSTD_c_enableLongDistanceMatching, 1);
+    set_parameters(context, input, level);
     ZSTD_CCtx_refPrefix(context, input->bytes, input->old_size);
     patch->size = 0;
     size_t size = ZSTD_compress2(context, pt_buffer_reserve(patch, limit), limit,

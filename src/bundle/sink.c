@@ -113,8 +113,7 @@ bool pt_sink_defer(struct pt_sink *sink, const struct pt_source *source, struct 
     return ok;
 }
 
-/* We write no JSON that we would refuse to read. */
-static bool check_lines(const char *path, const struct pt_buffer *text, struct pt_error *err)
+bool pt_sink_check_lines(const char *path, const struct pt_buffer *text, struct pt_error *err)
 {
     const char *end = text->bytes + text->size;
     for (const char *line = text->bytes; line < end;) {
@@ -132,7 +131,7 @@ static bool put_member(struct pt_sink *sink, const char *path, const struct pt_b
     const struct pt_entry entry = {
         .path = path, .mode = 0644, .size = text->size, .mtime = mtime
     };
-    if (!check_lines(path, text, err))
+    if (!pt_sink_check_lines(path, text, err))
         return false;
     if (!pt_sink_begin(sink, &entry, err) || !pt_sink_write(sink, text->bytes, text->size, err))
         return false;

@@ -25,6 +25,8 @@ static bool is_member(const struct pt_members *members, const struct pt_entry *e
 {
     if (!members->base)
         return true;
+    if (members->patches && pt_patch_table_find(&members->patches->table, entry->path))
+        return false;
     /* A delta's list says all that there is to say of folders and links. */
     return entry->type == PT_ENTRY_FILE && !pt_base_find(members->base, entry);
 }
@@ -151,6 +153,8 @@ static bool write_header_and_list(const struct pt_members *members, struct pt_si
                        PT_LIST_LIMIT / PT_MIB);
     header->format = pt_entries_format(&members->entries);
     header->list_sha256 = pt_sha256(list.bytes, list.size);
+    if (members->patches)
+        return pt_patches_write(members->patches, header, &list, sink, mtime, err);
     pt_header_write(header, &text);
     return pt_sink_put_metadata(sink, PT_HEADER_PATH, &text, mtime, err) &&
            pt_sink_put_metadata(sink, PT_LIST_PATH, &list, mtime, err);

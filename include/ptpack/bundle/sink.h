@@ -26,6 +26,8 @@ bool pt_sink_write(struct pt_sink *sink, const void *bytes, size_t size, struct 
 /* Whether the format has workers, to which pt_sink_defer() can leave all of a member's bytes. */
 bool pt_sink_can_defer(const struct pt_sink *sink);
 bool pt_sink_defer(struct pt_sink *sink, const struct pt_source *source, struct pt_error *err);
+/* Fails if `text` has a line of JSON that we would refuse to read. */
+bool pt_sink_check_lines(const char *path, const struct pt_buffer *text, struct pt_error *err);
 /* Writes the header or the file list, each of which ends a frame of a bundle. */
 bool pt_sink_put_metadata(struct pt_sink *sink, const char *path, const struct pt_buffer *text,
                           int64_t mtime, struct pt_error *err);
