@@ -185,6 +185,7 @@ const struct pt_field pt_needs_fields[] = {
     PLAIN(pt_needs, arch, PT_FIELD_TEXT),
     PLAIN(pt_needs, laptop_glibc, PT_FIELD_TEXT),
     PLAIN(pt_needs, carried_glibc, PT_FIELD_TEXT),
+    PLAIN(pt_needs, carried_loader_is_lenient, PT_FIELD_FLAG),
     PLAIN(pt_needs, glibc_kernel, PT_FIELD_TEXT),
     PLAIN(pt_needs, glibc_cpu_level, PT_FIELD_NUMBER),
     PLAIN(pt_needs, laptop_cpu_level, PT_FIELD_NUMBER),

@@ -1,7 +1,5 @@
 #include "system_files.h"
 
-#include <unistd.h>
-
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
@@ -29,12 +27,12 @@ bool pt_put_from_system(struct pt_env *env, struct pt_root *root, const char *pl
             return false;
         if (!pt_is_folder(source))
             continue;
-        if (access(source, R_OK | X_OK) < 0)
-            return pt_fail_errno(err, "cannot read %s", source);
         if (copy.depth > DEEPEST)
             return pt_fail(err, PT_FAILED, "%s has folders nested too deeply to be glibc's",
                            pt_system_path(system, path));
-        pt_strings names = pt_list_folder(arena, AT_FDCWD, source);
+        pt_strings names = { 0 };
+        if (!pt_read_folder(arena, AT_FDCWD, source, &names, err))
+            return false;
         pt_each(name, &names)
             pt_push(arena, &queue,
                     (struct copy){ pt_path_join(arena, copy.place, *name),

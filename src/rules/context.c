@@ -33,10 +33,16 @@ bool pt_loader_needs_version_table(const struct pt_rule_context *context)
            !pt_loader_is_from(context, PT_FIRST_MENDED_LOADER);
 }
 
+static bool has_el8_loader(const struct pt_rule_context *context)
+{
+    const struct pt_needs *needs = context->needs;
+    return needs->carried_glibc ? needs->carried_loader_is_lenient
+                                : context->target->lenient_loader;
+}
+
 bool pt_loader_is_strict(const struct pt_rule_context *context)
 {
-    return pt_loader_is_before(context, PT_FIRST_LENIENT_LOADER) &&
-           (context->needs->carried_glibc || !context->target->lenient_loader);
+    return pt_loader_is_before(context, PT_FIRST_LENIENT_LOADER) && !has_el8_loader(context);
 }
 
 bool pt_object_is_musl(const struct pt_object *object)
@@ -79,7 +85,7 @@ bool pt_is_unused_hwcaps_variant(const struct pt_rule_context *context,
     unsigned long level = pt_object_hwcaps_level(object);
     if (!level)
         return false;
-    bool knows_variants = !pt_loader_is_before(context, "2.33") || target->lenient_loader;
+    bool knows_variants = !pt_loader_is_before(context, "2.33") || has_el8_loader(context);
     return !knows_variants || (target->cpu_level && target->cpu_level < level);
 }
 

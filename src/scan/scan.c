@@ -4,22 +4,52 @@
 
 #include "declared.h"
 #include "gpu.h"
+#include "ptpack/env/content.h"
 #include "ptpack/loader/vital.h"
 #include "ptpack/platform/releases.h"
 #include "ptpack/platform/sysroots.h"
 #include "ptpack/system/cpu.h"
+#include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "scripts.h"
 
-static void note_carried_glibc(const struct pt_env *env, const struct pt_root *root,
-                               struct pt_needs *needs)
+static const struct pt_file *carried_file(const struct pt_env *env, const struct pt_root *root,
+                                          const char *name)
 {
-    const char *path = pt_path_join(env->arena, root->place, "libc.so.6");
-    const struct pt_file *libc = pt_env_resolve(env, env->arena, path, NULL);
+    return pt_env_resolve(env, env->arena, pt_path_join(env->arena, root->place, name), NULL);
+}
+
+/* `bytes` lie in the arena, with a NUL after them. */
+static bool read_whole(struct pt_arena *arena, const struct pt_file *file, struct pt_buffer *bytes,
+                       struct pt_error *err)
+{
+    *bytes = (struct pt_buffer){ .bytes = pt_alloc(arena, file->entry.size + 1),
+                                 .size = file->entry.size };
+    pt_auto(fd) int fd = pt_file_open(file, err);
+    return fd >= 0 && (pt_read_at(fd, bytes->bytes, bytes->size, 0, err) ||
+                       pt_wrap(err, "reading %s", file->entry.path));
+}
+
+static bool note_carried_glibc(const struct pt_env *env, const struct pt_root *root,
+                               struct pt_needs *needs, struct pt_error *err)
+{
+    const struct pt_file *libc = carried_file(env, root, "libc.so.6");
     if (!libc || !libc->elf_as_shipped)
-        return;
-    needs->carried_glibc = pt_highest_version(&libc->elf_as_shipped->defined_versions, "GLIBC_");
+        return true;
+    const char *standard = pt_standard_loader(env->arch);
+    const struct pt_file *loader =
+        standard ? carried_file(env, root, pt_path_name(standard)) : NULL;
+    pt_auto(arena) struct pt_arena *work = pt_arena_new();
+    struct pt_buffer libc_bytes, loader_bytes = { 0 };
+    if (!read_whole(work, libc, &libc_bytes, err) ||
+        (loader && !read_whole(work, loader, &loader_bytes, err)))
+        return false;
+    needs->carried_glibc =
+        pt_libc_release(env->arena, &libc_bytes)
+            ?: pt_highest_version(&libc->elf_as_shipped->defined_versions, "GLIBC_");
+    needs->carried_loader_is_lenient = pt_is_lenient_loader(&loader_bytes);
     needs->glibc_kernel = libc->elf_as_shipped->minimum_kernel;
+    return true;
 }
 
 static const char *sysroot_glibc(const struct pt_file *file, const char *arch)
@@ -76,7 +106,7 @@ bool pt_scan_needs(struct pt_env *env, const struct pt_system *laptop,
         needs->laptop_cpu_level =
             PT_MAX(needs->laptop_cpu_level, env->unpacked_from->needs.laptop_cpu_level);
     pt_each(root, &env->roots)
-        if ((*root)->kind == PT_ROOT_GLIBC)
-            note_carried_glibc(env, *root, needs);
+        if ((*root)->kind == PT_ROOT_GLIBC && !note_carried_glibc(env, *root, needs, err))
+            return false;
     return pt_scan_shebangs(env, needs, err) && pt_scan_gpu(env, &needs->gpu, err);
 }

@@ -20,14 +20,21 @@ static bool read_whole(const struct pt_system *system, const char *path, struct 
            content->size > 0;
 }
 
-/* The rest of the string that starts with `words` in a file, or NULL. */
-static const char *find_words(const struct pt_system *system, const char *path, const char *words)
+const char *pt_libc_release(struct pt_arena *arena, const struct pt_buffer *libc)
 {
-    pt_auto(buffer) struct pt_buffer file = { 0 };
-    if (!read_whole(system, path, &file))
+    static const char words[] = "release version 2.";
+    const char *found = libc->size ? memmem(libc->bytes, libc->size, words, strlen(words)) : NULL;
+    if (!found)
         return NULL;
-    const char *found = memmem(file.bytes, file.size, words, strlen(words));
-    return found ? pt_strdup(system->arena, found + strlen(words)) : NULL;
+    const char *minor = found + strlen(words);
+    return pt_format(arena, "2.%.*s", (int)strspn(minor, "0123456789"), minor);
+}
+
+bool pt_is_lenient_loader(const struct pt_buffer *loader)
+{
+    /* Only the strict loaders have this complaint. */
+    static const char words[] = "with link time reference";
+    return loader->size && !memmem(loader->bytes, loader->size, words, strlen(words));
 }
 
 static bool has_musl(const struct pt_system *system, const char *arch)
@@ -81,12 +88,10 @@ static void find_glibc(struct pt_system *system)
         system->libc_path = *path;
         system->glibc_cpu_level = libc->gates.cpu_level;
         system->glibc_kernel = libc->minimum_kernel;
-        /* By its banner, as some releases add no version name and backports add later ones. */
-        const char *minor = find_words(system, *path, "release version 2.");
-        if (minor)
-            system->glibc =
-                pt_format(system->arena, "2.%.*s", (int)strspn(minor, "0123456789"), minor);
-        else
+        pt_auto(buffer) struct pt_buffer bytes = { 0 };
+        system->glibc =
+            read_whole(system, *path, &bytes) ? pt_libc_release(system->arena, &bytes) : NULL;
+        if (!system->glibc)
             system->glibc = pt_highest_version(&libc->defined_versions, "GLIBC_");
         return;
     }
@@ -167,8 +172,7 @@ pt_strings pt_library_path_folders(struct pt_arena *arena, const char *value)
 bool pt_system_has_lenient_loader(const struct pt_system *system)
 {
     const char *loader = pt_standard_loader(system->arch);
-    if (!system->glibc || !loader || !pt_system_has_file(system, loader))
-        return false;
-    /* Only the strict loaders have this complaint. */
-    return !find_words(system, loader, "with link time reference");
+    pt_auto(buffer) struct pt_buffer bytes = { 0 };
+    return system->glibc && loader && read_whole(system, loader, &bytes) &&
+           pt_is_lenient_loader(&bytes);
 }

@@ -152,7 +152,8 @@ struct pt_host_search *pt_host_search_new(const struct pt_system *system,
             search->glibc = *root;
     const char *carried = manifest->needs.carried_glibc;
     const char *loader = carried ?: host->glibc;
-    if ((loader && pt_version_compare(loader, "2.33") >= 0) || (!carried && host->lenient_loader))
+    if ((loader && pt_version_compare(loader, "2.33") >= 0) ||
+        (carried ? manifest->needs.carried_loader_is_lenient : host->lenient_loader))
         search->hwcaps_level = host->cpu_level;
     search->library_path = library_path_here(search);
     read_preloads(search);

@@ -82,6 +82,13 @@ system_root() {
     [[ $(on_node 2.12 -- there/bin/codeset C) == "C ANSI_X3.4-1968" ]]
 }
 
+@test "EL 8's loader looks past the library that a symbol has left, also when it is carried" {
+    system_root "$GLIBC_2_28"
+    program env/bin/clock uses=vfork "$GLIBC_2_17/libpthread.so.0"
+    ptpack -q env -o node/env.tar.zst --carry-glibc=root --target centos7
+    on_node 2.17 -- sh -c 'ptunpack -q env.tar.zst there && there/bin/clock'
+}
+
 @test "a glibc too old for the env is refused, with the sysroot that would do" {
     system_root "$GLIBC_2_17"
     library env/lib/libnew.so uses=getrandom "$GLIBC_2_28/libc.so.6"

@@ -196,14 +196,15 @@ struct pt_traced {
 };
 
 struct pt_needs {
-    const char *other_system;  /* "macOS", if the whole env is not for Linux; else NULL */
-    const char *arch;          /* "x86_64", "aarch64"; NULL if the env has no ELF file */
-    const char *laptop_glibc;  /* NULL unless the laptop has the env's architecture */
-    const char *carried_glibc; /* the version that travels in the bundle, or NULL */
-    const char *glibc_kernel;  /* the oldest kernel for that glibc, or else for the laptop's */
-    uint64_t glibc_cpu_level;  /* the x86-64-vN that the laptop's glibc needs, or 0 */
-    uint64_t laptop_cpu_level; /* x86-64-vN, or 0 */
-    pt_strings library_path;   /* the places and outside folders of activation's LD_LIBRARY_PATH */
+    const char *other_system;       /* "macOS", if the whole env is not for Linux; else NULL */
+    const char *arch;               /* "x86_64", "aarch64"; NULL if the env has no ELF file */
+    const char *laptop_glibc;       /* NULL unless the laptop has the env's architecture */
+    const char *carried_glibc;      /* the version that travels in the bundle, or NULL */
+    bool carried_loader_is_lenient; /* as a target's lenient_loader */
+    const char *glibc_kernel;       /* the oldest kernel for that glibc, or else for the laptop's */
+    uint64_t glibc_cpu_level;       /* the x86-64-vN that the laptop's glibc needs, or 0 */
+    uint64_t laptop_cpu_level;      /* x86-64-vN, or 0 */
+    pt_strings library_path; /* the places and outside folders of activation's LD_LIBRARY_PATH */
     uint64_t library_path_appended; /* how many of those come after the calling shell's */
     bool library_path_replaces;     /* activation drops the calling shell's */
     pt_strings preloads; /* the places, outside paths and bare names in activation's LD_PRELOAD */

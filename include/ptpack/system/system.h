@@ -6,6 +6,7 @@
 
 #include "ptpack/elf/facts.h"
 #include "ptpack/system/loader_cache.h"
+#include "ptpack/util/text.h"
 
 struct pt_system {
     struct pt_arena *arena;
@@ -62,5 +63,9 @@ const struct pt_elf_facts *pt_system_read_elf(const struct pt_system *system, co
 
 /* Whether its loader goes on looking for a symbol past the library that the reference names. */
 bool pt_system_has_lenient_loader(const struct pt_system *system);
+/* The same, from a loader's bytes. */
+bool pt_is_lenient_loader(const struct pt_buffer *loader);
+/* By its banner, as some releases add no version name and backports add later ones. May be NULL. */
+const char *pt_libc_release(struct pt_arena *arena, const struct pt_buffer *libc);
 /* That of the iconv modules, for the libc in `libc_folder`. */
 const char *pt_system_gconv_folder(const struct pt_system *system, const char *libc_folder);
