@@ -106,7 +106,7 @@ bool pt_check_bundle_start(const void *bytes, size_t size, struct pt_error *err)
     size_t plain_size = peek(frame, size, plain, sizeof plain);
     if (starts_with(plain, plain_size, ZSTD_MAGIC)) {
         pt_error_set(err, PT_DAMAGED, "recompressed: it has a second layer of zstd");
-        return pt_hint(err, "Take that off with zstd -d.");
+        return pt_hint(err, "Take that off on the laptop, with zstd -d.");
     }
     /* A tar header starts with the member's name. */
     if (!could_start_with(plain, plain_size, PT_HEADER_PATH))

@@ -30,7 +30,8 @@ static EVP_PKEY *parse_pem(const struct pt_buffer *pem, bool is_private)
     return pair;
 }
 
-static const char how_to_make_one[] = "The examples in man ptpack show how to make a pair.";
+static const char how_to_make_one[] =
+    "On the laptop, the examples in man ptpack show how to make a pair.";
 
 static void explain_no_key(const char *path, const char *pem, bool is_private, struct pt_error *err)
 {
@@ -42,7 +43,7 @@ static void explain_no_key(const char *path, const char *pem, bool is_private, s
         cause = "it is an SSH key, not one from openssl";
     } else if (!is_private && strstr(pem, "PRIVATE KEY")) {
         cause = "it is a private key, and --trust takes the public one";
-        hint = "openssl pkey -pubout -in FILE prints that.";
+        hint = "On the laptop, openssl pkey -pubout -in FILE prints that.";
     } else if (strstr(pem, "BEGIN ENCRYPTED")) {
         cause = "it is encrypted, and the passphrase was wrong or not given";
         hint = "The passphrase is asked for on the terminal.";

@@ -84,7 +84,9 @@ bool pt_trailer_decode(const uint8_t bytes[PT_TRAILER_SIZE], const struct pt_key
         pt_error_set(err, PT_DAMAGED,
                      "its trailer is of format %u, and this program reads format %d",
                      le32toh(wire.version), PT_FORMAT_VERSION);
-        return pt_hint(err, "Use the newer ptpack that wrote it, or that one's ptunpack.");
+        return pt_hint(
+            err,
+            "A newer ptpack wrote it: use that release, whose ptunpack it left beside the bundle.");
     }
     return !trusted || pt_signature_verify(trusted, &wire, SIGNED_SIZE, &wire.signature, err);
 }

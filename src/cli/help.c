@@ -30,6 +30,6 @@ void pt_print_help(const struct pt_program *program, const struct pt_invocation 
     print_options(invocation->args.arena, shown);
     printf("\nExamples:\n%s\n"
            "Exit status: 0 done; 1 the target cannot run the env; 2 wrong usage;\n"
-           "3 damaged, untrusted or not ours; 4 any other failure. See man %s.\n",
+           "3 damaged, untrusted or not ours; 4 any other failure. On the laptop: man %s.\n",
            program->examples, program->name);
 }

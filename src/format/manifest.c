@@ -40,7 +40,9 @@ static bool format_is_known(uint64_t version, struct pt_error *err)
     pt_error_set(err, PT_DAMAGED,
                  "it is of format %" PRIu64 ", and this program reads format %d at most", version,
                  PT_NEWEST_FORMAT);
-    return pt_hint(err, "Use the newer ptpack that wrote it, or that one's ptunpack.");
+    return pt_hint(
+        err,
+        "A newer ptpack wrote it: use that release, whose ptunpack it left beside the bundle.");
 }
 
 static bool malformed(const char *key, struct pt_error *err)
@@ -56,7 +58,9 @@ static bool read_patched(const json_t *json, struct pt_header *header, struct pt
     pt_error_set(err, PT_DAMAGED,
                  "it is a full bundle of format %d, of which this program reads only deltas",
                  PT_PATCHED_FORMAT);
-    return pt_hint(err, "Use the newer ptpack that wrote it, or that one's ptunpack.");
+    return pt_hint(
+        err,
+        "A newer ptpack wrote it: use that release, whose ptunpack it left beside the bundle.");
 }
 
 static bool header_from_json(struct pt_arena *arena, const json_t *json, struct pt_header *header,

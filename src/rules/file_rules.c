@@ -161,9 +161,12 @@ void pt_rule_cpu_level(struct pt_rule_context *context, const struct pt_object *
     if (level)
         refuse(context, object,
                pt_format(context->arena, "%s; the target's is v%u", message, level),
-               is_carried ? "Carry another glibc with --carry-glibc=ROOT: that of a conda env with "
-                            "sysroot_linux-64=2.28 runs on any CPU."
-                          : "Build it for that CPU, without -march=native.");
+               is_carried
+                   ? pt_laptop_advice(
+                         context,
+                         "Carry another glibc with --carry-glibc=ROOT: that of a conda env with "
+                         "sysroot_linux-64=2.28 runs on any CPU.")
+                   : "Build it for that CPU, without -march=native.");
     else
         add_finding(context, object, PT_SEVERITY_WARNING,
                     pt_format(context->arena, "%s; the target's is unknown", message), 0,

@@ -28,10 +28,12 @@ static void add_finding_for_gpu(struct pt_rule_context *context, const struct pt
     finding.version = gpu->arch;
     if (finding.severity == PT_SEVERITY_ERROR && gpu->unverified) {
         finding.severity = PT_SEVERITY_WARNING;
-        finding.detail = pt_format(context->arena,
-                                   "That model's architecture is unverified; --target-gpu %s "
-                                   "makes this an error.",
-                                   gpu->arch);
+        finding.detail = "That model's architecture is unverified.";
+        if (!context->target->is_this_host)
+            finding.detail = pt_format(context->arena,
+                                       "That model's architecture is unverified; --target-gpu %s "
+                                       "makes this an error.",
+                                       gpu->arch);
     }
     pt_add_finding(context, &finding);
 }

@@ -64,10 +64,11 @@ static void refuse_for_provider(struct pt_rule_context *context, const struct pt
     struct pt_finding finding =
         finding_for(context, object, link, wanted, PT_SEVERITY_ERROR, library);
     if (is_carried) {
-        finding.remedy =
+        finding.remedy = pt_laptop_advice(
+            context,
             pt_format(context->arena,
                       "The carried glibc is only %s: name a newer one with --carry-glibc=ROOT.",
-                      context->needs->carried_glibc);
+                      context->needs->carried_glibc));
         finding.ways_out |= pt_way_carry_glibc(context, object, NULL);
     } else if (provider->package) {
         finding.remedy = pt_format(context->arena, "Update %s: its copy lacks that version.",

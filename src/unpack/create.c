@@ -25,7 +25,9 @@ static bool cannot_create(const struct pt_entry *entry, struct pt_error *err)
     pt_error_set(err, PT_FAILED,
                  "%s clashes with another name in the env: this file system folds letter case",
                  entry->path);
-    return pt_hint(err, "Unpack on another file system, or pack with --exclude for one of them.");
+    return pt_hint(
+        err,
+        "Unpack on another file system, or on the laptop, pack with --exclude for one of them.");
 }
 
 bool pt_create_folder(int tree, const struct pt_entry *entry, struct pt_error *err)

@@ -2,6 +2,7 @@
 # Ranks that are bound to cores. The first is held in the middle of its unpack, where it reads its
 # base's file list from a FIFO, so nothing depends on how long a step takes.
 load ../helpers/common
+load ../helpers/processes
 stub_unpacker
 
 setup_file() {
@@ -41,19 +42,6 @@ cpus_of() {
 
 is_bound() {
     [[ $(cpus_of "$1") == "$2" ]]
-}
-
-# has_open PID PATTERN
-has_open() {
-    [[ $(readlink "/proc/$1"/fd/*) == *$2* ]]
-}
-
-eventually() {
-    for _ in {1..1200}; do
-        "$@" && return
-        sleep 0.05
-    done
-    return 1
 }
 
 # rank NAME CPU [CACHE]: its command writes its binding to ./NAME.
