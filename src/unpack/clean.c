@@ -272,7 +272,9 @@ static bool clean_tree(struct cleaning *cleaning, struct pt_stored_tree *tree,
         return false;
     if (result->why_kept && tree->generation)
         pt_push(cleaning->arena, &cleaning->staying, tree->path);
-    return result->why_kept || remove_retired(cleaning, err);
+    /* The next tree's lock may need the room. What this cannot remove is reported in the end. */
+    remove_retired(cleaning, err);
+    return true;
 }
 
 bool pt_clean(struct pt_inventory *inventory, unsigned days, pt_cleanings *results,

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 load ../helpers/common
 
-COMMANDS=('ptpack '{pack,check,info,diff,targets} 'ptunpack '{unpack,probe,check,relocate,verify,run})
+COMMANDS=('ptpack '{pack,check,info,diff,targets} 'ptunpack '{unpack,probe,check,relocate,verify,run,clean})
 
 # bash_offers WORD...: the completions of the last word, sorted.
 bash_offers() {
@@ -31,7 +31,7 @@ options_in_help() {
 }
 
 @test "bash offers commands, values and files" {
-    [[ $(bash_offers ptpack '' | xargs) == 'check diff info pack targets trace try' ]]
+    [[ $(bash_offers ptpack '' | xargs) == 'check diff info pack targets trace try update' ]]
     [[ $(bash_offers ptunpack r | xargs) == 'relocate run' ]]
     [[ $(bash_offers ptpack --target cen) == *centos7* ]]
     [[ $(bash_offers ptpack --format = sq) == squashfs ]]

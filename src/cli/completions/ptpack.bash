@@ -22,7 +22,7 @@ _ptpack_offer_value() {
     FORMAT) _ptpack_offer -W 'tar.zst run tar tar.gz tar.bz2 tar.xz zip squashfs' ;;
     ARCH) _ptpack_offer -W 'x86_64 aarch64' ;;
     DIR | PATH | ROOT) _ptpack_offer_files -d ;;
-    FILE | BUNDLE | *KEY | PATH*) _ptpack_offer_files -f ;;
+    FILE | BUNDLE* | *KEY | PATH*) _ptpack_offer_files -f ;;
     esac 2>/dev/null
 }
 
