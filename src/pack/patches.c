@@ -21,7 +21,7 @@
 #define PATCHES_NAME "patches"
 
 enum {
-    /* Few bytes are patched, and at level 3 the patches of a new NumPy are a third larger. */
+    /* Few bytes are patched, and level 3 finds too little of the old ones. */
     LEAST_LEVEL = 9,
     /* What a patch must save to be worth its line in the table, and relying on the old file. */
     LEAST_SAVING = 64,
@@ -44,11 +44,11 @@ static int level_of(const struct pt_patches *patches)
     return PT_MAX(patches->level, LEAST_LEVEL);
 }
 
-/* A large file's patch lies in memory beside both its versions, and compression alone gives this.
+/* A large file's patch lies in memory beside both its versions, and compression nearly gives this.
  */
 static size_t limit_for(const struct pt_entry *entry)
 {
-    return entry->size > LARGE_FILE ? entry->size / 3 : entry->size - LEAST_SAVING;
+    return entry->size > LARGE_FILE ? entry->size / 4 : entry->size - LEAST_SAVING;
 }
 
 static pt_entries choose_sources(struct pt_patches *patches)
@@ -179,7 +179,8 @@ static bool write_list(const struct pt_patches *patches, const struct pt_buffer 
     memcpy(mempcpy(bytes, old->bytes, old->size), list->bytes, list->size);
     const struct pt_patch_input input = { bytes, old->size, list->size };
     pt_auto(buffer) struct pt_buffer frame = { 0 };
-    if (!pt_patch_make(&input, level_of(patches), list->size + LEAST_SAVING, &frame, err))
+    if (!pt_sink_check_lines(PT_LIST_PATH, list, err) ||
+        !pt_patch_make(&input, level_of(patches), list->size + LEAST_SAVING, &frame, err))
         return false;
     if (!frame.size)
         return pt_fail(err, PT_FAILED, "the file list does not compress");
