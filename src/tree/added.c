@@ -43,7 +43,7 @@ static pt_strings files_of_wheel_record(const struct pt_tree *tree, const char *
     return files;
 }
 
-static void read_package(struct pt_added *added, const char *path)
+void pt_added_read_package(struct pt_added *added, const char *path)
 {
     const struct pt_tree *tree = added->tree;
     bool is_conda = pt_glob_match("conda-meta/*.json", path);
@@ -86,22 +86,28 @@ bool pt_added_read(const struct pt_tree *tree, const pt_tree_changes *changes,
         add_name(added, *name);
     pt_each(change, changes)
         if (change->kind == PT_CHANGE_ADDED)
-            read_package(added, change->path);
+            pt_added_read_package(added, change->path);
     return true;
 }
 
-/* Only in conda's binaries are the NULs after a path known to be room for a longer one. */
-static bool plan_binary(struct pt_arena *arena, const struct pt_added *added,
-                        const struct pt_file_search *search, const char *prefix,
-                        struct pt_entry *entry, struct pt_error *err)
+bool pt_added_plan_records(struct pt_arena *arena, const struct pt_added *added,
+                           const struct pt_file_search *search, const char *path,
+                           const char *prefix, pt_records *records, struct pt_error *err)
 {
-    if (pt_table_get(&added->installed_by_conda, entry->path) &&
-        !pt_plan_padded(arena, search, "", &entry->records, err))
+    if (search->is_text)
+        return pt_plan_text(arena, search, NULL, records, err);
+    if (!search->has_nul || !search->hits.count)
+        return true;
+    /* Only in conda's binaries are the NULs after a path known to be room for a longer one. */
+    struct pt_entry *padded = pt_new(arena, struct pt_entry);
+    if (pt_table_get(&added->installed_by_conda, path) &&
+        !pt_plan_padded(arena, search, "", &padded->records, err))
         return false;
-    if (pt_longest_prefix(&(pt_entries){ &entry, 1, 1 }) < strlen(prefix))
-        entry->records = (pt_records){ 0 };
-    if (!entry->records.count)
-        pt_plan_search_paths(arena, search, entry->path, prefix, &entry->records);
+    if (padded->records.count &&
+        pt_longest_prefix(&(pt_entries){ &padded, 1, 1 }) >= strlen(prefix))
+        *records = padded->records;
+    else
+        pt_plan_search_paths(arena, search, path, prefix, records);
     return true;
 }
 
@@ -116,10 +122,7 @@ bool pt_added_plan_file(struct pt_arena *arena, const struct pt_added *added, co
     if (!pt_search_file(arena, &added->matcher, path, fd, (uint64_t)status.st_size, &search, err))
         return false;
     *entry = (struct pt_entry){ .path = path, .size = search.size, .sha256 = search.sha256 };
-    if (search.is_text && !pt_plan_text(arena, &search, NULL, &entry->records, err))
-        return false;
-    if (search.has_nul && search.hits.count &&
-        !plan_binary(arena, added, &search, prefix, entry, err))
+    if (!pt_added_plan_records(arena, added, &search, path, prefix, &entry->records, err))
         return false;
     enum pt_leftover leftover;
     if (!pt_find_leftover(&search, path, &entry->records, &leftover, err))

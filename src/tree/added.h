@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ptpack/relocate/matcher.h"
+#include "ptpack/relocate/search.h"
 #include "ptpack/tree/changes.h"
 #include "ptpack/util/table.h"
 
@@ -19,6 +20,12 @@ struct pt_added {
 /* In the tree's arena. */
 bool pt_added_read(const struct pt_tree *tree, const pt_tree_changes *changes,
                    struct pt_added *added, struct pt_error *err);
+/* Takes note of the package, if the added file at `path` is the record of one. */
+void pt_added_read_package(struct pt_added *added, const char *path);
+/* The records that move a searched file, which no list describes, to `prefix`. */
+bool pt_added_plan_records(struct pt_arena *arena, const struct pt_added *added,
+                           const struct pt_file_search *search, const char *path,
+                           const char *prefix, pt_records *records, struct pt_error *err);
 /*
  * Describes the open file by an entry whose records, if it has any, move it to `prefix`.
  * *keeps_old_prefix says whether the tree's path stays somewhere in it. Threads may call it at

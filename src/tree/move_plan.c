@@ -4,13 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "added.h"
 #include "in_use.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/relocate/leftover.h"
-#include "ptpack/relocate/plan.h"
 #include "ptpack/relocate/render.h"
 #include "ptpack/relocate/rewrite.h"
-#include "ptpack/relocate/search_path.h"
 #include "ptpack/relocate/temp_name.h"
 #include "ptpack/tree/claims.h"
 #include "ptpack/tree/restore.h"
@@ -46,6 +45,7 @@ struct planning {
     const struct origins *usual;
     const struct origins *of_left; /* for what earlier moves left behind */
     struct pt_open_files *open_files;
+    struct pt_added added; /* only its packages */
     struct step *steps;
     struct pt_claimed_files claimed;
 };
@@ -115,10 +115,9 @@ static bool plan_edited_or_added(const struct planning *planning, const struct p
     struct pt_arena *arena = planning->tree->arena;
     step->is_edited_or_added = true;
     pt_records records = { 0 };
-    if (search->is_text && !pt_plan_text(arena, search, NULL, &records, err))
+    if (!pt_added_plan_records(arena, &planning->added, search, found->path, planning->to->prefix,
+                               &records, err))
         return false;
-    if (search->has_nul && search->hits.count)
-        pt_plan_search_paths(arena, search, found->path, planning->to->prefix, &records);
     enum pt_leftover leftover;
     if (!pt_find_leftover(search, found->path, &records, &leftover, err))
         return false;
@@ -332,8 +331,12 @@ bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
         .to = to,
         .listing = &plan->listing,
         .open_files = pt_open_files_new(tree->arena),
+        .added = { .tree = tree },
         .steps = pt_alloc(tree->arena, plan->listing.count * sizeof *planning.steps),
     };
+    pt_each(found, &plan->listing)
+        if (!pt_entries_find(&tree->entries, found->path))
+            pt_added_read_package(&planning.added, found->path);
     planning.usual = find_origins(&planning, false);
     planning.of_left = find_origins(&planning, true);
     if (!pt_parallel(plan->listing.count, plan_step, &planning, err) ||
