@@ -100,7 +100,9 @@ static bool find_chain(struct building *building, struct pt_error *err)
     if (!building->named.count)
         return fail_missing(building, &building->delta, err);
     struct source last = building->delta;
-    pt_strings paths = named_tree_for(building, &last) ? (pt_strings){ 0 } : find_bundles(building);
+    pt_strings paths = { 0 };
+    if (!named_tree_for(building, &last))
+        paths = find_bundles(building);
     while (last.header.is_delta && !last.is_tree) {
         const struct source *tree = named_tree_for(building, &last);
         if (tree)

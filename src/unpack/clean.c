@@ -169,7 +169,7 @@ static bool retire(const struct cleaning *cleaning, struct pt_stored_tree *tree,
     if (folder < 0)
         return errno == ENOENT || pt_fail_errno(err, "%s", tree->path);
     if (!pt_inventory_refresh(cleaning->inventory, tree, err))
-        return false;
+        return false; // cppcheck-suppress resourceLeak ; pt_auto closes it
     result->why_kept = why_not_due(cleaning, tree);
     if (!result->why_kept && !pt_tree_claim(folder))
         result->why_kept = "a job is starting from it";
