@@ -1,5 +1,6 @@
 #include "ptpack/unpack/unpack.h"
 
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -116,6 +117,18 @@ static bool check_inputs_survive(const struct unpacking *unpacking, struct pt_er
     return true;
 }
 
+static bool check_placement(const struct unpacking *unpacking, struct pt_error *err)
+{
+    const struct pt_unpack_options *options = unpacking->options;
+    const pt_entries *entries = &unpacking->contents->entries;
+    if (pt_placement_check(&unpacking->placement, options->placement.prefix != NULL, entries, err))
+        return true;
+    /* The usual advice is --dest-prefix, which an update does not take. */
+    if (options->is_update && strlen(unpacking->placement.prefix) > pt_longest_prefix(entries))
+        return pt_hint(err, "Choose a shorter path, such as one through a symlink to its parent.");
+    return false;
+}
+
 static bool prepare_destination(struct unpacking *unpacking, struct pt_error *err)
 {
     const struct pt_unpack_options *options = unpacking->options;
@@ -128,8 +141,6 @@ static bool prepare_destination(struct unpacking *unpacking, struct pt_error *er
     bool is_seen_elsewhere = options->placement.prefix != NULL;
     unpacking->placement = options->placement;
     unpacking->placement.prefix = options->placement.prefix ?: destination->path;
-    /* What an update will need is not known before its links are made. */
-    struct pt_header needed = options->previous ? (struct pt_header){ 0 } : *header;
     if (options->previous)
         pt_reuse_drop_idle_maps(options->previous, &unpacking->contents->entries,
                                 &unpacking->placement);
@@ -138,9 +149,11 @@ static bool prepare_destination(struct unpacking *unpacking, struct pt_error *er
         pt_note("it was packed for %s and is relocated for where it is unpacked; "
                 "--dest-prefix would keep it",
                 header->placement.prefix);
-    return pt_placement_check(&unpacking->placement, is_seen_elsewhere,
-                              &unpacking->contents->entries, err) &&
-           pt_destination_stage(destination, &needed, !is_seen_elsewhere, err);
+    /* What an update will need is not known before its links are made. */
+    static const struct pt_header unknown = { 0 };
+    return check_placement(unpacking, err) &&
+           pt_destination_stage(destination, options->previous ? &unknown : header,
+                                !is_seen_elsewhere, err);
 }
 
 static bool write_metadata(int tree, const struct pt_contents *contents, struct pt_error *err)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # ptunpack update and rollback.
-# shellcheck disable=SC2016,SC2154 # scripts for other shells; run sets $stderr
+# shellcheck disable=SC2016,SC2030,SC2031 # scripts for other shells; a helper sets $status in its own test
 load ../helpers/common
 stub_unpacker
 
@@ -184,6 +184,21 @@ wheel() {
     [[ $output == *'ptunpack update BUNDLE'* ]]
     run -2 ptunpack update 2.tar.zst at/env.generations/1
     is_at 1
+}
+
+@test "an empty folder becomes an env, and added folders keep their modes" {
+    need bwrap
+    mkdir at/env
+    chmod 2750 at/env
+    ptunpack update -q 1.tar.zst at/env
+    [[ $(stat -c %a at/env.generations) == 2750 ]]
+    mkdir at/env/results
+    echo 1 | tee at/env/results/{open,closed}
+    chmod 0 at/env/results/closed
+    chmod 555 at/env/results
+    run -0 as_user ptunpack update delta.tar.zst at/env
+    [[ $output == *unreadable*results/closed* && $(stat -c %a at/env/results) == 555 && -f at/env/results/open ]]
+    chmod -R u+w at
 }
 
 @test "--share and --touch last, and --touch leaves the earlier generation's times" {
