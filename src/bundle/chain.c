@@ -50,7 +50,7 @@ static void add_link(struct pt_chain *chain, const char *path, const struct pt_c
         if ((*entry)->type != PT_ENTRY_FILE || (base && pt_base_find(base, *entry)))
             continue;
         const struct pt_patch *patch = pt_patch_table_find(&contents->patches, (*entry)->path);
-        struct pt_carried *carried = pt_new(arena, struct pt_carried);
+        struct pt_chain_file *carried = pt_new(arena, struct pt_chain_file);
         carried->entry = keep_entry(arena, *entry);
         carried->patch = patch ? keep_patch(arena, patch, carried->entry) : NULL;
         pt_table_put(arena, &link->carried,

@@ -94,6 +94,7 @@ static void print_pack_options(struct pt_arena *arena, const struct pt_manifest 
     print_fields(arena, "Waived", &waivers);
     print_fields(arena, "Provided", &manifest->policy.provided);
     print_fields(arena, "Variables", &manifest->variables);
+    print_fields(arena, "Options", &manifest->options);
 }
 
 static void print_packages(struct pt_arena *arena, const pt_packages *packages)

@@ -43,6 +43,14 @@ const char *pt_word_value(const char *word)
     return sign ? sign + 1 : NULL;
 }
 
+bool pt_has_option(struct pt_arena *arena, const pt_strings *words, const char *name)
+{
+    pt_each(word, words)
+        if (pt_equal(pt_word_name(arena, *word), name))
+            return true;
+    return false;
+}
+
 const char *pt_show_words(struct pt_arena *arena, const pt_strings *words)
 {
     pt_strings shown = { 0 };
@@ -218,9 +226,15 @@ static pt_strings only_in(struct pt_arena *arena, const pt_strings *words, const
                           const struct pt_manifest *base)
 {
     pt_strings found = { 0 };
-    pt_each(word, words)
-        if (!pt_strings_contain(others, *word) && is_compared(pt_word_name(arena, *word), base))
+    pt_each(word, words) {
+        const char *name = pt_word_name(arena, *word);
+        /* A manifest shows that libraries were vendored, and not by which patterns. */
+        bool is_vague = !base->options.count && pt_equal(name, "vendor");
+        bool is_in_both =
+            is_vague ? pt_has_option(arena, others, name) : pt_strings_contain(others, *word);
+        if (!is_in_both && is_compared(name, base))
             pt_push(arena, &found, *word);
+    }
     return found;
 }
 

@@ -16,6 +16,7 @@ bool pt_is_recorded_option(struct pt_arena *arena, const char *word);
 /* A word's NAME; and its VALUE, or NULL. */
 const char *pt_word_name(struct pt_arena *arena, const char *word);
 const char *pt_word_value(const char *word);
+bool pt_has_option(struct pt_arena *arena, const pt_strings *words, const char *name);
 /* The words as they would be typed. */
 const char *pt_show_words(struct pt_arena *arena, const pt_strings *words);
 

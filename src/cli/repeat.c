@@ -67,14 +67,6 @@ static bool can_repeat(struct pt_arena *arena, const char *word)
     return false;
 }
 
-static bool has_option(struct pt_arena *arena, const pt_strings *words, const char *name)
-{
-    pt_each(word, words)
-        if (pt_equal(pt_word_name(arena, *word), name))
-            return true;
-    return false;
-}
-
 /* Whether the flags for single figures give all of its target. Else it had that from a bundle. */
 static bool is_target_of(struct pt_arena *arena, const pt_strings *words,
                          const struct pt_manifest *manifest)
@@ -99,8 +91,9 @@ static pt_strings choose_words(struct pt_args *args, const struct pt_bundle *old
         else if (!is_overridden(arena, given, *word) && can_repeat(arena, *word))
             pt_push(arena, &repeated, *word);
     }
-    if (!has_option(arena, &repeated, "target") && !has_option(arena, given, "target") &&
-        (has_option(arena, &recorded, "target") || !is_target_of(arena, &recorded, &old->manifest)))
+    if (!pt_has_option(arena, &repeated, "target") && !pt_has_option(arena, given, "target") &&
+        (pt_has_option(arena, &recorded, "target") ||
+         !is_target_of(arena, &recorded, &old->manifest)))
         args->target.inherited = old->manifest.target;
     return repeated;
 }
@@ -111,7 +104,7 @@ static void say_what_is_unknown(struct pt_arena *arena, const struct pt_bundle *
     pt_warn(
         "%s does not record its options, so give again any --exclude, --include or --strict%s%s",
         old->path, old->manifest.needs.traced.loaded.count ? ", and its --trace" : "",
-        has_option(arena, repeated, "vendor") ? ", and the patterns of --vendor" : "");
+        pt_has_option(arena, repeated, "vendor") ? ", and the patterns of --vendor" : "");
 }
 
 static void say_what_is_repeated(const struct pt_args *args, const struct pt_bundle *old,

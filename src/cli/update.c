@@ -5,6 +5,7 @@
 #include "commands.h"
 #include "ptpack/bundle/chain.h"
 #include "ptpack/bundle/output_format.h"
+#include "ptpack/format/project.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -71,6 +72,18 @@ static bool check_chain_survives(const struct pt_args *args, const struct pt_cha
     return true;
 }
 
+static const char *folder_of(struct pt_arena *arena, const char *path)
+{
+    return pt_real_path(arena, pt_path_parent(arena, pt_absolute_path(arena, path)));
+}
+
+/* Then another --project means another env too. */
+static bool is_env_of_project(const struct pt_manifest *manifest)
+{
+    const struct pt_root *project = pt_project_root(&manifest->roots);
+    return project && pt_path_below(manifest->roots.items[0]->source, project->source);
+}
+
 bool pt_command_update(const struct pt_args *given, struct pt_error *err)
 {
     if (given->base)
@@ -86,7 +99,7 @@ bool pt_command_update(const struct pt_args *given, struct pt_error *err)
     if (!old || !choose_output(&args, old, err))
         return false;
     const char *env_path = NULL;
-    if (args.env_path || args.env_name || args.env.project) {
+    if (args.env_path || args.env_name || (args.env.project && is_env_of_project(&old->manifest))) {
         env_path = pt_source_path(&args, err);
         if (!env_path)
             return false;
@@ -106,5 +119,11 @@ bool pt_command_update(const struct pt_args *given, struct pt_error *err)
         pt_warn("cannot repeat --dest-prefix %s: a delta gets it from ptunpack", prefix);
     args.base = old->path;
     args.chain = chain;
-    return check_chain_survives(&args, chain, err) && pt_command_pack(&args, err);
+    if (!check_chain_survives(&args, chain, err) || !pt_command_pack(&args, err))
+        return false;
+    if (!pt_equal(args.output, "-") &&
+        !pt_equal(folder_of(args.arena, args.output), folder_of(args.arena, old->path)))
+        pt_note("to update %s in its turn, keep it in one folder with %s and the bundles before it",
+                args.output, old->path);
+    return true;
 }

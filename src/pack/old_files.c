@@ -46,7 +46,7 @@ static void plan_file(struct plan *plan, const struct pt_entry *entry)
     pt_table_put(plan->arena, &plan->last_use, name, plan);
     for (size_t i = plan->step_count; i-- > 0;) {
         struct step *step = &plan->steps[i];
-        const struct pt_carried *carried = pt_table_get(&step->link->carried, name);
+        const struct pt_chain_file *carried = pt_table_get(&step->link->carried, name);
         if (!carried)
             continue;
         if (pt_table_get(&step->planned, name))

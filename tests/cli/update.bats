@@ -171,3 +171,20 @@ options_of() {
     run -3 ptpack check env.update1.run --trust key.pub
     [[ $output == *"program at its start"* ]]
 }
+
+@test "a project is packed again from any folder, without the bundles that lie in it" {
+    small_env analysis/.pixi/envs/default
+    head -c 50000 /dev/urandom >analysis/model
+    (cd analysis && ptpack -q)
+    ptunpack -q update analysis/analysis.tar.zst env
+    for old in analysis analysis.update1; do
+        echo "$old" >>analysis/model
+        ptpack -q update "analysis/$old.tar.zst"
+    done
+    for step in 1 2; do
+        is_small "analysis/analysis.update$step.tar.zst"
+        ptunpack -q update "analysis/analysis.update$step.tar.zst" env
+    done
+    [[ $(ls env/project) == model ]]
+    cmp {analysis,env/project}/model
+}

@@ -11,7 +11,7 @@
  */
 pt_strings pt_chain_paths(const struct pt_bundle *bundle);
 
-struct pt_carried {
+struct pt_chain_file {
     const struct pt_entry *entry; /* its path, size and hash alone */
     const struct pt_patch *patch; /* NULL if it travels whole */
 };
@@ -20,7 +20,7 @@ struct pt_carried {
 struct pt_chain_link {
     const char *path;
     struct pt_digest id;
-    struct pt_table carried; /* from a hash in hex to a struct pt_carried */
+    struct pt_table carried; /* from a hash in hex to a struct pt_chain_file */
 };
 /* The same for an ID, among the bundles `near` and beside them. Empty if none has that ID. */
 pt_strings pt_chain_paths_to(struct pt_arena *arena, const struct pt_digest *id,
