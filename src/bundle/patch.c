@@ -1,4 +1,4 @@
-#define ZSTD_STATIC_LINKING_ONLY /* for the estimate of memory */
+#define ZSTD_STATIC_LINKING_ONLY /* for estimates of memory, and the size of several frames */
 
 #include "ptpack/bundle/patch.h"
 
@@ -67,38 +67,50 @@ bool pt_patch_make(const struct pt_patch_input *input, int level, size_t limit,
     ZSTD_CCtx *context = pt_allocated(ZSTD_createCCtx());
     set_parameters(context, input, level);
     ZSTD_CCtx_refPrefix(context, input->bytes, input->old_size);
-    patch->size = 0;
-    size_t size = ZSTD_compress2(context, pt_buffer_reserve(patch, limit), limit,
+    const size_t room = limit - patch->size;
+    size_t size = ZSTD_compress2(context, pt_buffer_reserve(patch, room), room,
                                  input->bytes + input->old_size, input->new_size);
     ZSTD_freeCCtx(context);
-    if (ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall)
-        return true;
-    if (ZSTD_isError(size))
+    if (ZSTD_isError(size) && ZSTD_getErrorCode(size) != ZSTD_error_dstSize_tooSmall)
         return pt_fail(err, PT_FAILED, "making a patch: %s", ZSTD_getErrorName(size));
-    patch->size = size;
+    patch->size = ZSTD_isError(size) ? 0 : patch->size + size;
+    return true;
+}
+
+static bool apply_frames(ZSTD_DCtx *context, const struct pt_buffer *old,
+                         const struct pt_buffer *patch, size_t size, struct pt_buffer *result,
+                         struct pt_error *err)
+{
+    result->size = 0;
+    char *out = pt_buffer_reserve(result, size);
+    for (size_t done = 0; done < patch->size;) {
+        size_t frame_size = ZSTD_findFrameCompressedSize(patch->bytes + done, patch->size - done);
+        size_t given = frame_size;
+        if (!ZSTD_isError(frame_size)) {
+            ZSTD_DCtx_refPrefix(context, old->bytes, old->size);
+            given = ZSTD_decompressDCtx(context, out + result->size, size - result->size,
+                                        patch->bytes + done, frame_size);
+        }
+        if (ZSTD_isError(given))
+            return pt_fail(err, PT_DAMAGED, "its patch is malformed: %s", ZSTD_getErrorName(given));
+        result->size += given;
+        done += frame_size;
+    }
     return true;
 }
 
 bool pt_patch_apply(const struct pt_buffer *old, const struct pt_buffer *patch, size_t limit,
                     struct pt_buffer *result, struct pt_error *err)
 {
-    unsigned long long size = ZSTD_getFrameContentSize(patch->bytes, patch->size);
-    if (size >= ZSTD_CONTENTSIZE_ERROR ||
-        ZSTD_findFrameCompressedSize(patch->bytes, patch->size) != patch->size)
+    unsigned long long size = ZSTD_findDecompressedSize(patch->bytes, patch->size);
+    if (size >= ZSTD_CONTENTSIZE_ERROR)
         return pt_fail(err, PT_DAMAGED, "its patch is malformed");
     if (size > limit)
         return pt_fail(err, PT_DAMAGED, "its patch would give over %zu bytes", limit);
-
     ZSTD_DCtx *context = pt_allocated(ZSTD_createDCtx());
-    ZSTD_DCtx_refPrefix(context, old->bytes, old->size);
-    result->size = 0;
-    size_t given = ZSTD_decompressDCtx(context, pt_buffer_reserve(result, size), size, patch->bytes,
-                                       patch->size);
+    bool ok = apply_frames(context, old, patch, size, result, err);
     ZSTD_freeDCtx(context);
-    if (ZSTD_isError(given))
-        return pt_fail(err, PT_DAMAGED, "its patch is malformed: %s", ZSTD_getErrorName(given));
-    result->size = given;
-    return true;
+    return ok;
 }
 
 uint64_t pt_patch_file_size(const struct pt_patch *patch)

@@ -73,18 +73,36 @@ static pt_entries choose_sources(struct pt_patches *patches)
     return sources;
 }
 
-static bool read_new(const struct pt_env *env, const struct pt_entry *entry, char *bytes,
-                     struct pt_error *err)
+/* A large file is patched in halves, so that both its versions are never in memory whole. */
+static size_t part_size_for(const struct pt_entry *entry)
 {
-    const struct pt_file *file = pt_env_find(env, entry->path);
+    return entry->size > LARGE_FILE ? (entry->size + 1) / 2 : entry->size;
+}
+
+/* `bytes` has the old ones, and room for a part. Leaves `frames` empty if they grow too large. */
+static bool make_frames(const struct pt_patches *patches, const struct pt_patch *patch, char *bytes,
+                        struct pt_buffer *frames, struct pt_error *err)
+{
+    const struct pt_entry *entry = patch->entry;
+    const struct pt_file *file = pt_env_find(patches->env, entry->path);
     pt_auto(fd) int fd = pt_file_open(file, err);
     if (fd < 0)
         return false;
-    if (pt_read_at(fd, bytes, entry->size, 0, err))
-        return pt_file_check_unchanged(file, fd, err);
-    pt_error_prepend(err, "%s", file->source ?: entry->path);
-    pt_file_check_unchanged(file, fd, err); /* which says why, if it has shrunk */
-    return false;
+    struct pt_patch_input input = { .bytes = bytes, .old_size = patch->source->size };
+    for (uint64_t done = 0; done < entry->size; done += input.new_size) {
+        input.new_size = PT_MIN(entry->size - done, part_size_for(entry));
+        if (!pt_read_at(fd, bytes + input.old_size, input.new_size, done, err)) {
+            pt_error_prepend(err, "%s", file->source ?: entry->path);
+            pt_file_check_unchanged(file, fd, err); /* which says why, if it has shrunk */
+            return false;
+        }
+        if (!pt_not_interrupted(err) ||
+            !pt_patch_make(&input, level_of(patches), limit_for(entry), frames, err))
+            return false;
+        if (!frames->size)
+            break;
+    }
+    return pt_file_check_as_hashed(file, fd, err);
 }
 
 /* Leaves the patch's size at 0 if the file is to travel whole. */
@@ -92,30 +110,25 @@ static bool make_patch(void *context, size_t index, struct pt_error *err)
 {
     struct making *making = context;
     struct pt_patch *patch = &making->patches->table.items[index];
-    const size_t old_size = patch->source->size, new_size = patch->entry->size;
-    const size_t limit = limit_for(patch->entry);
-    const int level = level_of(making->patches);
+    const size_t old_size = patch->source->size, part_size = part_size_for(patch->entry);
+    const size_t work_size = pt_patch_work_size(old_size, part_size, level_of(making->patches));
     pt_auto(reservation) struct pt_reservation reservation =
-        pt_budget_take(&making->budget,
-                       old_size + new_size + limit + pt_patch_work_size(old_size, new_size, level));
+        pt_budget_take(&making->budget, old_size + part_size + limit_for(patch->entry) + work_size);
     (void)reservation; /* It lasts until it is dropped. */
-    pt_auto(heap) char *bytes = pt_malloc(old_size + new_size);
-    pt_progress_add(new_size);
+    pt_auto(heap) char *bytes = pt_malloc(old_size + part_size);
+    pt_progress_add(patch->entry->size);
     if (!pt_load_if_packed(making->store, pt_digest_to_hex(&patch->source->sha256).text,
                            patch->source, bytes)) {
         making->without_old++;
-        making->without_old_size += new_size;
+        making->without_old_size += patch->entry->size;
         return true;
     }
-    pt_auto(buffer) struct pt_buffer frame = { 0 };
-    const struct pt_patch_input input = { bytes, old_size, new_size };
-    if (!pt_not_interrupted(err) ||
-        !read_new(making->patches->env, patch->entry, bytes + old_size, err) ||
-        !pt_patch_make(&input, level, limit, &frame, err))
+    pt_auto(buffer) struct pt_buffer frames = { 0 };
+    if (!make_frames(making->patches, patch, bytes, &frames, err))
         return false;
-    patch->size = frame.size;
-    patch->offset = atomic_fetch_add(&making->out_size, frame.size);
-    return pt_write_at(making->out, frame.bytes, frame.size, patch->offset, err) ||
+    patch->size = frames.size;
+    patch->offset = atomic_fetch_add(&making->out_size, frames.size);
+    return pt_write_at(making->out, frames.bytes, frames.size, patch->offset, err) ||
            pt_wrap(err, "writing the patch of %s", patch->path);
 }
 

@@ -13,6 +13,13 @@ forge() {
     "$HELPERS/forge_delta.py" "$FIXTURES/format3/delta" delta.tar.zst "$@"
 }
 
+# refused MESSAGE CODE
+refused() {
+    forge 'table, patches = ".ptpack/patches.jsonl", ".ptpack/patches"' "$2"
+    run -3 ptunpack delta.tar.zst new --base old
+    [[ $output == *"$1"* && ! -e new ]]
+}
+
 @test "a format 3 delta unpacks on a relocated base, from a file and from a pipe" {
     forge
     ptunpack delta.tar.zst a --base old -d /opt/env
@@ -24,13 +31,6 @@ forge() {
     ptunpack verify a
     run -0 ptpack info --files delta.tar.zst
     [[ $output == *share/table-1.1.txt* && $output != *gone.txt* ]]
-}
-
-# refused MESSAGE CODE
-refused() {
-    forge 'table, patches = ".ptpack/patches.jsonl", ".ptpack/patches"' "$2"
-    run -3 ptunpack delta.tar.zst new --base old
-    [[ $output == *"$1"* && ! -e new ]]
 }
 
 @test "patches that are wrong under right checksums are refused, and so is a later format" {

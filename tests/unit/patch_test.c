@@ -68,16 +68,21 @@ static void a_patch_reaches_across_the_whole_old_file(void **state)
 
         assert_false(pt_patch_apply(&old, &patch, size - 1, &result, &err));
         assert_int_equal(err.status, PT_DAMAGED);
-        assert_true(pt_patch_make(&input, 1, patch.size - 1, &patch, &err));
+        assert_true(pt_patch_make(&input, 1, size, &patch, &err));
+        assert_true(pt_patch_apply(&old, &patch, 2 * size, &result, &err));
+        assert_int_equal(result.size, 2 * size);
+        assert_true(memcmp(result.bytes + size, bytes + size, size) == 0);
+        assert_true(pt_patch_make(&input, 1, patch.size + 1, &patch, &err));
         assert_int_equal(patch.size, 0);
     }
 }
 
 static void only_bytecode_relies_on_bytecode(void **state)
 {
-    const pt_entries files = files_at(*state, "__pycache__/a.pyc a.pyc");
-    assert_true(pt_may_patch(files.items[0], files.items[1]));
-    assert_false(pt_may_patch(files.items[1], files.items[0]));
+    (void)state;
+    const struct pt_entry cached = { .path = "__pycache__/a.pyc" }, only = { .path = "a.pyc" };
+    assert_true(pt_may_patch(&cached, &only));
+    assert_false(pt_may_patch(&only, &cached));
 }
 
 static void a_malformed_table_is_refused(void **state)

@@ -1,4 +1,5 @@
-/* A patch is one zstd frame with the old bytes as its prefix, as zstd --patch-from writes it. */
+/* A patch is zstd frames that each have the old bytes as their prefix, as zstd --patch-from does.
+ */
 #pragma once
 
 #include "ptpack/format/patch_table.h"
@@ -14,7 +15,7 @@ struct pt_patch_input {
 
 /* The memory that making a patch takes, besides its input and its output. */
 size_t pt_patch_work_size(size_t old_size, size_t new_size, int level);
-/* Replaces `patch`, which is left empty if it would be over `limit` bytes. */
+/* Appends a frame to `patch`, or empties that if it would then be over `limit` bytes. */
 bool pt_patch_make(const struct pt_patch_input *input, int level, size_t limit,
                    struct pt_buffer *patch, struct pt_error *err);
 /* Replaces `result`. PT_DAMAGED if the patch is malformed or would give over `limit` bytes. */
