@@ -20,7 +20,7 @@ static void observe(struct observer *observer, const struct pt_file *file, const
         pt_variables_lead_to(observer->variables, file))
         return;
     /* A package that Python finds there builds its paths from its own place. */
-    if (strstr(file->entry.path, "/site-packages/"))
+    if (pt_glob_match("lib*/python*/site-packages/*", file->entry.path))
         return;
     const char *key = pt_format(arena, "%s %s", cause, file->root->place);
     if (pt_table_get(&observer->told, key))

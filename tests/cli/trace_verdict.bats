@@ -297,7 +297,8 @@ found() {
     local add=(--trace ../later.json --add ../home/libnew.so)
     [[ $(found added-file "${add[@]}") == "error opt/libnew.so"* ]]
     [[ -z $(found added-file "${add[@]}" --env 'NEW={prefix}/opt/libnew.so') ]]
-    [[ -z $(found added-file --trace ../later.json --add ../home/libnew.so=lib/site-packages/p/libnew.so) ]]
+    [[ -z $(found added-file --trace ../later.json --add ../home/libnew.so=lib/python3.12/site-packages/p/libnew.so) ]]
+    [[ $(found added-file --trace ../later.json --add ../home/libnew.so=opt/site-packages/libnew.so) == error* ]]
 }
 
 @test "a namesake does not hide a program, and the programs of every system draw no warning" {
