@@ -67,13 +67,25 @@ static void add_path(struct pt_arena *arena, const char *text, pt_strings *paths
         pt_strings_add(arena, paths, path);
 }
 
+/* The reader has the project at its place in the env, but ".." was meant from where it lies now. */
+static const char *from_projects_source(const struct pt_env *env, const char *path)
+{
+    struct pt_arena *arena = env->arena;
+    const struct pt_root *project = pt_project_root(&env->roots);
+    const char *below = pt_path_below(path, pt_path_join(arena, env->prefix, PT_PROJECT_PLACE));
+    if (!project || !below || env->unpacked_from ||
+        !pt_path_below(pt_path_fold(arena, below), ".."))
+        return path;
+    return pt_path_fold(arena, pt_path_join(arena, project->source, below));
+}
+
 static pt_strings paths_in(const struct pt_env *env, const struct pt_step *step)
 {
     pt_strings paths = { 0 }, fields = pt_split(env->arena, step->value, ':');
     if (!step->is_assignment)
         add_path(env->arena, step->name, &paths);
     pt_each(field, &fields) {
-        add_path(env->arena, *field, &paths);
+        add_path(env->arena, from_projects_source(env, *field), &paths);
         if (pt_env_place_of(env, *field) || access(*field, F_OK) == 0)
             continue;
         pt_strings words = pt_split(env->arena, *field, ' ');

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "ptpack/env/earlier_output.h"
 #include "ptpack/format/project.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -41,6 +42,19 @@ static void measure(const struct pt_env *env, const char *path, struct pt_left_o
         measure(env, pt_path_join(arena, path, names.items[i]), item, counted);
 }
 
+/* Weekly bundles pile up in the folder, and would crowd out what the user may miss. */
+static bool is_earlier_output(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) < 0 || !S_ISREG(status.st_mode))
+        return false;
+    pt_auto(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct pt_error ignored;
+    bool is_output = false;
+    return fd >= 0 && pt_recognize_output(fd, (uint64_t)status.st_size, &is_output, &ignored) &&
+           is_output;
+}
+
 static void survey_folder(struct survey *survey, const char *folder)
 {
     const struct pt_env *env = survey->env;
@@ -53,7 +67,7 @@ static void survey_folder(struct survey *survey, const char *folder)
         const struct pt_file *file = pt_env_find(env, pt_path_join(arena, PT_PROJECT_PLACE, path));
         if (file && file->entry.type == PT_ENTRY_FOLDER)
             survey_folder(survey, path);
-        if (file || pt_strings_contain(survey->written, source))
+        if (file || pt_strings_contain(survey->written, source) || is_earlier_output(source))
             continue;
         struct pt_left_out item = { 0 };
         size_t counted = 0;

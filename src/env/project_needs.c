@@ -1,16 +1,15 @@
 #include "project_needs.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "detect.h"
+#include "project_losses.h"
 #include "ptpack/elf/read.h"
-#include "ptpack/env/personal.h"
-#include "ptpack/format/project.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
 enum {
-    MOST_REPORTED = 20,
     MOST_LINKS = 40, /* in a row, as in the kernel */
 };
 
@@ -19,6 +18,7 @@ struct search {
     struct pt_arena *arena;
     struct pt_table source_folders; /* such as src/: all that they hold can be imported */
     pt_strings modules;             /* Python files of packages that git ignores */
+    pt_strings inherited;           /* the project's folders that any file's search may reach */
 };
 
 static bool is_library(const char *path)
@@ -145,20 +145,42 @@ static bool take_built_files(struct search *search, struct pt_error *err)
     return true;
 }
 
-static bool take_linked_libraries(struct search *search, const char *path, struct pt_error *err)
+static void inherit(struct search *search, const pt_strings *folders)
+{
+    pt_each(folder, folders) {
+        const char *real = **folder == '/' ? pt_real_path(search->arena, *folder) : NULL;
+        if (real && pt_project_place(search->project, real))
+            pt_strings_add(search->arena, &search->inherited, real);
+    }
+}
+
+static pt_strings search_path_of(struct pt_arena *arena, const char *path,
+                                 const struct pt_elf_facts *facts)
 {
     static const char *const origins[] = { "$ORIGIN", "${ORIGIN}" };
+    pt_strings folders = pt_split(arena, facts->runpath.text ?: facts->rpath.text ?: "", ':');
+    pt_each(folder, &folders)
+        for (size_t i = 0; i < PT_COUNT(origins); i++)
+            if (pt_starts_with(*folder, origins[i]))
+                *folder = pt_format(arena, "%s%s", pt_path_parent(arena, path),
+                                    *folder + strlen(origins[i]));
+    return folders;
+}
+
+static bool take_linked_libraries(struct search *search, const char *path, struct pt_error *err)
+{
     struct pt_arena *arena = search->arena;
     pt_auto(fd) int fd = open(path, O_RDONLY | O_CLOEXEC); /* the scan reports a failure */
     const struct pt_elf_facts *facts = fd < 0 ? NULL : pt_elf_read_outline(arena, fd);
     if (!facts)
         return true;
-    pt_strings folders = pt_split(arena, facts->runpath.text ?: facts->rpath.text ?: "", ':');
+    pt_strings folders = search_path_of(arena, path, facts);
+    /* Unlike a RUNPATH, an RPATH also serves the libraries that the file brings in. */
+    if (!facts->runpath.text)
+        inherit(search, &folders);
+    pt_each(folder, &search->inherited)
+        pt_strings_add(arena, &folders, *folder);
     pt_each(folder, &folders) {
-        for (size_t i = 0; i < PT_COUNT(origins); i++)
-            if (pt_starts_with(*folder, origins[i]))
-                *folder = pt_format(arena, "%s%s", pt_path_parent(arena, path),
-                                    *folder + strlen(origins[i]));
         pt_each(name, &facts->needed) {
             const char *library = **name == '/' ? *name : pt_path_join(arena, *folder, *name);
             if (*library == '/' && !take_file(search, library, err))
@@ -168,14 +190,25 @@ static bool take_linked_libraries(struct search *search, const char *path, struc
     return true;
 }
 
-/* What is taken joins the end of the list, and so has its turn. */
+/* `pip install .` and `make install` leave files in the env that link to the project's build/. */
+static bool may_be_built_here(const struct pt_file *file)
+{
+    return file->source && file->root && file->root->kind != PT_ROOT_BASE_PYTHON &&
+           (!pt_package_is_published(file->package) || file->package->editable);
+}
+
+/*
+ * The verdict sees only what travels, and would take a library that stays behind for one that the
+ * laptop lacks too. What is taken joins the end of the list, and so has its turn.
+ */
 static bool take_what_code_links_to(struct search *search, struct pt_error *err)
 {
-    const struct pt_project *project = search->project;
-    for (size_t i = 0; i < project->env->files.count; i++) {
-        const struct pt_file *file = project->env->files.items[i];
-        if (!file->source ||
-            (file->root != project->root && !(file->package && file->package->editable)))
+    const struct pt_env *env = search->project->env;
+    const pt_strings callers = pt_split(search->arena, getenv("LD_LIBRARY_PATH") ?: "", ':');
+    inherit(search, &callers);
+    for (size_t i = 0; i < env->files.count; i++) {
+        const struct pt_file *file = env->files.items[i];
+        if (!may_be_built_here(file))
             continue;
         bool is_code = is_library(file->source);
         if (file->entry.type == PT_ENTRY_SYMLINK && is_code &&
@@ -186,46 +219,6 @@ static bool take_what_code_links_to(struct search *search, struct pt_error *err)
             return false;
     }
     return true;
-}
-
-static void observe_if_behind(struct search *search, const char *path, const char *message,
-                              struct pt_table *told)
-{
-    struct pt_project *project = search->project;
-    const char *place = pt_project_place(project, path);
-    if (!place || pt_env_find(project->env, place) || pt_table_get(told, place) ||
-        !pt_git_ignores(&project->ignores, path) || pt_is_personal_file(NULL, path))
-        return;
-    const struct pt_file file = { .entry.path = place, .source = path, .root = project->root };
-    if (pt_filters_exclude(project->filters, pt_filters_match_from_root(project->filters, &file)))
-        return;
-    pt_table_put(search->arena, told, place, place);
-    if (told->count <= MOST_REPORTED)
-        pt_env_observe(project->env, "ignored-file", &file, message)->subject = place;
-}
-
-static void observe_what_stays(struct search *search)
-{
-    struct pt_env *env = search->project->env;
-    struct pt_table told = { 0 };
-    pt_each(module, &search->modules)
-        observe_if_behind(search, *module, "is a module that git ignores, and stays behind", &told);
-    struct pt_file_range files = pt_env_files_in(env, PT_PROJECT_PLACE);
-    pt_each(file, &files) {
-        bool is_link = (*file)->entry.type == PT_ENTRY_SYMLINK && (*file)->source;
-        const char *target = is_link ? pt_real_path(search->arena, (*file)->source) : NULL;
-        if (target)
-            observe_if_behind(search, target,
-                              pt_format(env->arena,
-                                        "stays behind as git ignores it, but %s is a "
-                                        "link to it",
-                                        (*file)->entry.path),
-                              &told);
-    }
-    if (told.count > MOST_REPORTED)
-        pt_env_observe(env, "ignored-file", NULL,
-                       pt_format(env->arena, "git ignores %zu modules and targets of links in all",
-                                 told.count));
 }
 
 bool pt_project_take_needs(struct pt_project *project, const pt_site_paths *site_paths,
@@ -240,6 +233,6 @@ bool pt_project_take_needs(struct pt_project *project, const pt_site_paths *site
             return false;
     if (!take_built_files(&search, err) || !take_what_code_links_to(&search, err))
         return false;
-    observe_what_stays(&search);
+    pt_project_observe_losses(project, &search.modules);
     return true;
 }

@@ -54,6 +54,8 @@ static const struct meaning meanings[] = {
     { "pixi-activation", "envs", PT_SEVERITY_WARNING, .advice = "Use $CONDA_PREFIX there" },
     { "pixi-activation", NULL, PT_SEVERITY_WARNING,
       .advice = "Pack where `pixi shell-hook` works, or set the variables with --env" },
+    { "project-env-path", NULL, PT_SEVERITY_WARNING,
+      .advice = "Have the script use the active env, or name the env by its whole path" },
     { "secret-file", NULL, PT_SEVERITY_WARNING, .advice = "To keep it at home, pack with --exclude",
       .names_subject = true },
     { "user-site-package", "r", PT_SEVERITY_WARNING,

@@ -29,6 +29,11 @@ static const char *empty_place_of(const struct pt_env *env, const char *path)
     return pt_is_file(path) ? place : NULL;
 }
 
+static bool is_in_project(const struct pt_env *env, const char *place)
+{
+    return pt_project_root(&env->roots) && pt_path_below(place, PT_PROJECT_PLACE);
+}
+
 static void note_use(struct losses *losses, const struct pt_trace *trace, const char *used,
                      bool was_run)
 {
@@ -39,9 +44,11 @@ static void note_use(struct losses *losses, const struct pt_trace *trace, const 
         return;
     pt_table_put(arena, &losses->seen, place, place);
 
-    /* What lies right in the run's folder, such as the job's script, users copy themselves. */
-    bool is_code = (was_run || pt_ends_with(path, ".py") || pt_ends_with(path, ".pyc")) &&
-                   !pt_equal(pt_path_parent(arena, path), trace->folder);
+    /* Without a project, users copy what lies right in the run's folder, such as its script. */
+    bool is_copied =
+        pt_equal(pt_path_parent(arena, path), trace->folder) && !is_in_project(losses->env, place);
+    bool is_code =
+        (was_run || pt_ends_with(path, ".py") || pt_ends_with(path, ".pyc")) && !is_copied;
     const char *key = pt_format(arena, "%d %s", is_code, pt_path_parent(arena, place));
     struct loss *loss = pt_table_get(&losses->by_key, key);
     if (!loss) {
@@ -79,7 +86,7 @@ void pt_observe_excluded(struct pt_env *env, const struct pt_traces *traces)
                                          : "was read by a traced run, and is left out");
         observation->file = loss->first;
         observation->cause = loss->is_code ? "code" : NULL;
-        if (pt_project_root(&env->roots) && pt_path_below(loss->first, PT_PROJECT_PLACE)) {
+        if (is_in_project(env, loss->first)) {
             observation->cause = loss->is_code ? "project-code" : "project";
             observation->subject = loss->first;
         }

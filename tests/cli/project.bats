@@ -171,21 +171,57 @@ warning project/src/pkg/local.py" ]]
     [[ $output == *"is gone: $HERE/home/sim/gone"* ]]
 }
 
+@test "an ignored library travels if the env's own build, an inherited RPATH or the caller leads to it" {
+    need cc
+    cd home/sim
+    put .gitignore $'build\nown'
+    mkdir build own .venv/lib
+    shared=(cc -shared -nostdlib -x c /dev/null -x none -Xlinker --no-as-needed -Lbuild -Lown)
+    "${shared[@]}" -o build/libdeep.so
+    "${shared[@]}" -o own/libown.so
+    "${shared[@]}" -o build/libcore.so -ldeep -lown
+    "${shared[@]}" -o .venv/lib/fast.so -lcore -Wl,--disable-new-dtags,-rpath,"$PWD/build"
+    cd "$HERE"
+    [[ $(LD_LIBRARY_PATH=$HERE/home/sim/own travelling) == \
+        ".gitignore build/libcore.so build/libdeep.so main.py own/libown.so" ]]
+}
+
+@test "paths that will lead nowhere are named: to what is ignored, to the env, and out of the project" {
+    put home/sim/.gitignore $'data\nruns\ntool'
+    put home/sim/tool
+    ln -s ../../tool "$ENV/bin/tool"
+    put home/sim/data/x
+    put home/sim/runs/x
+    put home/common/x
+    put home/sim/settings.yaml "input: '$HERE/home/sim/data/{name}.csv'
+others: $HERE/home/sim/main.py $HERE/home/sim/runs $HERE/home/sim/new $HERE/home/sim2/data"
+    put home/sim/job.sbatch '. ./.venv/bin/activate'
+    put home/sim/whole.sh ". $HERE/$ENV/bin/activate; . other.venv/bin/activate"
+    put home/sim/README.md '. .venv/bin/activate'
+    put "$ENV/etc/conda/activate.d/a.sh" 'export COMMON=$PTPACK_PROJECT/../common'
+    run -0 ptpack check --json --project home/sim --exclude runs
+    [[ $(jq -r '.findings[] | .rule + " " + .file' <<<"$output" | sort) == \
+        "activation-outside-path etc/conda/activate.d/a.sh
+ignored-file project/data
+ignored-file project/tool
+project-env-path project/job.sbatch" ]]
+}
+
 @test "secrets that git does not ignore get a warning, and earlier bundles stay at home" {
     put home/sim/.env TOKEN=1
     ptpack -q "$ENV" -o home/sim/old.tar.zst
     run -0 ptpack --project home/sim -o home/sim/new.tar.zst
-    [[ $output == *project/.env*"may hold passwords"* ]]
+    [[ $output == *project/.env*"may hold passwords"* && $output != *"B  old.tar.zst"* ]]
     rm home/sim/ptunpack # the stub is not known as ours
     [[ $(travelling --exclude .env) == main.py ]]
 }
 
 @test "a traced run has PTPACK_PROJECT, and code that it used may not stay behind" {
-    put home/sim/.gitignore tools
-    put home/sim/tools/step.py
-    env -C home/sim ASAN_OPTIONS=detect_leaks=0 ptpack trace -- sh -c 'cat "$PTPACK_PROJECT/tools/step.py"'
+    put home/sim/.gitignore step.py
+    put home/sim/step.py
+    env -C home/sim ASAN_OPTIONS=detect_leaks=0 ptpack trace -- sh -c 'cat "$PTPACK_PROJECT/step.py"'
     run -1 ptpack check --project home/sim --trace home/sim/sim.trace.json
-    [[ $output == *"pack with --include project/tools/step.py"* ]]
+    [[ $output == *"pack with --include project/step.py"* ]]
 }
 
 @test "the verdict follows activation into the project, and names what it would miss there" {
