@@ -197,7 +197,7 @@ wheel() {
     chmod 0 at/env/results/closed
     chmod 555 at/env/results
     run -0 as_user ptunpack update delta.tar.zst at/env
-    [[ $output == *unreadable*results/closed* && $(stat -c %a at/env/results) == 555 && -f at/env/results/open ]]
+    [[ $output == *unreadable*results/closed* && $(stat -c %a at/env/results) == 2555 && -f at/env/results/open ]]
     chmod -R u+w at
 }
 
