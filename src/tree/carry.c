@@ -103,7 +103,7 @@ static file_list bytecode_of_batch(const struct carrying *carrying, const pt_tre
     return bytecode;
 }
 
-static void note_outcomes(const struct carrying *carrying, struct pt_carried *carried)
+static void note_outcomes(const struct carrying *carrying, struct pt_carry_result *carried)
 {
     pt_each(file, &carrying->batch) {
         if (file->outcome == PT_CARRY_UNREADABLE)
@@ -116,7 +116,7 @@ static void note_outcomes(const struct carrying *carrying, struct pt_carried *ca
 }
 
 static bool follow_fate(struct carrying *carrying, const struct pt_tree_change *change,
-                        enum pt_fate fate, struct pt_carried *carried, struct pt_error *err)
+                        enum pt_fate fate, struct pt_carry_result *carried, struct pt_error *err)
 {
     pt_strings *const lists[] = {
         [PT_FATE_EDITED] = &carried->edited,
@@ -135,10 +135,10 @@ static bool follow_fate(struct carrying *carrying, const struct pt_tree_change *
 }
 
 bool pt_carry_added(const struct pt_tree *tree, const struct pt_table *intact,
-                    const struct pt_successor *successor, struct pt_carried *carried,
+                    const struct pt_successor *successor, struct pt_carry_result *carried,
                     struct pt_error *err)
 {
-    *carried = (struct pt_carried){ 0 };
+    *carried = (struct pt_carry_result){ 0 };
     struct carrying carrying = { .arena = tree->arena,
                                  .successor = successor,
                                  .open_files = pt_open_files_new(tree->arena) };
@@ -157,7 +157,7 @@ bool pt_carry_added(const struct pt_tree *tree, const struct pt_table *intact,
     return carry_batch(&carrying, err) && finish_folders(&carrying, err);
 }
 
-void pt_report_carried(const struct pt_carried *carried, const char *old)
+void pt_report_carried(const struct pt_carry_result *carried, const char *old)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     size_t count = carried->files.count;

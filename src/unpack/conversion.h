@@ -1,8 +1,8 @@
 /* Turning a plain tree into an env's first generation. */
 #pragma once
 
+#include "previous.h"
 #include "ptpack/tree/generations.h"
-#include "ptpack/unpack/previous.h"
 
 /* It must be a tree or an empty folder, which *is_tree tells apart. */
 bool pt_conversion_check(const char *env, bool *is_tree, struct pt_error *err);

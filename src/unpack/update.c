@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "conversion.h"
+#include "previous.h"
 #include "ptpack/bundle/bundle.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/tree/share.h"
-#include "ptpack/unpack/previous.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"

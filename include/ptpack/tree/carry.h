@@ -11,7 +11,7 @@ struct pt_successor {
 };
 
 /* Paths, without folders and bytecode. */
-struct pt_carried {
+struct pt_carry_result {
     pt_strings files;
     pt_strings with_old_prefix; /* those of them in which it cannot be rewritten */
     /* These stay behind: */
@@ -26,7 +26,7 @@ struct pt_carried {
 bool pt_may_share_inode(const char *path);
 /* Only reads `tree`, in whose arena the result is. The paths in `intact` are not hashed again. */
 bool pt_carry_added(const struct pt_tree *tree, const struct pt_table *intact,
-                    const struct pt_successor *successor, struct pt_carried *carried,
+                    const struct pt_successor *successor, struct pt_carry_result *carried,
                     struct pt_error *err);
 /* `old` is where the tree that they came from lies now. */
-void pt_report_carried(const struct pt_carried *carried, const char *old);
+void pt_report_carried(const struct pt_carry_result *carried, const char *old);

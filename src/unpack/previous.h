@@ -10,5 +10,5 @@ struct pt_previous {
     /* Filled in by the unpacking: */
     struct pt_table intact; /* the paths whose hashes were checked */
     size_t linked;
-    struct pt_carried carried;
+    struct pt_carry_result carried;
 };
