@@ -80,11 +80,13 @@ on_laptop() {
 
 # as_root_on HOST COMMAND...
 as_root_on() {
-    local host=$1
+    local host=$1 processes=(--unshare-pid --proc /proc)
     shift
+    # A node sees only its own processes. Apptainer, on login, needs a /proc with nothing covered.
+    [[ $host != login ]] || processes=(--bind /proc /proc)
     nsenter --net="/run/netns/$host" env -i PATH="$SITE_PATH:/usr/sbin" \
         bwrap --unshare-uts --hostname "$host" --dev /dev --chmod 1777 /dev/shm \
-        --bind /proc /proc --ro-bind /sys /sys --ro-bind /usr /usr --ro-bind "$CLUSTER/etc" /etc \
+        "${processes[@]}" --ro-bind /sys /sys --ro-bind /usr /usr --ro-bind "$CLUSTER/etc" /etc \
         --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 \
         --dir /home --dir /project --dir /opt --dir /run --dir /var --symlink /tmp /var/tmp \
         --bind "$CLUSTER/home" /home/me --bind "$CLUSTER/project" /project/me \

@@ -5,7 +5,7 @@ load slurm
 setup_file() {
     make_cluster "$(python_env)"
     start_slurm
-    pack_myenv
+    pack_myenv "${WITHOUT_BULK[@]@Q}"
     unpack_myenv
 }
 
@@ -75,4 +75,22 @@ all_ranks_wait() {
     [[ $(cut -d' ' -f3 <<<"$expected" | sort -u | wc -l) == 2 ]]
     run -0 on_login "$srun ./ptunpack run myenv.tar.zst -- $show"
     [[ $(sort <<<"$output") == "$expected" ]]
+}
+
+@test "clean spares the trees of a running job, and removes them once it has ended" {
+    block 'srun ./ptunpack run myenv.tar.zst -- python' >job.sh
+    cp "$FIXTURES/jobs/signalled.py" train.py
+    clean="$(span 'ptunpack clean') --older-than 0"
+    submit
+    wait_until all_ranks_wait
+    before=$(trees)
+    on_login "SLURM_JOB_ID=$job SLURM_OVERLAP=1 SLURM_NNODES=2 $clean"
+    [[ $(trees) == "$before" ]]
+
+    on_login "scancel --signal=USR1 $job"
+    finish
+    # Two ranks on each node clean at once, as in the guide's job.
+    { grep '^#' job.sh && echo "$clean"; } >clean.sh && mv clean.sh job.sh
+    run -0 run_job
+    [[ -z $(find "$CLUSTER"/tmp/n[12] -name bin) ]]
 }
