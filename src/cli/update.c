@@ -1,4 +1,5 @@
 /* ptpack update: pack again as a bundle was packed, as patches against it. */
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +19,7 @@
 enum {
     /* Each holds frames of its own, and an update has too few bytes to keep more at work. */
     DEFAULT_THREAD_LIMIT = 6,
+    HEAP_PAD = 256 * 1024,
     LONGEST_NUMBER = 9,
 };
 
@@ -90,6 +92,8 @@ bool pt_command_update(const struct pt_args *given, struct pt_error *err)
         return pt_fail(err, PT_USAGE, "update has no option --base; its operand is the base");
     if (!given->threads)
         pt_set_threads(PT_MIN(pt_threads(), DEFAULT_THREAD_LIMIT));
+    /* Padded heaps would keep the frames of the old bundles while the largest files are patched. */
+    mallopt(M_TOP_PAD, HEAP_PAD);
     pt_auto(bundle) struct pt_bundle *old =
         pt_bundle_open(given->arena, given->operands.items[0], given->trusted, err);
     struct pt_args args = *given;

@@ -1,5 +1,6 @@
 #include "patches.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -138,6 +139,7 @@ static bool make_patches(struct making *making, struct pt_error *err)
     uint64_t total = 0;
     pt_each(patch, table)
         total += patch->entry->size;
+    malloc_trim(0); /* what reading the env and the chain has freed */
     pt_progress_begin("Patching", total);
     bool ok = pt_parallel(table->count, make_patch, making, err);
     pt_progress_end();
