@@ -35,7 +35,7 @@ struct pt_relink *pt_relink_plan(struct pt_env *env, const struct pt_system *lap
         provides || relink->options.vendor || options->carry_glibc || needs_system_libpython(env);
     if (looks_outside) {
         pt_auto(loader) struct pt_loader *loader =
-            pt_scan_loads(env, PT_VIEW_ON_DISK, relink->laptop, NULL, err);
+            pt_scan_loads(env, PT_VIEW_ON_DISK, relink->laptop, NULL, NULL, err);
         if (!loader || !pt_plan_outside(relink, loader, err))
             return NULL;
         if (options->carry_glibc && !pt_plan_glibc(relink, loader, err))

@@ -10,9 +10,15 @@ enum {
     MOST_LINKS = 40, /* the kernel's limit; here each can lead out of a root and into another */
 };
 
+struct file_owner {
+    const struct pt_env *env;
+    pt_strings *empty_places;
+};
+
 static const char *follow(const void *owner, struct pt_arena *arena, const char *location)
 {
-    const struct pt_env *env = owner;
+    const struct file_owner *files = owner;
+    const struct pt_env *env = files->env;
     for (unsigned links = 0; location && links < MOST_LINKS; links++) {
         const char *place = *location == '/' ? pt_env_place_of(env, location) : location;
         if (!place)
@@ -21,6 +27,8 @@ static const char *follow(const void *owner, struct pt_arena *arena, const char 
         const struct pt_file *file = pt_env_resolve(env, arena, place, &outside);
         if (file)
             return file->entry.path;
+        if (!outside && files->empty_places)
+            pt_push(env->arena, files->empty_places, pt_strdup(env->arena, place));
         if (pt_equal(outside, location))
             return pt_strdup(arena, outside);
         location = outside;
@@ -30,7 +38,8 @@ static const char *follow(const void *owner, struct pt_arena *arena, const char 
 
 static int open_file(const void *owner, const char *path, struct pt_error *err)
 {
-    return pt_file_open(pt_env_find(owner, path), err);
+    const struct file_owner *files = owner;
+    return pt_file_open(pt_env_find(files->env, path), err);
 }
 
 static bool lies_in(const struct pt_file *file, enum pt_root_kind kind)
@@ -48,13 +57,15 @@ static bool is_from_system(const struct pt_env *env, const struct pt_file *file)
 
 struct pt_loader *pt_scan_loads(const struct pt_env *env, enum pt_scan_view view,
                                 const struct pt_system *laptop, const struct pt_policy *policy,
-                                struct pt_error *err)
+                                pt_strings *empty_places, struct pt_error *err)
 {
+    struct file_owner *owner = pt_new(env->arena, struct file_owner);
+    *owner = (struct file_owner){ env, empty_places };
     struct pt_file_set *files = pt_new(env->arena, struct pt_file_set);
     *files = (struct pt_file_set){
         .arch = env->arch,
         .python = env->python,
-        .owner = env,
+        .owner = owner,
         .follow = follow,
         .open = open_file,
     };

@@ -4,6 +4,7 @@
 
 #include "declared.h"
 #include "gpu.h"
+#include "left_behind.h"
 #include "ptpack/env/content.h"
 #include "ptpack/loader/vital.h"
 #include "ptpack/platform/releases.h"
@@ -78,13 +79,16 @@ static struct pt_sysroot find_sysroot(const struct pt_env *env, const char *arch
 bool pt_scan_needs(struct pt_env *env, const struct pt_system *laptop,
                    const struct pt_policy *policy, struct pt_needs *needs, struct pt_error *err)
 {
+    pt_strings empty_places = { 0 };
     pt_auto(loader) struct pt_loader *loader =
-        pt_scan_loads(env, PT_VIEW_AS_SHIPPED, laptop, policy, err);
+        pt_scan_loads(env, PT_VIEW_AS_SHIPPED, laptop, policy, &empty_places, err);
     if (!loader)
         return false;
+    const pt_objects objects = pt_loader_objects(loader);
+    pt_observe_left_behind(env, &objects, &empty_places);
     *needs = (struct pt_needs){
         .arch = env->arch,
-        .objects = pt_loader_objects(loader),
+        .objects = objects,
         .sysroot = find_sysroot(env, env->arch),
         .observations = env->observations,
     };

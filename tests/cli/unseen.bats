@@ -41,6 +41,20 @@ loads_on() {
         "ptunpack -qf env.tar.zst there; ${2:-:}; there/bin/python ${OPEN:-there/$EXTENSION}")
 }
 
+@test "a library that --exclude leaves out is not taken for one that the laptop lacks too" {
+    mkdir -p lib/deep
+    cc -shared -xc /dev/null -o lib/deep/libneeded.so.1.0 -Wl,-soname,libneeded.so.1
+    ln -s libneeded.so.1.0 lib/deep/libneeded.so.1
+    cc -shared -xc /dev/null -xnone -o lib/libuser.so -Wl,--no-as-needed,-rpath,'$ORIGIN/deep' lib/deep/libneeded.so.1
+    finds 0 '' --strict
+    for glob in lib/deep '*libneeded.*' '*.so.1.0'; do
+        run -1 ptpack check --strict . --exclude "$glob"
+        [[ $output == *"lib/deep/libneeded.so.1 is left out, and lib/libuser.so needs it"* ]]
+    done
+    rm -r lib/deep
+    finds 0 'note missing-library' --strict
+}
+
 @test "a conda env for macOS or Windows is refused, with or without a target" {
     rm bin/python*
     record zlib lib/libz.dylib '.subdir = "osx-arm64"'

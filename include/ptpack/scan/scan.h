@@ -14,10 +14,13 @@ enum pt_scan_view {
     PT_VIEW_AS_SHIPPED, /* to judge */
 };
 
-/* Runs the loader model on the env's files, after pt_scan_read(). `policy` may be NULL. */
+/*
+ * Runs the loader model on the env's files, after pt_scan_read(). `empty_places` gets those where
+ * it looked in vain. That and `policy` may be NULL.
+ */
 struct pt_loader *pt_scan_loads(const struct pt_env *env, enum pt_scan_view view,
                                 const struct pt_system *laptop, const struct pt_policy *policy,
-                                struct pt_error *err);
+                                pt_strings *empty_places, struct pt_error *err);
 
 /* Those of the files as they will be shipped. */
 bool pt_scan_needs(struct pt_env *env, const struct pt_system *laptop,

@@ -1,0 +1,72 @@
+#include "left_behind.h"
+
+#include <unistd.h>
+
+#include "ptpack/util/file.h"
+#include "ptpack/util/path.h"
+
+static const char *laptop_path_of(const struct pt_env *env, const char *place)
+{
+    for (const char *above = place; *above;) {
+        above = pt_path_parent(env->arena, above);
+        const struct pt_file *folder = pt_env_resolve(env, env->arena, above, NULL);
+        if (folder && folder->source)
+            return pt_path_join(env->arena, folder->source, pt_path_below(place, above));
+    }
+    return NULL;
+}
+
+struct left_out {
+    const char *place;
+    const char *path;
+};
+
+typedef PT_VEC(struct left_out) left_out_list;
+
+static left_out_list find_left_out(const struct pt_env *env, const pt_strings *empty_places)
+{
+    left_out_list list = { 0 };
+    pt_each(place, empty_places) {
+        const char *path = laptop_path_of(env, *place);
+        if (path && access(path, F_OK) == 0)
+            pt_push(env->arena, &list, (struct left_out){ *place, path });
+    }
+    return list;
+}
+
+/* What is left out is the library itself, or a folder of the search path. */
+static const char *place_of_library(struct pt_arena *arena, const left_out_list *list,
+                                    const char *name)
+{
+    pt_each(item, list) {
+        if (pt_equal(pt_path_name(item->place), pt_path_name(name)))
+            return item->place;
+        if (pt_is_file(pt_path_join(arena, item->path, name)))
+            return pt_path_join(arena, item->place, name);
+    }
+    return NULL;
+}
+
+void pt_observe_left_behind(struct pt_env *env, const pt_objects *objects,
+                            const pt_strings *empty_places)
+{
+    const left_out_list left_out = find_left_out(env, empty_places);
+    struct pt_table seen = { 0 };
+    pt_each(object, objects) {
+        pt_each(link, &(*object)->links) {
+            /* Where the laptop has another copy, the rules ask whether the target has one too. */
+            if (link->provider || link->laptop_path || pt_table_get(&seen, link->name))
+                continue;
+            pt_table_put(env->arena, &seen, link->name, link);
+            const char *place = place_of_library(env->arena, &left_out, link->name);
+            if (!place)
+                continue;
+            struct pt_observation *observation = pt_env_observe(
+                env, "excluded-file", NULL,
+                pt_format(env->arena, "is left out, and %s needs it", (*object)->path));
+            observation->cause = "library";
+            observation->file = place;
+            observation->package = (*object)->package;
+        }
+    }
+}
