@@ -105,7 +105,7 @@ count_unpacks() {
     mkdir node
     cp "$BUNDLE" node/
     export -f on_node
-    HELPERS=$HELPERS run -0 strace -f -o trace -e trace=mkdir \
+    HELPERS=$HELPERS run -0 strace -f --seccomp-bpf -o trace -e trace=mkdir \
         bash -c 'on_node 2.17 -- sh -c "$0" - demo.tar.zst /work/cache' "$RANKS"
     [[ $output == "$(seq 32)" ]]
     [[ $(count_unpacks trace) == 1 ]]
@@ -114,7 +114,7 @@ count_unpacks() {
 
 @test "32 ranks make one unpack where flock is refused" {
     need strace
-    PATH=${PTPACK_UNPACKER%/*}:$PATH run -0 strace -f -o trace -e trace=mkdir,flock \
+    PATH=${PTPACK_UNPACKER%/*}:$PATH run -0 strace -f --seccomp-bpf -o trace -e trace=mkdir,flock \
         -e inject=flock:error=ENOSYS sh -c "$RANKS" - "$BUNDLE" cache
     [[ $output == "$(seq 32)" ]]
     [[ $(count_unpacks trace) == 1 ]]

@@ -79,15 +79,17 @@ _ptpack_list_hooks() (
 
 # Prints the commands that export, with the same values, what bash exports now.
 # shellcheck disable=SC3044,SC3050 # for bash alone
-_ptpack_print_exports() {
-    compgen -e 2>/dev/null | while IFS= read -r _ptpack_name; do
-        case $_ptpack_name in _ | *[!A-Za-z0-9_]*) continue ;; esac
-        eval "_ptpack_value=\${$_ptpack_name-}"
-        # shellcheck disable=SC2016,SC2154 # for eval, and from it
+_ptpack_print_exports() (
+    # shellcheck disable=SC2016,SC2154,SC2317 # for eval, and from it
+    _ptpack_print_export() {
+        [ "$1" != _ ] || return 0
+        eval "_ptpack_value=\${$1-}"
         printf '[ "${%s-}" = %q ] || %s=%q; export %s\n' \
-            "$_ptpack_name" "$_ptpack_value" "$_ptpack_name" "$_ptpack_value" "$_ptpack_name"
-    done
-}
+            "$1" "$_ptpack_value" "$1" "$_ptpack_value" "$1"
+    }
+    # `read` would take a system call for each byte of each name.
+    eval "$(compgen -e -X '*[!A-Za-z0-9_]*' -P '_ptpack_print_export ' 2>/dev/null)"
+)
 
 # What `declare -x` sets in a function is gone when it returns, so it is set again.
 _ptpack_source_hook() {
