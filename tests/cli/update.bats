@@ -188,3 +188,24 @@ options_of() {
     [[ $(ls env/project) == model ]]
     cmp {analysis,env/project}/model
 }
+
+@test "a large file is patched in parts, and a damaged bundle only makes files travel whole" {
+    patchable_env
+    truncate -s 65M env/share/large
+    cat env/share/weights >>env/share/large
+    ptpack -q env
+    ptunpack -q env.tar.zst old
+    echo more >>env/share/large
+    ptpack -q update env.tar.zst -o - >delta
+    (($(stat -c %s delta) < 30000))
+    ptunpack -q delta new --base old
+    cmp {env,new}/share/large
+
+    rm env/share/large
+    echo more >>env/share/weights
+    printf damage | dd of=env.tar.zst bs=1 seek=$(($(stat -c %s env.tar.zst) - 20000)) conv=notrunc status=none
+    run -0 ptpack update env.tar.zst
+    [[ $output == *"env.tar.zst: damaged"*"will travel whole"* ]]
+    ptunpack -q env.update1.tar.zst newer --base old
+    cmp {env,newer}/share/weights
+}
