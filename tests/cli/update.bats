@@ -196,9 +196,9 @@ options_of() {
     ptpack -q env
     ptunpack -q env.tar.zst old
     echo more >>env/share/large
-    ptpack -q update env.tar.zst -o - >delta
-    (($(stat -c %s delta) < 30000))
-    ptunpack -q delta new --base old
+    ptpack -q update env.tar.zst -o - >piped
+    (($(stat -c %s piped) < 30000))
+    ptunpack -q piped new --base old
     cmp {env,new}/share/large
 
     rm env/share/large
