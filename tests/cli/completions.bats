@@ -32,7 +32,7 @@ options_in_help() {
 
 @test "bash offers commands, values and files" {
     [[ $(bash_offers ptpack '' | xargs) == 'check diff info pack targets trace try update' ]]
-    [[ $(bash_offers ptunpack r | xargs) == 'relocate run' ]]
+    [[ $(bash_offers ptunpack r | xargs) == 'relocate rollback run' ]]
     [[ $(bash_offers ptpack --target cen) == *centos7* ]]
     [[ $(bash_offers ptpack --format = sq) == squashfs ]]
     mkdir 'my folder'
