@@ -41,6 +41,13 @@ static bool is_in_dropped_site(const struct planning *planning, const char *path
            !pt_entries_find(planning->successor->entries, site);
 }
 
+/* As when the same fix was made, or the same package installed, on the laptop too. */
+static bool is_in_bundle(const struct planning *planning, const char *path)
+{
+    const struct pt_successor *successor = planning->successor;
+    return pt_added_has_copy(planning->added, path, successor->tree, successor->prefix);
+}
+
 static enum pt_fate fate_of_added(const struct planning *planning,
                                   const struct pt_tree_change *change)
 {
@@ -49,9 +56,7 @@ static enum pt_fate fate_of_added(const struct planning *planning,
     if (entry && change->is_folder)
         return entry->type == PT_ENTRY_FOLDER ? PT_FATE_NONE : PT_FATE_CLASHES;
     if (entry)
-        return pt_added_has_copy(planning->added, change->path, successor->tree, successor->prefix)
-                   ? PT_FATE_NONE
-                   : PT_FATE_CLASHES;
+        return is_in_bundle(planning, change->path) ? PT_FATE_NONE : PT_FATE_CLASHES;
     if (has_no_folder(planning, change->path))
         return PT_FATE_CLASHES;
     return is_in_dropped_site(planning, change->path) ? PT_FATE_OTHER_PYTHON : PT_FATE_COMES;
@@ -63,7 +68,7 @@ static enum pt_fate fate_of(const struct planning *planning, const struct pt_tre
     case PT_CHANGE_ADDED:
         return fate_of_added(planning, change);
     case PT_CHANGE_EDITED:
-        return PT_FATE_EDITED;
+        return is_in_bundle(planning, change->path) ? PT_FATE_NONE : PT_FATE_EDITED;
     case PT_CHANGE_UNKNOWN:
         return PT_FATE_UNREADABLE;
     default:

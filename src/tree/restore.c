@@ -112,7 +112,7 @@ bool pt_restore_file(int tree, const pt_entries *entries, const struct pt_state 
         return pt_fail(err, PT_DAMAGED, "%s: changed into a symlink", entry->path);
     if (in < 0)
         return pt_fail_errno(err, "%s", entry->path);
-    if (out >= 0 && pt_equal(entry->path, "conda-meta/history") &&
+    if (out >= 0 && pt_equal(entry->path, PT_CONDA_HISTORY_PATH) &&
         !cut_history(entry, state, &in, err))
         return pt_wrap(err, "%s", entry->path);
     const struct pt_entry *source = state->touched ? pt_source_of_bytecode(entries, entry) : NULL;

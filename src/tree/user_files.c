@@ -1,6 +1,7 @@
 #include "ptpack/tree/user_files.h"
 
 #include "added.h"
+#include "ptpack/tree/restore.h"
 #include "ptpack/util/file.h"
 
 /* Takes out of `paths` those that the tree at `path` has too. One that cannot be read has none. */
@@ -21,6 +22,15 @@ static void drop_copied(const struct pt_added *own, const pt_tree_changes *chang
     paths->count = kept;
 }
 
+/* Every `conda install` appends to conda's log; the packages themselves count as added files. */
+static bool is_work_of_user(const struct pt_tree_change *change)
+{
+    if (change->kind == PT_CHANGE_NONE || change->kind == PT_CHANGE_GENERATED ||
+        pt_equal(change->path, PT_CONDA_HISTORY_PATH))
+        return false;
+    return !change->is_folder || change->kind == PT_CHANGE_UNKNOWN;
+}
+
 bool pt_files_only_in(const struct pt_tree *tree, const pt_strings *others, pt_strings *paths,
                       struct pt_error *err)
 {
@@ -30,11 +40,9 @@ bool pt_files_only_in(const struct pt_tree *tree, const pt_strings *others, pt_s
     if (!pt_find_changes(tree, tree->fd, &changes, err) ||
         !pt_added_read(tree, &changes, &added, err))
         return pt_wrap(err, "%s", tree->path);
-    pt_each(change, &changes) {
-        bool is_ours = change->kind == PT_CHANGE_NONE || change->kind == PT_CHANGE_GENERATED;
-        if (!is_ours && (!change->is_folder || change->kind == PT_CHANGE_UNKNOWN))
+    pt_each(change, &changes)
+        if (is_work_of_user(change))
             pt_push(tree->arena, paths, change->path);
-    }
     pt_each(other, others)
         drop_copied(&added, &changes, *other, paths);
     return true;

@@ -4,6 +4,8 @@
 #include "ptpack/format/entry.h"
 #include "ptpack/format/state.h"
 
+#define PT_CONDA_HISTORY_PATH "conda-meta/history"
+
 /*
  * Writes the tree's file to `out`, an empty file, with the bytes that it was packed with; with
  * `out` at -1 it only checks. PT_DAMAGED, naming it, if it is missing or changed. `entries` are
