@@ -15,6 +15,8 @@
 
 enum {
     DEAD_AFTER_SECONDS = 5,
+    /* A group that keeps an env together must be able to wait, and to take over after a kill. */
+    LOCK_MODE = 0660,
 };
 
 /*
@@ -90,7 +92,7 @@ static bool take_without_flock(struct pt_lock *lock, struct pt_error *err)
     bool dead = false;
     for (unsigned number = 0;; number = dead ? number + 1 : 0) {
         const char *path = numbered_path(lock, number);
-        lock->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        lock->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, LOCK_MODE);
         if (lock->fd >= 0) {
             lock->file_count = number + 1;
             return start_heartbeat(lock, err);
@@ -105,7 +107,7 @@ static bool take_without_flock(struct pt_lock *lock, struct pt_error *err)
 static bool take(struct pt_lock *lock, struct pt_error *err)
 {
     while (pt_not_interrupted(err)) {
-        lock->fd = open(lock->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+        lock->fd = open(lock->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, LOCK_MODE);
         if (lock->fd < 0)
             return pt_fail_errno(err, "creating %s", lock->path);
         int problem = flock(lock->fd, LOCK_EX) == 0 ? 0 : errno;
