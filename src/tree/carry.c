@@ -27,18 +27,33 @@ struct carrying {
     struct pt_added added;
     struct pt_open_files *open_files;
     pt_strings folders; /* those that we made, each after its parent */
-    struct pt_table is_made;
+    struct pt_table is_ready;
     file_list batch;
 };
 
+/* A folder of the bundle's may have been closed to hide the files that were added to it. */
+static bool keep_closed(const struct carrying *carrying, const char *path, struct pt_error *err)
+{
+    int tree = carrying->successor->tree;
+    struct stat old, new;
+    if (fstatat(carrying->added.tree->fd, path, &old, AT_SYMLINK_NOFOLLOW) < 0)
+        return true;
+    if (fstatat(tree, path, &new, AT_SYMLINK_NOFOLLOW) < 0)
+        return pt_fail_errno(err, "%s", path);
+    mode_t opened = new.st_mode & ~old.st_mode &(S_IRWXG | S_IRWXO);
+    return !opened || fchmodat(tree, path, new.st_mode & 07777 & ~opened, 0) == 0 ||
+           pt_fail_errno(err, "setting the mode of %s", path);
+}
+
 static bool make_folder(struct carrying *carrying, const char *path, struct pt_error *err)
 {
-    if (!*path || pt_entries_find(carrying->successor->entries, path) ||
-        pt_table_get(&carrying->is_made, path))
+    if (!*path || pt_table_get(&carrying->is_ready, path))
         return true;
     if (!make_folder(carrying, pt_path_parent(carrying->arena, path), err))
         return false;
-    pt_table_put(carrying->arena, &carrying->is_made, path, path);
+    pt_table_put(carrying->arena, &carrying->is_ready, path, path);
+    if (pt_entries_find(carrying->successor->entries, path))
+        return keep_closed(carrying, path, err);
     pt_push(carrying->arena, &carrying->folders, path);
     return mkdirat(carrying->successor->tree, path, 0700) == 0 ||
            pt_fail_errno(err, "creating %s", path);

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
 #include "listing.h"
 #include "ptpack/util/file.h"
@@ -123,6 +125,25 @@ bool pt_share_folders(const char *folder, const char *top, struct pt_error *err)
             return false;
     }
     return true;
+}
+
+void pt_copy_access(const char *from, const char *to)
+{
+    static const char *const names[] = { "system.posix_acl_access", "system.posix_acl_default" };
+    struct stat old, new;
+    if (stat(from, &old) < 0 || stat(to, &new) < 0)
+        return;
+    mode_t mode = (old.st_mode & 07777) | S_IRWXU;
+    /* Any other group had what everyone has. */
+    if (new.st_gid != old.st_gid && chown(to, (uid_t)-1, old.st_gid) < 0)
+        mode = (mode & ~(mode_t)(S_IRWXG | S_ISGID)) | (mode & S_IRWXO) << 3;
+    for (size_t i = 0; i < PT_COUNT(names); i++) {
+        char acl[4096];
+        ssize_t size = getxattr(from, names[i], acl, sizeof acl);
+        if (size > 0)
+            setxattr(to, names[i], acl, (size_t)size, 0);
+    }
+    chmod(to, mode);
 }
 
 void pt_warn_if_private(const pt_entries *entries, const char *remedy)

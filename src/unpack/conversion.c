@@ -1,8 +1,6 @@
 #include "conversion.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "ptpack/format/layout.h"
@@ -31,24 +29,6 @@ bool pt_conversion_check(const char *env, bool *is_tree, struct pt_error *err)
     return pt_hint(err, "Name such an env, or a new path.");
 }
 
-void pt_conversion_copy_access(const char *from, const char *to)
-{
-    static const char *const names[] = { "system.posix_acl_access", "system.posix_acl_default" };
-    struct stat status;
-    if (stat(from, &status) < 0)
-        return;
-    /* Its group's rights are for no other group. */
-    if (chown(to, (uid_t)-1, status.st_gid) < 0)
-        status.st_mode &= ~(mode_t)(S_IRWXG | S_ISGID);
-    for (size_t i = 0; i < PT_COUNT(names); i++) {
-        char acl[4096];
-        ssize_t size = getxattr(from, names[i], acl, sizeof acl);
-        if (size > 0)
-            setxattr(to, names[i], acl, (size_t)size, 0);
-    }
-    chmod(to, (status.st_mode & 07777) | S_IRWXU);
-}
-
 /* The tree lies one folder deeper now, so ../data needs the target that its copy has got. */
 static void repoint_links(const struct pt_tree *tree, const char *env, const pt_strings *paths)
 {
@@ -75,6 +55,12 @@ void pt_conversion_finish(const struct pt_generations *generations,
     pt_generation_touch(converted->path);
     if (!previous->tree)
         return;
+    const char *prefix = previous->state.current.prefix;
+    if (prefix && !pt_equal(pt_real_path(previous->tree->arena, prefix),
+                            pt_real_path(previous->tree->arena, generations->env)))
+        pt_warn("it was relocated for %s, where it no longer works: each generation is relocated "
+                "for its own path",
+                prefix);
     struct pt_tree moved = *previous->tree;
     moved.path = converted->path;
     repoint_links(&moved, generations->env, &previous->carried.files);

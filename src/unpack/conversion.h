@@ -6,8 +6,6 @@
 
 /* It must be a tree or an empty folder, which *is_tree tells apart. */
 bool pt_conversion_check(const char *env, bool *is_tree, struct pt_error *err);
-/* Gives the folder of generations the tree's group, mode and ACLs, as far as we may. */
-void pt_conversion_copy_access(const char *from, const char *to);
 /* After the switch: makes the tree work where it lies now. Failures only warn. */
 void pt_conversion_finish(const struct pt_generations *generations,
                           const struct pt_generation *converted,

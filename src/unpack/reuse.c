@@ -83,12 +83,18 @@ struct linking {
     PT_VEC(struct candidate) candidates;
 };
 
-/* Another user could change a file of theirs afterwards, whatever its hash is now. */
+/* Others could change the file afterwards, whatever its hash is now, or run it as its owner. */
+static bool is_open_to_others(const struct stat *status, const struct pt_entry *entry)
+{
+    return status->st_uid != geteuid() ||
+           status->st_mode & ~entry->mode & (S_IWGRP | S_IWOTH | S_ISUID | S_ISGID);
+}
+
 static bool is_fit(const struct linking *linking, const struct candidate *candidate, int fd)
 {
     const struct pt_entry *entry = candidate->entry;
     struct stat status;
-    if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
+    if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) || is_open_to_others(&status, entry) ||
         (uint64_t)status.st_size != entry->size || (status.st_mode ^ entry->mode) & S_IXUSR)
         return false;
     if ((candidate->needs_its_time && status.st_mtime != entry->mtime) ||

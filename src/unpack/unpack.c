@@ -151,9 +151,14 @@ static bool prepare_destination(struct unpacking *unpacking, struct pt_error *er
                 header->placement.prefix);
     /* What an update will need is not known before its links are made. */
     static const struct pt_header unknown = { 0 };
-    return check_placement(unpacking, err) &&
-           pt_destination_stage(destination, options->previous ? &unknown : header,
-                                !is_seen_elsewhere, err);
+    if (!check_placement(unpacking, err) ||
+        !pt_destination_stage(destination, options->previous ? &unknown : header,
+                              !is_seen_elsewhere, err))
+        return false;
+    /* Before it is filled, so that its files inherit the group and the default ACL. */
+    if (options->previous)
+        pt_copy_access(options->previous->tree->path, destination->tree_path);
+    return true;
 }
 
 static bool write_metadata(int tree, const struct pt_contents *contents, struct pt_error *err)

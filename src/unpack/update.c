@@ -167,7 +167,7 @@ static bool prepare_folder(const struct update *update, struct pt_error *err)
     if (!is_new && errno != EEXIST)
         return pt_fail_errno(err, "creating %s", generations->folder);
     if (is_new && generations->kind == PT_ENV_PLAIN)
-        pt_conversion_copy_access(generations->env, generations->folder);
+        pt_copy_access(generations->env, generations->folder);
     return (!update->converted.number || pt_generation_record(&update->converted, err)) &&
            pt_generation_record(&update->next, err);
 }

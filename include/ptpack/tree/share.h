@@ -1,4 +1,4 @@
-/* Letting a tree's group use it, though the env was made under a umask such as 077. */
+/* Who may use a tree: its group too, though the env was made under a umask such as 077. */
 #pragma once
 
 #include <sys/types.h>
@@ -15,5 +15,7 @@ bool pt_is_shared(const struct pt_tree *tree);
 bool pt_was_shared(const char *path);
 /* Opens `folder`, and those above it up to `top`, to the group. */
 bool pt_share_folders(const char *folder, const char *top, struct pt_error *err);
+/* Gives a new folder the group, mode and ACLs of the one that it stands for, as far as we may. */
+void pt_copy_access(const char *from, const char *to);
 /* Warns, with `remedy`, of entries whose packed modes shut the group out. */
 void pt_warn_if_private(const pt_entries *entries, const char *remedy);
