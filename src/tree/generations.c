@@ -1,7 +1,6 @@
 #include "ptpack/tree/generations.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,7 +10,6 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/json.h"
 #include "ptpack/util/path.h"
-#include "ptpack/util/stage.h"
 
 #define FOLDER_SUFFIX ".generations"
 
@@ -42,31 +40,37 @@ const char *pt_generation_env(struct pt_arena *arena, const char *path)
     return pt_memdup(arena, folder, strlen(folder) - strlen(FOLDER_SUFFIX));
 }
 
-static bool is_our_link(const char *target)
+/* One that was set by hand may be absolute, or end in a slash. */
+static bool is_our_link(struct pt_arena *arena, const char *link, const char *reached)
 {
-    return pt_generation_number(target) && strchr(target, '/') == strrchr(target, '/');
+    return pt_generation_number(reached) &&
+           pt_equal(pt_path_parent(arena, pt_path_parent(arena, reached)),
+                    pt_path_parent(arena, link));
 }
 
-/* Follows the user's own symlinks. *target is that of ours, or NULL if they lead to none. */
-static const char *find_env(struct pt_arena *arena, const char *path, const char **target)
+/* Follows the user's own symlinks. *generation is where ours leads, or NULL if there is none. */
+static const char *find_env(struct pt_arena *arena, const char *path, const char **generation)
 {
-    const char *env = pt_absolute_path(arena, path);
-    for (int hops = 0; hops < MOST_SYMLINKS; hops++) {
-        *target = pt_read_link(arena, AT_FDCWD, env);
-        if (!*target || is_our_link(*target))
-            return env;
-        const char *from = **target == '/' ? "" : pt_path_parent(arena, env);
-        env = pt_absolute_path(arena, pt_path_join(arena, from, *target));
+    const char *env = pt_absolute_path(arena, path), *target;
+    *generation = NULL;
+    for (int hops = 0; hops < MOST_SYMLINKS && (target = pt_read_link(arena, AT_FDCWD, env));
+         hops++) {
+        const char *from = *target == '/' ? "" : pt_path_parent(arena, env);
+        const char *reached = pt_absolute_path(arena, pt_path_join(arena, from, target));
+        if (is_our_link(arena, env, reached)) {
+            *generation = reached;
+            break;
+        }
+        env = reached;
     }
-    *target = NULL;
     return env;
 }
 
 const char *pt_generation_resolve(struct pt_arena *arena, const char *path)
 {
-    const char *target, *env = find_env(arena, path, &target);
-    if (target)
-        return pt_path_join(arena, pt_path_parent(arena, env), target);
+    const char *generation, *env = find_env(arena, path, &generation);
+    if (generation)
+        return generation;
     return pt_generation_number(env) ? env : path;
 }
 
@@ -148,8 +152,7 @@ bool pt_generations_read(struct pt_arena *arena, const char *env,
         return pt_fail_errno(err, "%s", env);
     /* The symlink may have been renamed, so its target names the folder. */
     generations->folder =
-        target ? pt_path_join(arena, pt_path_parent(arena, path), pt_path_parent(arena, target))
-               : pt_format(arena, "%s" FOLDER_SUFFIX, path);
+        target ? pt_path_parent(arena, target) : pt_format(arena, "%s" FOLDER_SUFFIX, path);
     if (!list_generations(generations, err))
         return false;
     pt_each(generation, &generations->all) {
@@ -191,21 +194,18 @@ void pt_generation_touch(const char *path)
         pt_touch(AT_FDCWD, record_path(arena, path));
 }
 
-bool pt_generation_remove(const struct pt_generation *generation, struct pt_error *err)
+void pt_generation_note_leaving(const struct pt_generation *generation)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    if (pt_is_folder(generation->path)) {
-        /* One name for all, so that any later removal clears what a killed one left. */
-        const char *name = pt_path_join(arena, pt_path_parent(arena, generation->path), "removed");
-        pt_auto(stage) struct pt_stage *stage = pt_stage_begin(name, err);
-        if (!stage)
-            return false;
-        const char *doomed = pt_path_join(arena, pt_stage_path(stage), "tree");
-        if (rename(generation->path, doomed) < 0)
-            return pt_fail_errno(err, "removing %s", generation->path);
-        if (!pt_remove_tree(AT_FDCWD, doomed, err))
-            return false;
-    }
-    unlink(record_path(arena, generation->path));
-    return true;
+    struct pt_error ignored; /* without a record, it counts as just used */
+    /* The record may be another user's, or purged. */
+    if (utimensat(AT_FDCWD, record_path(arena, generation->path), NULL, AT_SYMLINK_NOFOLLOW) < 0)
+        pt_generation_record(generation, &ignored);
+}
+
+void pt_generation_forget(const char *path)
+{
+    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
+    if (!pt_is_folder(path))
+        unlink(record_path(arena, path));
 }

@@ -209,9 +209,9 @@ static bool retire_under_lock(const struct cleaning *cleaning, struct pt_stored_
         return false;
     if (!retire(cleaning, tree, result, err))
         return false;
-    /* Only its record is left. */
-    return result->why_kept || !tree->generation ||
-           pt_generation_remove(&(struct pt_generation){ .path = tree->path }, err);
+    if (tree->generation)
+        pt_generation_forget(tree->path);
+    return true;
 }
 
 /* Those too that a killed clean left. */
@@ -233,7 +233,7 @@ static void remove_if_unlocked(const char *path)
         unlink(path);
 }
 
-/* Else only the next unpack of the same bundle would, and that may never come. */
+/* Else only the next unpack to the same path would, and that may never come. */
 static void sweep_killed_unpacks(const struct cleaning *cleaning)
 {
     struct pt_arena *arena = cleaning->arena;
@@ -242,13 +242,14 @@ static void sweep_killed_unpacks(const struct cleaning *cleaning)
     pt_each(name, &names) {
         const char *start = *name + pt_is_stage_name(*name);
         const char *tree_name = pt_memdup(arena, start, strcspn(start, "."));
-        if (!pt_cache_is_tree_name(tree_name))
-            continue;
         const char *path = pt_path_join(arena, folder, *name);
         const char *tree = pt_path_join(arena, folder, tree_name);
+        bool is_cached = pt_cache_is_tree_name(tree_name);
+        if (!is_cached && !pt_generation_number(tree))
+            continue;
         if (pt_is_stage_name(*name))
             pt_stage_sweep(tree);
-        else if (pt_equal(path, pt_cache_lock_path(arena, tree)))
+        else if (is_cached && pt_equal(path, pt_cache_lock_path(arena, tree)))
             remove_if_unlocked(path);
     }
 }
@@ -310,8 +311,7 @@ bool pt_clean(struct pt_inventory *inventory, unsigned days, pt_cleanings *resul
             ok = false;
         }
     }
-    if (!inventory->env)
-        sweep_killed_unpacks(&cleaning);
+    sweep_killed_unpacks(&cleaning);
     return pt_not_interrupted(err) && remove_retired(&cleaning, err) &&
            (ok || pt_fail(err, PT_FAILED, "not all that was due could be removed"));
 }

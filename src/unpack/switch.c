@@ -16,13 +16,31 @@ static const char *draft_path(const struct pt_generations *generations)
     return pt_path_join(generations->arena, generations->folder, "next");
 }
 
+/* An NFS client that has to ask twice is told of a failure, though the first request was met. */
+static bool move_aside(const char *env, const char *kept)
+{
+    if (rename(env, kept) == 0)
+        return true;
+    return errno == ENOENT && pt_is_folder(kept);
+}
+
+static bool put_in_place(const struct pt_generations *generations, const char *target)
+{
+    if (rename(draft_path(generations), generations->env) == 0)
+        return true;
+    int saved = errno;
+    bool is_done = pt_equal(pt_read_link(generations->arena, AT_FDCWD, generations->env), target);
+    errno = saved;
+    return is_done;
+}
+
 static bool recover(struct pt_generations *generations, struct pt_error *err)
 {
     struct pt_arena *arena = generations->arena;
     const char *target = pt_read_link(arena, AT_FDCWD, draft_path(generations));
     if (generations->kind == PT_ENV_ABSENT && target &&
         pt_generations_find(generations, pt_generation_number(target))) {
-        if (rename(draft_path(generations), generations->env) < 0)
+        if (!put_in_place(generations, target))
             return pt_fail_errno(err, "creating %s", generations->env);
         pt_note("finished the switch to %s, which an earlier update had begun", target);
         return pt_generations_read(arena, generations->env, generations, err);
@@ -84,8 +102,8 @@ static bool replace(const struct pt_generations *generations, const char *target
         return false;
     /* NFS and old kernels cannot exchange. A kill between the two steps leaves the draft. */
     bool is_free =
-        generations->kind != PT_ENV_PLAIN || (kept ? rename(env, kept) : rmdir(env)) == 0;
-    if (is_free && rename(draft, env) == 0)
+        generations->kind != PT_ENV_PLAIN || (kept ? move_aside(env, kept) : rmdir(env) == 0);
+    if (is_free && put_in_place(generations, target))
         return true;
     int saved = errno;
     if (is_free && kept && rename(kept, env) < 0)
@@ -103,7 +121,7 @@ bool pt_switch_to(const struct pt_generations *generations, unsigned number, uns
         return false;
     /* First, so that no kill lets it pass for long unused. */
     if (generations->current)
-        pt_generation_touch(generations->current->path);
+        pt_generation_note_leaving(generations->current);
     const char *target = pt_format(arena, "%s/%u", pt_path_name(generations->folder), number);
     if (!replace(generations, target,
                  converted ? pt_generation_path(generations, converted) : NULL))

@@ -34,10 +34,10 @@ static void take_back(const struct update *update)
     /* Nobody knows it yet, and a full quota may not allow for a stage. */
     if (update->is_published && !pt_remove_tree(AT_FDCWD, update->next.path, &err))
         pt_warn("cannot clean up: %s", err.message);
-    const struct pt_generation *made[] = { &update->converted, &update->next };
-    for (size_t i = 0; i < PT_COUNT(made); i++)
-        if (made[i]->number && !pt_is_folder(made[i]->path))
-            pt_generation_remove(made[i], &err);
+    if (update->converted.number)
+        pt_generation_forget(update->converted.path);
+    if (update->next.number)
+        pt_generation_forget(update->next.path);
     rmdir(update->generations.folder);
 }
 
@@ -193,6 +193,10 @@ static bool unpack_next(struct update *update, struct pt_unpacked *unpacked, str
 static void report(const struct update *update)
 {
     const struct pt_previous *previous = &update->previous;
+    const struct pt_generations *generations = &update->generations;
+    if (generations->all.count && !update->next.previous)
+        pt_warn("%s led to none of the generations in %s, so no added files or maps come along",
+                generations->env, generations->folder);
     if (!previous->tree)
         return;
     pt_report_carried(&previous->carried, update->converted.path ?: previous->tree->path);

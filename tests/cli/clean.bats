@@ -9,6 +9,7 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     export ONE=$PWD/one.tar.zst TWO=$PWD/two.tar.zst
     small_env demo
+    echo '# cmd: conda create' >demo/conda-meta/history
     cp "$(type -P cat)" demo/bin/wait-for-input
     ptpack -q demo -o "$ONE"
     echo more >demo/share/more.txt
@@ -233,12 +234,26 @@ end_job() {
     ptunpack update -q "$ONE" env
     printf '#!/bin/sh\necho %s\n' "$PWD/env.generations/1" >env/bin/mine
     touch env/share/notes
+    echo '# cmd: conda install' >>env/conda-meta/history
     ptunpack update -q "$TWO" env
     ptunpack update -q "$ONE" env
     rm env/share/notes
     run -0 ptunpack clean env --older-than 0
     [[ ${lines[0]} == 'Removed '*/1* && ${lines[1]} == 'Kept '*/2:* && ${lines[2]} == '  share/notes' ]]
     [[ ${lines[3]} == 'Kept '*'/3: it is current' ]]
+}
+
+@test "clean clears what a killed update left, and a generation whose record was purged ages" {
+    need strace
+    umask 002
+    ptunpack update -q "$ONE" env
+    rm "$OLD.json"
+    ptunpack update -q "$TWO" env
+    run -137 traced -e inject=syncfs:signal=KILL ptunpack update "$ONE" env
+    [[ $(ls -A env.generations) == *ptpack-stage* && $(stat -c %a env.generations.lock) == 660 ]]
+    age 15 env.generations
+    ptunpack clean env
+    [[ ! -e $OLD && $(ls -A env.generations) != *ptpack-stage* ]]
 }
 
 @test "clean waits for an update or a rollback, and sees which generation that made current" {

@@ -2,6 +2,7 @@
 # ptunpack update and rollback.
 # shellcheck disable=SC2016,SC2030,SC2031 # scripts for other shells; a helper sets $status in its own test
 load ../helpers/common
+load ../helpers/processes
 stub_unpacker
 
 SITE=lib/python3.12/site-packages
@@ -157,7 +158,8 @@ wheel() {
     run -0 ptunpack update delta.tar.zst at/env
     echo >go
     wait $!
-    [[ $output == *'was a plain tree'* && $(<job.out) == $'started\n1\n'"$PWD/at/env.generations/2" ]]
+    [[ $output == *'was a plain tree'* && $output != *'was relocated for'* ]]
+    [[ $(<job.out) == $'started\n1\n'"$PWD/at/env.generations/2" ]]
     is_at 2
     [[ $(readlink at/env/lib/mpi) == "$PWD/lib" && $(<at/env/data) == data ]]
     ptunpack rollback at/env
@@ -199,6 +201,38 @@ wheel() {
     run -0 as_user ptunpack update delta.tar.zst at/env
     [[ $output == *unreadable*results/closed* && $(stat -c %a at/env/results) == 2555 && -f at/env/results/open ]]
     chmod -R u+w at
+}
+
+@test "an env that was closed stays closed, and a file that others may write is not linked" {
+    umask 022
+    ptunpack update -q 1.tar.zst at/env
+    echo secret >"at/env/$SITE/token"
+    chmod 2710 at/env
+    chmod 700 at/env/lib
+    chmod 666 at/env/share/hello.txt
+    ptunpack update -q delta.tar.zst at/env
+    [[ $(stat -Lc %a at/env/{,lib,share,share/hello.txt} | xargs) == '2710 2700 2755 644' ]]
+}
+
+@test "an edit that the bundle has too is not named, and neither is conda's log by rollback" {
+    ptunpack update -q 1.tar.zst at/env
+    echo 2 >at/env/share/version
+    [[ -z $(ptunpack update -q 2.tar.zst at/env 2>&1) ]]
+    echo '# cmd: install' >>at/env/conda-meta/history
+    run -0 ptunpack rollback at/env
+    [[ $output != *history* ]]
+}
+
+@test "a symlink that was set by hand serves, and one that is gone or a prefix that ends is named" {
+    ptunpack -q 1.tar.zst at/env -d /opt/env
+    run -0 ptunpack update 2.tar.zst at/env
+    [[ $output == *'was relocated for /opt/env'* ]]
+    ln -sfn "$PWD/at/env.generations/2/" at/env
+    ptunpack rollback at/env
+    is_at 1
+    rm at/env
+    run -0 ptunpack update 2.tar.zst at/env
+    [[ $output == *'no added files or maps come along'* ]]
 }
 
 @test "--share and --touch last, and --touch leaves the earlier generation's times" {
@@ -275,6 +309,19 @@ wheel() {
     traced -e trace=linkat -e inject=linkat:error=EPERM ptunpack update delta.tar.zst at/env
     [[ $(stat -c %h at/env/{mine,share/hello.txt}) == $'1\n1' ]]
     ptunpack verify at/env
+}
+
+@test "a switch that NFS made but reports as failed stands" {
+    need strace
+    ptunpack update -q 1.tar.zst at/env
+    next=$PWD/at/env.generations/next
+    traced -P "$next" -e inject=rename:error=ENOENT:signal=STOP \
+        "$STATIC_UNPACKER" update -q delta.tar.zst at/env 3>&- &
+    eventually grep -qs 'stopped by SIGSTOP' trace
+    mv -T "$next" at/env
+    kill -CONT "$(awk '{ print $1; exit }' trace)"
+    wait $!
+    is_at 2
 }
 
 # faults FAULT CALLS STRACE-OPTION...: converts a plain tree, with the fault at each call in turn.

@@ -55,5 +55,7 @@ const char *pt_generation_resolve(struct pt_arena *arena, const char *path);
 bool pt_generation_record(const struct pt_generation *generation, struct pt_error *err);
 /* Notes that the generation at `path` is in use now, if we may write there. */
 void pt_generation_touch(const char *path);
-/* With all that it holds. It leaves its path in one rename. The caller has the lock. */
-bool pt_generation_remove(const struct pt_generation *generation, struct pt_error *err);
+/* Notes that it was current until now. The caller has the lock. */
+void pt_generation_note_leaving(const struct pt_generation *generation);
+/* Removes the record, unless the generation is there. The caller has the lock. */
+void pt_generation_forget(const char *path);
