@@ -17,7 +17,8 @@ struct pt_command {
     size_t max_operands;
     const char *synopsis; /* all that follows the program's name */
     const char *summary;
-    bool runs_command; /* one must follow `--`, and our own failures give 125 */
+    bool runs_command;          /* one must follow `--`, and our own failures give 125 */
+    const char *common_options; /* the names that lead its --help, between spaces */
 };
 
 struct pt_program {

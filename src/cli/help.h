@@ -2,5 +2,5 @@
 
 #include "parse.h"
 
-/* Prints --help: that of the command, if one was named, else that of the whole program. */
+/* Prints --help: all the options of the command, if one was named, else an overview. */
 void pt_print_help(const struct pt_program *program, const struct pt_invocation *invocation);

@@ -7,12 +7,13 @@
 #define LIST(field, value) PT_OPTION_LIST, offsetof(struct pt_args, field), value
 
 enum {
-    JUDGING = PT_CMD_PACK | PT_CMD_CHECK,
+    PACKING = PT_CMD_PACK | PT_CMD_UPDATE,
+    JUDGING = PACKING | PT_CMD_CHECK,
     READING_ENVS = JUDGING | PT_CMD_DIFF,
     UNPACKING = PT_CMD_UNPACK | PT_CMD_UPDATE_ENV | PT_CMD_RUN,
     JUDGING_HOST = UNPACKING | PT_CMD_CHECK_HOST,
     LISTING = PT_CMD_LIST | PT_CMD_CLEAN,
-    ALL = (PT_CMD_ROLLBACK << 1) - 1,
+    ALL = (PT_CMD_UPDATE << 1) - 1,
 };
 
 // clang-format off
@@ -24,6 +25,8 @@ const struct pt_option pt_options[] = {
     { "as", 0, TEXT(env.name, "NAME"), JUDGING, "call the bundle NAME (default: the folder's)" },
     { "output", 'o', TEXT(output, "FILE"), PT_CMD_PACK,
       "write FILE, or - for a pipe (default NAME.tar.zst)" },
+    { "output", 'o', TEXT(output, "FILE"), PT_CMD_UPDATE,
+      "write FILE (default NAME.updateN.tar.zst beside OLD)" },
     { "output", 'o', TEXT(output, "FILE"), PT_CMD_TRACE,
       "write the trace to FILE (default NAME.trace.json)" },
 
@@ -61,15 +64,17 @@ const struct pt_option pt_options[] = {
 
     { "format", 0, TEXT(format, "FORMAT"), PT_CMD_PACK,
       "tar.zst, run, tar, tar.{gz,bz2,xz}, zip, squashfs" },
+    { "format", 0, TEXT(format, "FORMAT"), PT_CMD_UPDATE, "tar.zst or run (default: as OLD)" },
     { "compress-level", 0, TEXT(compress_level, "N"), PT_CMD_PACK,
       "up to 19, or 9 for exports (default 3)" },
+    { "compress-level", 0, TEXT(compress_level, "N"), PT_CMD_UPDATE, "up to 19 (default: as OLD)" },
     { "arcroot", 0, TEXT(arcroot, "PATH"), PT_CMD_PACK, "the folder that an export's files lie in" },
     { "zip-symlinks", 0, FLAG(zip_symlinks), PT_CMD_PACK, "a zip holds symlinks, not copies" },
     { "no-zip-64", 0, FLAG(no_zip64), PT_CMD_PACK, "a zip does without the ZIP64 extensions" },
     { "base", 0, TEXT(base, "BUNDLE"), PT_CMD_PACK, "write a delta: only what BUNDLE lacks" },
     { "base", 0, LIST(bases, "DIR"), PT_CMD_UNPACK, "the unpacked env that a delta builds on" },
     { "base", 0, LIST(bases, "BUNDLE|DIR"), PT_CMD_RUN, "what a delta builds on; repeatable" },
-    { "sign", 0, TEXT(sign, "KEY"), PT_CMD_PACK, "sign with this private Ed25519 key" },
+    { "sign", 0, TEXT(sign, "KEY"), PACKING, "sign with this private Ed25519 key" },
     { "trust", 0, TEXT(trust, "PUBKEY"),
       ALL & ~(PT_CMD_TARGETS | PT_CMD_PROBE | PT_CMD_TRACE | LISTING),
       "refuse what this key has not signed" },
@@ -78,7 +83,7 @@ const struct pt_option pt_options[] = {
     { "map", 0, LIST(maps, "OLD=NEW"), JUDGING_HOST | PT_CMD_RELOCATE,
       "an outside folder's place on this machine" },
     { "touch", 0, FLAG(touch), UNPACKING, "give the files today's time" },
-    { "share", 0, FLAG(share), PT_CMD_PACK | PT_CMD_UNPACK | PT_CMD_UPDATE_ENV | PT_CMD_RELOCATE,
+    { "share", 0, FLAG(share), PACKING | PT_CMD_UNPACK | PT_CMD_UPDATE_ENV | PT_CMD_RELOCATE,
       "let the group read and run whatever you can" },
     { "dir", 0, TEXT(dir, "DIR"), PT_CMD_RUN, "unpack under DIR (default: under $TMPDIR)" },
     { "dir", 0, TEXT(dir, "DIR"), LISTING, "the trees that run keeps under DIR" },
@@ -95,17 +100,20 @@ const struct pt_option pt_options[] = {
     { "files", 0, FLAG(files), PT_CMD_INFO | PT_CMD_DIFF, "list the files" },
     { "sbom", 0, FLAG(sbom), PT_CMD_INFO, "print the packages as CycloneDX JSON" },
 
-    { "force", 'f', FLAG(force), PT_CMD_PACK, "replace the output, or make its folder" },
+    { "force", 'f', FLAG(force), PACKING, "replace the output, or make its folder" },
     { "force", 'f', FLAG(force), PT_CMD_TRACE, "replace a FILE that is not a trace" },
     { "force", 'f', FLAG(force), PT_CMD_UNPACK, "replace our DEST; added and edited files are kept" },
     { "force", 'f', FLAG(force), PT_CMD_UPDATE_ENV, "go on though ENV's own records are damaged" },
     { "force", 'f', FLAG(force), PT_CMD_ROLLBACK, "go back though that generation has lost files" },
     { "quiet", 'q', FLAG(quiet), ALL, "no progress, notes or summary" },
-    { "n-threads", 'j', TEXT(threads, "N"), ALL, "use N threads (default, and -1: all CPUs)" },
+    { "n-threads", 'j', TEXT(threads, "N"), ALL & ~PT_CMD_UPDATE,
+      "use N threads (default, and -1: all CPUs)" },
+    { "n-threads", 'j', TEXT(threads, "N"), PT_CMD_UPDATE,
+      "use N threads (default: up to 6; -1: all CPUs)" },
     { "ignore-missing-files", 0, PT_OPTION_IGNORED, 0, NULL, PT_CMD_PACK,
       "conda-pack's; changes nothing" },
     { "ignore-editable-packages", 0, PT_OPTION_IGNORED, 0, NULL, PT_CMD_PACK, "likewise" },
-    { "help", 'h', FLAG(help), ALL, "print this; after a command, its own options" },
+    { "help", 'h', FLAG(help), ALL, "print this" },
     { "version", 0, FLAG(version), ALL, "print the version" },
     { 0 },
 };

@@ -22,6 +22,7 @@ enum pt_command_id {
     PT_CMD_CLEAN = 1 << 14,
     PT_CMD_UPDATE_ENV = 1 << 15,
     PT_CMD_ROLLBACK = 1 << 16,
+    PT_CMD_UPDATE = 1 << 17,
 };
 
 enum pt_option_kind {

@@ -4,21 +4,26 @@
 
 static const struct pt_command commands[] = {
     { "pack", PT_CMD_PACK, pt_command_pack, 0, 1, "[pack] [ENV | -p PATH | -n NAME] [-o FILE]",
-      "judge the env (default: the active one) and write a bundle", false },
-    { "update", PT_CMD_PACK, pt_command_update, 1, 1, "update OLD [-o NEW]",
-      "pack again as OLD was packed, and write only the differences", false },
+      "judge the env (default: the active one) and write a bundle", false,
+      "prefix name project output target allow vendor carry-glibc exclude force" },
+    { "update", PT_CMD_UPDATE, pt_command_update, 1, 1, "update OLD [-o NEW]",
+      "pack again as OLD was packed, and write only the differences", false,
+      "output target allow sign force" },
     { "check", PT_CMD_CHECK, pt_command_check, 0, 1, "check [ENV | BUNDLE]",
-      "say whether the target can run it or, with none, what it needs", false },
+      "say whether the target can run it or, with none, what it needs", false,
+      "prefix name project target target-glibc target-gpu trace json" },
     { "trace", PT_CMD_TRACE, pt_command_trace, 0, 1, "trace [ENV] [-o FILE] -- COMMAND...",
-      "run it in the env, and record what it uses; its own failures give 125", true },
+      "run it in the env, and record what it uses; its own failures give 125", true,
+      "prefix name project output" },
     { "try", PT_CMD_TRY, pt_command_try, 1, 1,
       "try BUNDLE [--target ROOT] [--bind PATH]... -- COMMAND...",
-      "run it in a sandbox, as the cluster would; its own failures give 125", true },
-    { "info", PT_CMD_INFO, pt_command_info, 1, 1, "info BUNDLE", "describe a bundle", false },
-    { "diff", PT_CMD_DIFF, pt_command_diff, 2, 2, "diff OLD NEW", "compare bundles or envs",
-      false },
+      "run it in a sandbox, as the cluster would; its own failures give 125", true, "target bind" },
+    { "info", PT_CMD_INFO, pt_command_info, 1, 1, "info BUNDLE", "describe a bundle", false,
+      "json files sbom" },
+    { "diff", PT_CMD_DIFF, pt_command_diff, 2, 2, "diff OLD NEW", "compare bundles or envs", false,
+      "json files" },
     { "targets", PT_CMD_TARGETS, pt_command_targets, 0, 0, "targets", "list --target's presets",
-      false },
+      false, "json" },
 };
 
 static const struct pt_program ptpack = {
@@ -30,6 +35,7 @@ static const struct pt_program ptpack = {
     .other_commands = "unpack rollback probe relocate verify run list clean",
     .examples = "  ptpack -n torch --target centos7       refuse, or write torch.tar.zst\n"
                 "  ptpack --project ~/sim                 the code with its .venv or pixi env\n"
+                "  ptpack update torch.tar.zst            what has changed since, as patches\n"
                 "  ptpack check --target-glibc 2.17       judge the active env\n"
                 "  ptpack .venv --carry-glibc -o env.run  one file that brings its own glibc\n"
                 "  ptpack -o - | ssh cluster ./ptunpack - env\n",

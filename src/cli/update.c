@@ -88,8 +88,6 @@ static bool is_env_of_project(const struct pt_manifest *manifest)
 
 bool pt_command_update(const struct pt_args *given, struct pt_error *err)
 {
-    if (given->base)
-        return pt_fail(err, PT_USAGE, "update has no option --base; its operand is the base");
     if (!given->threads)
         pt_set_threads(PT_MIN(pt_threads(), DEFAULT_THREAD_LIMIT));
     /* Padded heaps would keep the frames of the old bundles while the largest files are patched. */

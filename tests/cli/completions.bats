@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 load ../helpers/common
 
-COMMANDS=('ptpack '{pack,check,info,diff,targets} 'ptunpack '{unpack,probe,check,relocate,verify,run,clean})
+COMMANDS=('ptpack '{pack,update,check,info,diff,targets} 'ptunpack '{unpack,probe,check,relocate,verify,run,clean})
 
 # bash_offers WORD...: the completions of the last word, sorted.
 bash_offers() {

@@ -13,12 +13,38 @@ load ../helpers/common
     [[ $output == *--sbom* && $output != *--compress-level* ]]
 }
 
+# options_of PROGRAM [COMMAND]: the long options in its --help, in their order.
+options_of() {
+    "$@" --help | sed -nE 's/^  (-., |    )(--[a-z0-9-]+).*/\2/p'
+}
+
+@test "--help gives a few options, and a command's gives each of its own once, those first" {
+    for words in 'ptpack pack' 'ptunpack unpack'; do
+        options_of "${words% *}" >few
+        options_of "${words% *}" "${words#* }" >all
+        count=$(wc -l <few)
+        ((count >= 3 && count <= 10))
+        diff few <(head -n "$count" all)
+        [[ -z $(sort all | uniq -d) ]]
+    done
+    options_of ptpack update >all
+    grep -qx -- --sign all
+    for option in --base=x --arcroot=x --zip-symlinks --dest-prefix=/x; do
+        run -1 grep -x -- "${option%=*}" all
+        run -2 ptpack update old.tar.zst "$option"
+        [[ $output == *"update has no option ${option%=*}"* ]]
+    done
+}
+
 @test "every option in --help is in the man page, which formats without warnings" {
     need man
     for program in ptpack ptunpack; do
         MANWIDTH=200 LC_ALL=C man --warnings -l "$SOURCE/doc/$program.1" >page 2>warnings
         [[ ! -s warnings ]]
-        for option in $("$program" --help | grep -oE '^  (-., |    )--[a-z0-9-]+' | grep -oE -- '--.*'); do
+        commands=$("$program" --help | sed -nE '/^Usage:/,/^$/s/^  [a-z]+ \[?([a-z]+).*/\1/p')
+        for command in $commands; do options_of "$program" "$command"; done | sort -u >options
+        grep -qx -- --json options
+        for option in $(<options); do
             grep -qE -- "$option([^a-z0-9-]|$)" page || { echo "$program.1 lacks $option" && false; }
         done
     done

@@ -41,7 +41,7 @@ _ptpack() {
         fi
     done
     help=$("$program" "${command:-${commands%%$'\n'*}}" --help 2>/dev/null |
-        sed -n '/^Options:/,/^$/p')
+        sed -n '/^Options:/,/^Exit status/p')
 
     # bash splits --option=value into three words.
     if [[ ${COMP_WORDS[COMP_CWORD]} == = ]]; then
