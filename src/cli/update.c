@@ -57,8 +57,16 @@ static bool choose_output(struct pt_args *args, const struct pt_bundle *old, str
     if (!format->is_bundle)
         return pt_fail(err, PT_USAGE, "an update is a bundle (tar.zst or run), and %s is an export",
                        format->name);
-    args->output = args->output ?: next_name(args->arena, old->path, format->name);
-    return true;
+    if (args->output)
+        return true;
+    args->output = next_name(args->arena, old->path, format->name);
+    if (args->force || !pt_is_file(args->output))
+        return true;
+    /* Most likely last week's command again, and replacing last week's update breaks the chain. */
+    pt_error_set(err, PT_FAILED, "%s already exists", args->output);
+    return pt_hint(err,
+                   "If the cluster has it, type ptpack update %s; if not, add -f to replace it.",
+                   pt_shown_word(args->arena, args->output));
 }
 
 static bool check_chain_survives(const struct pt_args *args, const struct pt_chain *chain,

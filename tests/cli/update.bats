@@ -97,6 +97,8 @@ options_of() {
     run -0 ptpack update env.tar.zst --target-gpu v100
     [[ $output == *"does not record its options"*--exclude* ]]
     is_small env.update1.tar.zst
+    run -4 ptpack update env.tar.zst
+    [[ $output == *"already exists"*"ptpack update env.update1.tar.zst"*-f* ]]
     ptunpack -q env.update1.tar.zst new --base old
     cmp {env,new}/share/weights
     ptpack -q update env.update1.tar.zst
