@@ -288,7 +288,8 @@ static void on_own_signal(struct tracer *tracer, const siginfo_t *info)
     int number = info->si_signo;
     if (number == SIGCHLD)
         return;
-    if (is_stop_signal(number))
+    /* Lower signals are taken first, so the command may have handled this one and ended by now. */
+    if (is_stop_signal(number) && !(tracer->is_shared[number] && tracer->ended_at))
         tracer->should_stop = true;
     if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT)
         tracer->should_end = tracer->notes.run->trace.cut_short = true;
