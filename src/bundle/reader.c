@@ -72,10 +72,11 @@ static bool check_program(const struct pt_bundle *bundle, const struct pt_digest
                    "damaged: the program at its start is not the one it was packed with");
 }
 
-static bool parse_list(struct pt_reader *reader, struct pt_error *err)
+static bool parse_list(struct pt_reader *reader, const struct pt_known_list *known,
+                       struct pt_error *err)
 {
     struct pt_contents *contents = &reader->contents;
-    if (!pt_header_read_list(reader->arena, &contents->header, &contents->list_text,
+    if (!pt_header_read_list(reader->arena, &contents->header, &contents->list_text, known,
                              &contents->entries, err))
         return false;
     const struct pt_entry *program = pt_entries_find(&contents->entries, PT_UNPACKER_PATH);
@@ -109,7 +110,7 @@ static bool read_start(struct pt_reader *reader, struct pt_error *err)
     if (pt_header_is_patched(&contents->header))
         return read_patched_start(reader, err);
     return read_next_member(reader, PT_LIST_PATH, PT_LIST_LIMIT, &contents->list_text, err) &&
-           parse_list(reader, err);
+           parse_list(reader, NULL, err);
 }
 
 struct pt_reader *pt_reader_open(struct pt_arena *arena, const struct pt_bundle *bundle, int pipe,
@@ -135,9 +136,13 @@ bool pt_reader_rebuild_list(struct pt_reader *reader, const struct pt_buffer *ba
                             const pt_entries *base, struct pt_error *err)
 {
     struct pt_contents *contents = &reader->contents;
+    /* Its lines stand for the base's entries, so it must be the very text that gave those. */
+    const struct pt_digest id = pt_sha256(base_list->bytes, base_list->size);
+    if (!pt_digest_equal(&id, &contents->header.base_sha256))
+        return pt_fail(err, PT_DAMAGED, "the " PT_LIST_PATH " of its base has a wrong checksum");
     if (!pt_patch_apply(base_list, &reader->list_patch, PT_LIST_LIMIT, &contents->list_text, err))
         return pt_wrap(err, "damaged: " PT_LIST_PATH);
-    return parse_list(reader, err) &&
+    return parse_list(reader, &(struct pt_known_list){ base_list, base }, err) &&
            pt_patch_table_resolve(&contents->patches, &contents->entries, base, err);
 }
 

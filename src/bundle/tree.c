@@ -66,7 +66,8 @@ static bool read_tree(struct pt_tree *tree, const struct pt_key *trusted, struct
     pt_auto(buffer) struct pt_buffer list = { 0 };
     return read_manifest(tree, trusted, err) &&
            read_metadata(tree, PT_LIST_PATH, PT_LIST_LIMIT, &list, err) &&
-           pt_header_read_list(tree->arena, &tree->manifest.header, &list, &tree->entries, err);
+           pt_header_read_list(tree->arena, &tree->manifest.header, &list, NULL, &tree->entries,
+                               err);
 }
 
 struct pt_tree *pt_tree_open_folder(struct pt_arena *arena, const char *path, struct pt_error *err)

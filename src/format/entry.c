@@ -182,7 +182,8 @@ static bool read_lines(void *context, size_t task, struct pt_error *err)
     for (size_t i = first; i < PT_MIN(first + LINES_PER_TASK, reading->entries->count); i++) {
         const char *newline = memchr(line, '\n', (size_t)(reading->end - line));
         size_t size = (size_t)(newline - line);
-        if ((size > LONGEST_SHORT_LINE) == reading->takes_long_lines) {
+        if (!reading->entries->items[i] &&
+            (size > LONGEST_SHORT_LINE) == reading->takes_long_lines) {
             reading->entries->items[i] = pt_new(reading->arena, struct pt_entry);
             if (!read_entry(reading->arena, line, size, reading->entries->items[i], err))
                 return pt_wrap(err, "line %zu", i + 1);
@@ -199,6 +200,46 @@ static bool read_long_lines(struct list_reading *reading, struct pt_error *err)
         if (!read_lines(reading, task, err))
             return false;
     return true;
+}
+
+static const char *next_line(const char *line)
+{
+    return (const char *)rawmemchr(line, '\n') + 1;
+}
+
+static int compare_lines(const char *a, const char *b)
+{
+    return memcmp(a, b, (size_t)PT_MIN(next_line(a) - a, next_line(b) - b));
+}
+
+static struct pt_entry *copy_plain_entry(struct pt_arena *arena, const struct pt_entry *entry)
+{
+    struct pt_entry *copy = pt_new(arena, struct pt_entry);
+    *copy = *entry;
+    copy->path = pt_strdup(arena, entry->path);
+    copy->link = entry->link ? pt_strdup(arena, entry->link) : NULL;
+    copy->package = entry->package ? pt_strdup(arena, entry->package) : NULL;
+    return copy;
+}
+
+/* Lines start with their paths, so they sort nearly as those do. One that is missed gets parsed. */
+static void take_known_lines(struct pt_arena *arena, const char *line,
+                             const struct pt_known_list *known, pt_entries *entries)
+{
+    const char *old_line = known->text->bytes;
+    for (size_t i = 0, old = 0; i < entries->count && old < known->entries->count;) {
+        int order = compare_lines(line, old_line);
+        if (order == 0 && !pt_entry_is_relocated(known->entries->items[old]))
+            entries->items[i] = copy_plain_entry(arena, known->entries->items[old]);
+        if (order <= 0) {
+            line = next_line(line);
+            i++;
+        }
+        if (order >= 0) {
+            old_line = next_line(old_line);
+            old++;
+        }
+    }
 }
 
 static bool is_reserved(const char *path)
@@ -259,6 +300,13 @@ static bool check_tree(const pt_entries *entries, struct pt_error *err)
 bool pt_entries_read(struct pt_arena *arena, const char *lines, size_t size, pt_entries *entries,
                      struct pt_error *err)
 {
+    return pt_entries_read_after(arena, lines, size, NULL, entries, err);
+}
+
+bool pt_entries_read_after(struct pt_arena *arena, const char *lines, size_t size,
+                           const struct pt_known_list *known, pt_entries *entries,
+                           struct pt_error *err)
+{
     if (size == 0 || lines[size - 1] != '\n')
         return pt_fail(err, PT_DAMAGED, PT_LIST_PATH " is cut short");
     struct list_reading reading = { .arena = arena, .end = lines + size, .entries = entries };
@@ -268,9 +316,11 @@ bool pt_entries_read(struct pt_arena *arena, const char *lines, size_t size, pt_
             return pt_fail(err, PT_DAMAGED, PT_LIST_PATH " has over %d entries", PT_ENTRY_LIMIT);
         if (count % LINES_PER_TASK == 0)
             pt_push(arena, &reading.task_starts, line);
-        line = (const char *)rawmemchr(line, '\n') + 1;
+        line = next_line(line);
     }
     *entries = (pt_entries){ pt_alloc(arena, count * sizeof *entries->items), count, count };
+    if (known)
+        take_known_lines(arena, lines, known, entries);
     if (!pt_parallel(reading.task_starts.count, read_lines, &reading, err) ||
         !read_long_lines(&reading, err) || !check_tree(entries, err))
         return pt_wrap(err, PT_LIST_PATH);

@@ -116,12 +116,13 @@ bool pt_header_equal(const struct pt_header *a, const struct pt_header *b)
 }
 
 bool pt_header_read_list(struct pt_arena *arena, const struct pt_header *header,
-                         const struct pt_buffer *list, pt_entries *entries, struct pt_error *err)
+                         const struct pt_buffer *list, const struct pt_known_list *known,
+                         pt_entries *entries, struct pt_error *err)
 {
     struct pt_digest digest = pt_sha256(list->bytes, list->size);
     if (!pt_digest_equal(&digest, &header->list_sha256))
         return pt_fail(err, PT_DAMAGED, PT_LIST_PATH " is damaged: its checksum is wrong");
-    return pt_entries_read(arena, list->bytes, list->size, entries, err);
+    return pt_entries_read_after(arena, list->bytes, list->size, known, entries, err);
 }
 
 static bool has_waiver(const struct pt_waiver *waivers, size_t count,

@@ -103,6 +103,38 @@ static void a_malformed_table_is_refused(void **state)
     }
 }
 
+static struct pt_buffer list_of(struct pt_arena *arena, const char *paths, const char *changed)
+{
+    pt_entries entries = files_at(arena, paths);
+    struct pt_buffer text = { 0 };
+    pt_each(entry, &entries) {
+        (*entry)->type = PT_ENTRY_FOLDER;
+        (*entry)->mtime = pt_equal((*entry)->path, changed);
+        pt_entry_write(*entry, &text);
+    }
+    return text;
+}
+
+/* In a line, a! comes before a. */
+static void a_list_takes_only_the_same_lines_from_its_base(void **state)
+{
+    pt_auto(buffer) struct pt_buffer old = list_of(*state, ".ptpack a a! changed gone z", "");
+    pt_auto(buffer) struct pt_buffer new = list_of(*state, ".ptpack a! b changed z zz", "changed");
+    pt_entries base, entries;
+    struct pt_error err;
+    assert_true(pt_entries_read(*state, old.bytes, old.size, &base, &err));
+    assert_true(pt_entries_read_after(*state, new.bytes, new.size,
+                                      &(struct pt_known_list){ &old, &base }, &entries, &err));
+    pt_auto(buffer) struct pt_buffer again = { 0 };
+    assert_true(pt_entries_write(&entries, &again, &err));
+    assert_string_equal(again.bytes, new.bytes);
+
+    pt_entries_find(&base, "z")->package = "not parsed";
+    assert_true(pt_entries_read_after(*state, new.bytes, new.size,
+                                      &(struct pt_known_list){ &old, &base }, &entries, &err));
+    assert_string_equal(pt_entries_find(&entries, "z")->package, "not parsed");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -110,6 +142,7 @@ int main(void)
         arena_test(a_patch_reaches_across_the_whole_old_file),
         arena_test(only_bytecode_relies_on_bytecode),
         arena_test(a_malformed_table_is_refused),
+        arena_test(a_list_takes_only_the_same_lines_from_its_base),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

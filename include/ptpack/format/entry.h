@@ -46,3 +46,14 @@ bool pt_entries_write(const pt_entries *entries, struct pt_buffer *lines, struct
 /* PT_DAMAGED unless the lines describe a tree that is safe to create. */
 bool pt_entries_read(struct pt_arena *arena, const char *lines, size_t size, pt_entries *entries,
                      struct pt_error *err);
+
+/* A file list that has been read, with a line for each entry. */
+struct pt_known_list {
+    const struct pt_buffer *text;
+    const pt_entries *entries;
+};
+
+/* The same, but lines that `known` has too are not parsed again. It may be NULL. */
+bool pt_entries_read_after(struct pt_arena *arena, const char *lines, size_t size,
+                           const struct pt_known_list *known, pt_entries *entries,
+                           struct pt_error *err);

@@ -62,9 +62,10 @@ bool pt_header_read(struct pt_arena *arena, const char *text, size_t size, struc
 /* Whether it is a delta whose list and changed files are patches. */
 bool pt_header_is_patched(const struct pt_header *header);
 bool pt_header_equal(const struct pt_header *a, const struct pt_header *b);
-/* Reads the file list that the header names by its hash. */
+/* Reads the file list that the header names by its hash. `known` may be NULL. */
 bool pt_header_read_list(struct pt_arena *arena, const struct pt_header *header,
-                         const struct pt_buffer *list, pt_entries *entries, struct pt_error *err);
+                         const struct pt_buffer *list, const struct pt_known_list *known,
+                         pt_entries *entries, struct pt_error *err);
 
 /* Adds what the user says now to what the manifest records. */
 void pt_manifest_add_policy(struct pt_arena *arena, struct pt_manifest *manifest,
