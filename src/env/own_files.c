@@ -136,6 +136,13 @@ static void say_why(struct pt_arena *arena, const struct pt_file *file, enum kin
     }
 }
 
+/* A project gains a bundle with each update, so these share one note. */
+static bool is_update_in_project(const struct pt_file *file, enum kind kind)
+{
+    return kind == EARLIER_OUTPUT && file->root->kind != PT_ROOT_ADDED &&
+           pt_glob_match("*.update[0-9]*", pt_path_name(file->source));
+}
+
 bool pt_leave_out_own_files(struct pt_env *env, struct pt_filters *filters,
                             const struct pt_env_options *options, struct pt_error *err)
 {
@@ -150,12 +157,19 @@ bool pt_leave_out_own_files(struct pt_env *env, struct pt_filters *filters,
     };
     if (!pt_parallel(env->files.count, tell_kind, &survey, err))
         return false;
+    pt_strings updates = { 0 };
     for (size_t i = 0; i < env->files.count; i++) {
+        struct pt_file *file = env->files.items[i];
         if (survey.kinds[i] == ORDINARY)
             continue;
-        say_why(arena, env->files.items[i], survey.kinds[i]);
-        pt_env_drop(env, env->files.items[i]);
+        if (is_update_in_project(file, survey.kinds[i]))
+            pt_push(arena, &updates, pt_strdup(arena, file->entry.path));
+        else
+            say_why(arena, file, survey.kinds[i]);
+        pt_env_drop(env, file);
     }
+    if (updates.count)
+        pt_note("leaving out earlier updates: %s", pt_name_some(arena, &updates));
     pt_env_sort_files(env);
     return true;
 }

@@ -189,6 +189,9 @@ options_of() {
     done
     [[ $(ls env/project) == model ]]
     cmp {analysis,env/project}/model
+    cp analysis/analysis.update{1,0}.tar.zst
+    run -0 ptpack update analysis/analysis.update2.tar.zst
+    [[ $output == *'earlier updates: project/analysis.update0.tar.zst, project/analysis.update1.tar.zst'$'\n'* ]]
 }
 
 @test "a large file is patched in parts, and a damaged bundle only makes files travel whole" {
