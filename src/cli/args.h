@@ -31,6 +31,7 @@ struct pt_args {
     bool no_zip64;
     const char *base;
     bool is_update;
+    bool full;
     const struct pt_chain *chain; /* of `base`, for an update */
     pt_strings bases;             /* each of ptunpack's --base; `base` is the last */
     const char *sign;

@@ -74,6 +74,7 @@ const struct pt_option pt_options[] = {
     { "base", 0, TEXT(base, "BUNDLE"), PT_CMD_PACK, "write a delta: only what BUNDLE lacks" },
     { "base", 0, LIST(bases, "DIR"), PT_CMD_UNPACK, "the unpacked env that a delta builds on" },
     { "base", 0, LIST(bases, "BUNDLE|DIR"), PT_CMD_RUN, "what a delta builds on; repeatable" },
+    { "full", 0, FLAG(full), PT_CMD_UPDATE, "write a full bundle, which needs no base" },
     { "sign", 0, TEXT(sign, "KEY"), PACKING, "sign with this private Ed25519 key" },
     { "trust", 0, TEXT(trust, "PUBKEY"),
       ALL & ~(PT_CMD_TARGETS | PT_CMD_PROBE | PT_CMD_TRACE | LISTING),

@@ -117,6 +117,11 @@ bool pt_command_update(const struct pt_args *given, struct pt_error *err)
     if (!pt_repeat_options(&args, old, env_path, err))
         return false;
 
+    const char *prefix = old->manifest.header.placement.prefix;
+    if (prefix)
+        pt_warn("cannot repeat --dest-prefix %s: an update gets it from ptunpack", prefix);
+    if (args.full)
+        return pt_command_pack(&args, err);
     pt_auto(chain) struct pt_chain *chain = pt_chain_open(old, err);
     if (!chain && err->status != PT_USAGE)
         return false;
@@ -124,9 +129,6 @@ bool pt_command_update(const struct pt_args *given, struct pt_error *err)
         pt_warn("%s; writing a full bundle", err->message);
         return pt_command_pack(&args, err);
     }
-    const char *prefix = old->manifest.header.placement.prefix;
-    if (prefix)
-        pt_warn("cannot repeat --dest-prefix %s: a delta gets it from ptunpack", prefix);
     args.base = old->path;
     args.chain = chain;
     if (!check_chain_survives(&args, chain, err) || !pt_command_pack(&args, err))

@@ -29,5 +29,5 @@ bool pt_lacking_check(struct pt_lacking *lacking, const struct pt_tree *base, st
     pt_error_set(err, PT_DAMAGED,
                  "the base %s is not as it was unpacked: the delta needs the %zu file%s above",
                  base->path, count, pt_plural(count));
-    return pt_hint(err, "Bring a full bundle, or unpack the base afresh.");
+    return pt_hint(err, "Bring a full bundle: on the laptop, add --full to the update's command.");
 }

@@ -151,6 +151,9 @@ options_of() {
     run -3 ptunpack -q env.update1.tar.zst refused --base old
     [[ $output == *"settings: changed"*"weights: missing"*"the 62 files"*"full bundle"* ]]
     [[ $(grep -c 'share/same.*: missing' <<<"$output") == 60 && $output != *.pyc* && ! -e refused ]]
+    ptpack -qf update env.tar.zst --full
+    ptunpack -q env.update1.tar.zst whole
+    cmp {env,whole}/share/weights
 }
 
 @test "a signature is not repeated unasked, and covers a .run delta, alone and on its base" {
