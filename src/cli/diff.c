@@ -7,6 +7,7 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/stage.h"
+#include "repeat.h"
 #include "source.h"
 
 struct side {
@@ -78,6 +79,21 @@ static json_t *side_to_json(const struct side *side)
                      (json_int_t)pt_entries_size(&side->snapshot.files));
 }
 
+/* A bundle's own env is read as an update would read it. Else all that it leaves out looks new. */
+static const struct pt_args *with_options_of(const struct pt_args *args, const struct side *bundle,
+                                             const char *env)
+{
+    struct pt_arena *arena = args->arena;
+    if (bundle->is_env || !bundle->manifest.options.count || !pt_is_folder(env) ||
+        !pt_equal(pt_real_path(arena, env), pt_real_path(arena, bundle->snapshot.env_path)))
+        return args;
+    struct pt_args *copy = pt_new(arena, struct pt_args);
+    *copy = *args;
+    pt_repeat_reading(
+        copy, &(struct pt_bundle){ .path = bundle->path, .manifest = bundle->manifest }, env);
+    return copy;
+}
+
 bool pt_command_diff(const struct pt_args *args, struct pt_error *err)
 {
     if (args->env.project && !pt_is_folder(args->operands.items[0]) &&
@@ -89,8 +105,10 @@ bool pt_command_diff(const struct pt_args *args, struct pt_error *err)
         pt_is_folder(args->operands.items[0]) && !pt_is_folder(args->operands.items[1]) ? 1 : 0;
     size_t second = 1 - first;
     const struct pt_placement as_packed = { 0 };
-    if (!read_side(args, args->operands.items[first], &as_packed, &sides[first], err) ||
-        !read_side(args, args->operands.items[second], &sides[first].manifest.header.placement,
+    if (!read_side(args, args->operands.items[first], &as_packed, &sides[first], err))
+        return false;
+    args = with_options_of(args, &sides[first], args->operands.items[second]);
+    if (!read_side(args, args->operands.items[second], &sides[first].manifest.header.placement,
                    &sides[second], err))
         return false;
     /* Variables belong to a packing: an env has none to compare unless --env names them. */

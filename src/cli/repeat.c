@@ -124,6 +124,23 @@ static void say_what_is_repeated(const struct pt_args *args, const struct pt_bun
         pt_say("As for %s: %s", old->path, pt_join(arena, &parts, ", "));
 }
 
+static void set_options(struct pt_args *args, pt_strings *repeated, const pt_strings *given)
+{
+    pt_each(word, given)
+        pt_push(args->arena, repeated, *word);
+    pt_set_recorded_options(args, repeated);
+}
+
+void pt_repeat_reading(struct pt_args *args, const struct pt_bundle *old, const char *env_path)
+{
+    const pt_strings given = pt_record_options(args, env_path);
+    pt_strings words = choose_words(args, old, &given);
+    if (words.count)
+        pt_note("reading the env as for %s: %s", old->path, pt_show_words(args->arena, &words));
+    args->policy.waivers = old->manifest.policy.waivers;
+    set_options(args, &words, &given);
+}
+
 bool pt_repeat_options(struct pt_args *args, const struct pt_bundle *old, const char *env_path,
                        struct pt_error *err)
 {
@@ -137,13 +154,13 @@ bool pt_repeat_options(struct pt_args *args, const struct pt_bundle *old, const 
     if (pt_signature_present(&old->trailer.signature) && !args->sign)
         pt_warn("%s is signed, and the update is not: to sign it, add --sign KEY", old->path);
 
-    pt_each(word, &given)
-        pt_push(arena, &words, *word);
-    pt_set_recorded_options(args, &words);
+    set_options(args, &words, &given);
     args->env_name = NULL;
     if (env_path || (args->env_path && pt_is_folder(args->env_path)))
         return true;
     pt_error_set(err, PT_FAILED, "%s was packed from %s, which is gone", old->path,
                  args->env_path ?: old->manifest.roots.items[0]->source);
+    if (args->env.project && !pt_is_folder(args->env.project))
+        return pt_hint(err, "Name the project with --project.");
     return pt_hint(err, "Name the env with -p or -n.");
 }

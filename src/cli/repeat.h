@@ -10,3 +10,5 @@
  */
 bool pt_repeat_options(struct pt_args *args, const struct pt_bundle *old, const char *env_path,
                        struct pt_error *err);
+/* The same for a command that reads the env at `env_path` and packs nothing. */
+void pt_repeat_reading(struct pt_args *args, const struct pt_bundle *old, const char *env_path);

@@ -101,7 +101,7 @@ add_recent_package() {
     ln demo/share/hello.txt demo/share/again.txt
     ptpack -q demo -o env.tar.zst --env A=b --dest-prefix /opt/demo
     mkdir tmp
-    TMPDIR=$PWD/tmp run -0 ptpack diff env.tar.zst demo
+    TMPDIR=$PWD/tmp run -0 ptpack diff -q env.tar.zst demo
     [[ $output == 'No difference'* ]]
     [[ -z $(ls -A tmp) ]]
     ptpack diff demo env.tar.zst --json | jq -e '.same and .old.bytes == .new.bytes'

@@ -192,9 +192,15 @@ options_of() {
     done
     [[ $(ls env/project) == model ]]
     cmp {analysis,env/project}/model
+    rm analysis/ptunpack
+    run -0 ptpack diff analysis/analysis.update2.tar.zst analysis/.pixi/envs/default
+    [[ $output == *'No difference'* ]]
     cp analysis/analysis.update{1,0}.tar.zst
     run -0 ptpack update analysis/analysis.update2.tar.zst
     [[ $output == *'earlier updates: project/analysis.update0.tar.zst, project/analysis.update1.tar.zst'$'\n'* ]]
+    mv analysis moved
+    run -4 ptpack update moved/analysis.update3.tar.zst
+    [[ $output == *'Name the project with --project.' ]]
 }
 
 @test "a large file is patched in parts, and a damaged bundle only makes files travel whole" {
