@@ -16,7 +16,8 @@ struct pt_tree *pt_base_open(struct pt_arena *arena, const struct pt_header *del
                                    pt_digest_to_hex(&delta->base_sha256).text);
     if (!path) {
         pt_error_set(err, PT_USAGE, "this is a delta bundle, which needs its base: %s", wanted);
-        pt_error_set_hint(err, "Add --base DIR, the folder where that bundle is unpacked.");
+        pt_error_set_hint(err, "Give it to ptunpack update, or add --base DIR, the folder where "
+                               "that bundle is unpacked.");
         return NULL;
     }
     /* The delta's signed list has the hash of every file that is copied, so the base needs no
@@ -24,6 +25,8 @@ struct pt_tree *pt_base_open(struct pt_arena *arena, const struct pt_header *del
     struct pt_tree *base = pt_tree_open(arena, path, NULL, err);
     if (!base) {
         pt_error_prepend(err, "looking for the base, %s", wanted);
+        if (pt_is_file(path))
+            pt_error_set_hint(err, "Unpack that bundle first, and name its folder.");
     } else if (!pt_digest_equal(&base->manifest.header.list_sha256, &delta->base_sha256)) {
         pt_error_set(err, PT_DAMAGED, "wrong base: %s holds %s (ID %.12s), and the delta needs %s",
                      path, base->manifest.header.name,
@@ -32,6 +35,14 @@ struct pt_tree *pt_base_open(struct pt_arena *arena, const struct pt_header *del
         pt_tree_drop(&base);
     }
     return base;
+}
+
+void pt_base_refuse_first_update(const struct pt_header *delta, struct pt_error *err)
+{
+    pt_error_set(err, PT_USAGE,
+                 "this is a delta for %s (ID %.12s), and there is no env here to build on",
+                 delta->base_name, pt_digest_to_hex(&delta->base_sha256).text);
+    pt_error_set_hint(err, "Check the env's path. A new env starts with a full bundle.");
 }
 
 struct copying {

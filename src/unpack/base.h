@@ -13,3 +13,5 @@ struct pt_tree *pt_base_open(struct pt_arena *arena, const struct pt_header *del
  */
 bool pt_base_copy(const struct pt_tree *base, const pt_entries *files, int tree,
                   struct pt_lacking *lacking, struct pt_error *err);
+/* Sets the error for a delta that is to update an env that is not there. */
+void pt_base_refuse_first_update(const struct pt_header *delta, struct pt_error *err);

@@ -10,6 +10,11 @@ static const struct pt_generation *find_earlier(const struct pt_generations *gen
                                                 struct pt_error *err)
 {
     const struct pt_generation *current = generations->current, *earlier = NULL;
+    if (pt_generation_number(generations->env)) {
+        pt_error_set(err, PT_USAGE, "%s is one generation; name the env, %s", generations->env,
+                     pt_generation_env(generations->arena, generations->env));
+        return NULL;
+    }
     if (generations->kind != PT_ENV_GENERATIONS) {
         pt_error_set(err, PT_FAILED, "%s has no generations: %s", generations->env,
                      generations->kind == PT_ENV_ABSENT ? "it does not exist"

@@ -90,6 +90,8 @@ static bool read_start(struct unpacking *unpacking, struct pt_error *err)
     const struct pt_header *header = &unpacking->contents->header;
     if (header->is_delta && unpacking->options->previous && !unpacking->options->base)
         unpacking->base = pt_reuse_open_base(unpacking->options->previous, header, err);
+    else if (header->is_delta && unpacking->options->is_update)
+        pt_base_refuse_first_update(header, err);
     else if (header->is_delta)
         unpacking->base = pt_base_open(unpacking->arena, header, unpacking->options->base, err);
     else if (unpacking->options->base)

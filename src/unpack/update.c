@@ -190,7 +190,7 @@ static bool unpack_next(struct update *update, struct pt_unpacked *unpacked, str
                             update->made_parent ?: update->generations.folder, err);
 }
 
-static void report(const struct update *update)
+static void report(const struct update *update, const struct pt_header *header)
 {
     const struct pt_previous *previous = &update->previous;
     const struct pt_generations *generations = &update->generations;
@@ -199,6 +199,11 @@ static void report(const struct update *update)
                 generations->env, generations->folder);
     if (!previous->tree)
         return;
+    /* Any full bundle fits any env, so nothing else tells of a slip in a path. */
+    const char *name = previous->tree->manifest.header.name;
+    if (!header->is_delta && !pt_equal(name, header->name))
+        pt_warn("%s held %s, and now holds %s; ptunpack rollback undoes that", generations->env,
+                name, header->name);
     pt_report_carried(&previous->carried, update->converted.path ?: previous->tree->path);
     if (update->options.trusted && previous->carried.files.count)
         pt_warn("the signature does not cover the added files");
@@ -227,7 +232,7 @@ bool pt_update(struct pt_arena *arena, const struct pt_unpack_options *options,
         return false;
     if (update.converted.number)
         pt_conversion_finish(&update.generations, &update.converted, &update.previous);
-    report(&update);
+    report(&update, &unpacked.manifest->header);
     result->generation = update.next.number;
     result->previous = update.next.previous;
     result->manifest = unpacked.manifest;

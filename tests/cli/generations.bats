@@ -228,11 +228,16 @@ wheel() {
     run -0 ptunpack update 2.tar.zst at/env
     [[ $output == *'was relocated for /opt/env'* ]]
     ln -sfn "$PWD/at/env.generations/2/" at/env
+    run -2 ptunpack rollback at/env.generations/2
+    [[ $output == *"name the env, $PWD/at/env" ]]
     ptunpack rollback at/env
     is_at 1
     rm at/env
     run -0 ptunpack update 2.tar.zst at/env
     [[ $output == *'no added files or maps come along'* ]]
+    ptpack -q "$BATS_FILE_TMPDIR/src" --as other
+    run -0 ptunpack update -q other.tar.zst at/env
+    [[ $output == *'held src, and now holds other'* ]]
 }
 
 @test "--share and --touch last, and --touch leaves the earlier generation's times" {
@@ -252,7 +257,7 @@ wheel() {
     head -c 2000 2.tar.zst >cut.tar.zst
     run -3 ptunpack update cut.tar.zst at/new/env
     run -2 ptunpack update delta.tar.zst at/env
-    [[ -z $(ls -A at) ]]
+    [[ -z $(ls -A at) && $output == *'no env here'* && $output != *--base* ]]
     echo mine >at/mine
     run -4 ptunpack update 1.tar.zst at
     [[ $output == *'is no env'* && ! -e at.generations ]]
