@@ -127,6 +127,8 @@ static void note_outcomes(const struct carrying *carrying, struct pt_carry_resul
             pt_push(carrying->arena, &carried->files, file->path);
         if (file->outcome == PT_CARRIED_WITH_OLD_PREFIX)
             pt_push(carrying->arena, &carried->with_old_prefix, file->path);
+        if (file->outcome == PT_CARRIED_UNFINISHED)
+            pt_push(carrying->arena, &carried->unfinished, file->path);
     }
 }
 
@@ -181,6 +183,11 @@ void pt_report_carried(const struct pt_carry_result *carried, const char *old)
                 pt_name_some(arena, &carried->files));
     pt_warn_of_leftovers("brought along with an old path that cannot be rewritten safely",
                          &carried->with_old_prefix);
+    if (carried->unfinished.count)
+        pt_warn("a job is still writing these, so their copies are cut short, and the rest goes "
+                "to %s",
+                old);
+    pt_warn_of_each("being written", &carried->unfinished);
     const struct {
         const char *reason;
         const pt_strings *paths;

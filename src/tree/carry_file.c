@@ -47,7 +47,8 @@ static bool carry_regular(const struct pt_added *added, struct pt_open_files *op
     if (in < 0 || fstat(in, &old) < 0)
         return true;
     /* A log tells of the generation that wrote it. A compiler's a.out is no log. */
-    bool is_verbatim = pt_ends_with(path, ".pyc") || pt_is_open_for_writing(open_files, in) ||
+    bool has_writer = pt_is_open_for_writing(open_files, in);
+    bool is_verbatim = pt_ends_with(path, ".pyc") || has_writer ||
                        (pt_is_log_name(path) && !(old.st_mode & S_IXUSR));
     struct pt_entry entry = { .path = path };
     bool keeps_old_prefix = false;
@@ -60,6 +61,8 @@ static bool carry_regular(const struct pt_added *added, struct pt_open_files *op
     if (!entry.records.count && pt_may_share_inode(path) &&
         linkat(tree, path, successor->tree, path, 0) == 0)
         return true;
+    if (has_writer)
+        *outcome = PT_CARRIED_UNFINISHED;
     return copy_file(in, &old, &entry, successor, err);
 }
 

@@ -108,7 +108,8 @@ wheel() {
     ln -s "$one/share" at/env/link
     mkfifo at/env/fifo
 
-    run -0 ptunpack update delta.tar.zst at/env
+    run -0 ptunpack update delta.tar.zst at/env 8>>at/env/project/out/seed
+    [[ $output == *"the rest goes to $one"*'being written: project/out/seed'* ]]
     [[ $output == *'cannot be rewritten safely: lib/unknown'*'edited: conda-meta/history'*'special'*': fifo'* ]]
     cd at/env
     [[ $(cat bin/by-*) == "#!$two/bin/hello"$'\n'"#!$two/bin/hello" && $(stat -c %a bin/by-env) == 750 ]]

@@ -14,6 +14,7 @@ struct pt_successor {
 struct pt_carry_result {
     pt_strings files;
     pt_strings with_old_prefix; /* those of them in which it cannot be rewritten */
+    pt_strings unfinished;      /* those that were copied while a process was writing them */
     /* These stay behind: */
     pt_strings edited;
     pt_strings clashing;
