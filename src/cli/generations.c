@@ -5,6 +5,7 @@
 #include "how_to_use.h"
 #include "ptpack/unpack/update.h"
 #include "ptpack/util/log.h"
+#include "unpack.h"
 
 static void print_summary(struct pt_arena *arena, const struct pt_updated *updated, double seconds)
 {
@@ -24,17 +25,7 @@ static void print_summary(struct pt_arena *arena, const struct pt_updated *updat
 
 bool pt_command_update_env(const struct pt_args *args, struct pt_error *err)
 {
-    const struct pt_unpack_options options = {
-        .bundle = args->operands.items[0],
-        .destination = args->operands.items[1],
-        .base = args->base,
-        .trusted = args->trusted,
-        .placement = args->placement,
-        .policy = args->policy,
-        .audience = args->share ? PT_FOR_GROUP : PT_FOR_WHOM_MODES_ALLOW,
-        .force = args->force,
-        .touch = args->touch,
-    };
+    const struct pt_unpack_options options = pt_unpack_options_of(args);
     double started = pt_seconds();
     struct pt_updated updated;
     if (!pt_update(args->arena, &options, &updated, err))

@@ -1,4 +1,4 @@
-#include "ptpack/unpack/unpack.h"
+#include "unpack.h"
 
 #include <inttypes.h>
 
@@ -19,9 +19,9 @@ static void print_summary(struct pt_arena *arena, const struct pt_unpacked *unpa
     pt_print_how_to_use(arena, unpacked->manifest, prefix);
 }
 
-bool pt_command_unpack(const struct pt_args *args, struct pt_error *err)
+struct pt_unpack_options pt_unpack_options_of(const struct pt_args *args)
 {
-    const struct pt_unpack_options options = {
+    return (struct pt_unpack_options){
         .bundle = args->operands.items[0],
         .destination = args->operands.count > 1 ? args->operands.items[1] : NULL,
         .base = args->base,
@@ -32,6 +32,11 @@ bool pt_command_unpack(const struct pt_args *args, struct pt_error *err)
         .force = args->force,
         .touch = args->touch,
     };
+}
+
+bool pt_command_unpack(const struct pt_args *args, struct pt_error *err)
+{
+    const struct pt_unpack_options options = pt_unpack_options_of(args);
     double started = pt_seconds();
     struct pt_unpacked unpacked;
     if (!pt_unpack(args->arena, &options, &unpacked, err))
