@@ -85,19 +85,21 @@ bool pt_share_tree(const char *path, const pt_entries *entries, struct pt_error 
            share_path(AT_FDCWD, path, top.st_mode, err);
 }
 
-static bool is_private(const struct pt_entry *entry)
+static bool is_private(const struct pt_entry *entry, mode_t mask)
 {
     mode_t needed = entry->type == PT_ENTRY_FOLDER ? S_IRGRP | S_IXGRP : S_IRGRP;
-    return entry->type != PT_ENTRY_SYMLINK && (entry->mode & needed) != needed &&
+    return entry->type != PT_ENTRY_SYMLINK && (entry->mode & ~mask & needed) != needed &&
            !pt_entry_is_bytecode(entry);
 }
 
-bool pt_is_shared(const struct pt_tree *tree)
+static bool is_opened(const struct pt_tree *tree, mode_t mask)
 {
     struct stat status;
+    if (fstat(tree->fd, &status) < 0 || !(status.st_mode & S_IXGRP))
+        return false;
     size_t opened = 0;
     pt_each(entry, &tree->entries) {
-        if (!is_private(*entry) || fstatat(tree->fd, (*entry)->path, &status, 0) < 0)
+        if (!is_private(*entry, mask) || fstatat(tree->fd, (*entry)->path, &status, 0) < 0)
             continue;
         if (!(status.st_mode & S_IRGRP))
             return false;
@@ -106,12 +108,19 @@ bool pt_is_shared(const struct pt_tree *tree)
     return opened > 0;
 }
 
+bool pt_is_shared(const struct pt_tree *tree)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return is_opened(tree, mask);
+}
+
 bool pt_was_shared(const char *path)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     struct pt_error ignored; /* nothing is opened up on the word of a damaged tree */
     pt_auto(tree) struct pt_tree *tree = pt_tree_open(arena, path, NULL, &ignored);
-    return tree && pt_is_shared(tree);
+    return tree && is_opened(tree, 0);
 }
 
 bool pt_share_folders(const char *folder, const char *top, struct pt_error *err)
@@ -151,7 +160,7 @@ void pt_warn_if_private(const pt_entries *entries, const char *remedy)
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     pt_strings paths = { 0 };
     pt_each(entry, entries)
-        if (is_private(*entry))
+        if (is_private(*entry, 0))
             pt_push(arena, &paths, (*entry)->path);
     if (paths.count)
         pt_warn("your group cannot read %s, as after umask 077; %s", pt_name_some(arena, &paths),

@@ -254,6 +254,16 @@ wheel() {
     [[ $(date -r 1/share/hello.txt +%Y) == 2001 && $(date -r 3/share/hello.txt +%Y) != 2001 ]]
 }
 
+@test "--share lasts against the cluster's umask too, until the env is closed" {
+    umask 077
+    ptunpack update -q 1.tar.zst at/env --share
+    ptunpack update -q delta.tar.zst at/env
+    [[ $(stat -Lc %a at/env/{,share,share/version} | xargs) == '750 750 640' ]]
+    chmod 700 at/env
+    ptunpack update -q 1.tar.zst at/env
+    [[ $(stat -Lc %a at/env) == 700 ]]
+}
+
 @test "a refused update leaves nothing, and the env as it was" {
     head -c 2000 2.tar.zst >cut.tar.zst
     run -3 ptunpack update cut.tar.zst at/new/env
