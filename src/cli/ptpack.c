@@ -8,7 +8,7 @@ static const struct pt_command commands[] = {
       "prefix name project output target allow vendor carry-glibc exclude force" },
     { "update", PT_CMD_UPDATE, pt_command_update, 1, 1, "update OLD [-o NEW]",
       "pack again as OLD was packed, and write only the differences", false,
-      "output target allow sign force" },
+      "output target allow full sign force" },
     { "check", PT_CMD_CHECK, pt_command_check, 0, 1, "check [ENV | BUNDLE]",
       "say whether the target can run it or, with none, what it needs", false,
       "prefix name project target target-glibc target-gpu trace json" },
