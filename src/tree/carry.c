@@ -132,6 +132,18 @@ static void note_outcomes(const struct carrying *carrying, struct pt_carry_resul
     }
 }
 
+/* A mode is no edit, but a job that starts this file would fail. */
+static bool loses_chmod(const struct carrying *carrying, const struct pt_tree_change *change)
+{
+    if (change->kind != PT_CHANGE_NONE || !change->is_executable)
+        return false;
+    const struct pt_entry *packed = pt_entries_find(&carrying->added.tree->entries, change->path);
+    struct stat now;
+    return packed && !(packed->mode & S_IXUSR) &&
+           fstatat(carrying->successor->tree, change->path, &now, AT_SYMLINK_NOFOLLOW) == 0 &&
+           S_ISREG(now.st_mode) && !(now.st_mode & S_IXUSR);
+}
+
 static bool follow_fate(struct carrying *carrying, const struct pt_tree_change *change,
                         enum pt_fate fate, struct pt_carry_result *carried, struct pt_error *err)
 {
@@ -142,6 +154,8 @@ static bool follow_fate(struct carrying *carrying, const struct pt_tree_change *
         [PT_FATE_OTHER_PYTHON] = &carried->for_other_python,
         [PT_FATE_UNREADABLE] = &carried->unreadable,
     };
+    if (loses_chmod(carrying, change))
+        pt_push(carrying->arena, &carried->no_longer_executable, change->path);
     if (fate == PT_FATE_COMES && change->is_folder)
         return make_folder(carrying, change->path, err);
     if (fate == PT_FATE_COMES)
@@ -183,6 +197,9 @@ void pt_report_carried(const struct pt_carry_result *carried, const char *old)
                 pt_name_some(arena, &carried->files));
     pt_warn_of_leftovers("brought along with an old path that cannot be rewritten safely",
                          &carried->with_old_prefix);
+    if (carried->no_longer_executable.count)
+        pt_warn("made executable here, but not in the bundle, so no longer: %s",
+                pt_name_some(arena, &carried->no_longer_executable));
     if (carried->unfinished.count)
         pt_warn("a job is still writing these, so their copies are cut short, and the rest goes "
                 "to %s",

@@ -108,7 +108,8 @@ static bool compare_entry(void *context, size_t index, struct pt_error *err)
     const struct pt_disk_entry *found = &comparison->listing.items[index];
     comparison->changes->items[index] =
         (struct pt_tree_change){ found->path, kind_of(comparison, found), S_ISDIR(found->mode),
-                                 pt_is_metadata(found->path) };
+                                 pt_is_metadata(found->path),
+                                 S_ISREG(found->mode) && found->mode & S_IXUSR };
     return pt_not_interrupted(err);
 }
 

@@ -107,8 +107,10 @@ wheel() {
     echo 7 >at/env/project/out/seed
     ln -s "$one/share" at/env/link
     mkfifo at/env/fifo
+    chmod +x at/env/project/train.py
 
     run -0 ptunpack update delta.tar.zst at/env 8>>at/env/project/out/seed
+    [[ $output == *$'so no longer: project/train.py\n'* ]]
     [[ $output == *"the rest goes to $one"*'being written: project/out/seed'* ]]
     [[ $output == *'cannot be rewritten safely: lib/unknown'*'edited: conda-meta/history'*'special'*': fifo'* ]]
     cd at/env

@@ -13,8 +13,9 @@ struct pt_successor {
 /* Paths, without folders and bytecode. */
 struct pt_carry_result {
     pt_strings files;
-    pt_strings with_old_prefix; /* those of them in which it cannot be rewritten */
-    pt_strings unfinished;      /* those that were copied while a process was writing them */
+    pt_strings with_old_prefix;      /* those of them in which it cannot be rewritten */
+    pt_strings unfinished;           /* those that were copied while a process was writing them */
+    pt_strings no_longer_executable; /* packed files that had been given the right */
     /* These stay behind: */
     pt_strings edited;
     pt_strings clashing;

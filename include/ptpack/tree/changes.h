@@ -16,7 +16,8 @@ struct pt_tree_change {
     const char *path;
     enum pt_change_kind kind;
     bool is_folder;
-    bool is_metadata; /* in .ptpack/, and in none of the roots there */
+    bool is_metadata;   /* in .ptpack/, and in none of the roots there */
+    bool is_executable; /* a file that its owner may run */
 };
 
 /* In strcmp() order of paths. */
