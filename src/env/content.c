@@ -92,14 +92,12 @@ static bool fail_changed(const struct pt_file *file, struct pt_error *err)
     return pt_hint(err, "Stop what is writing to it, or leave it out with --exclude.");
 }
 
-bool pt_file_check_unchanged(const struct pt_file *file, int fd, struct pt_error *err)
+static bool read_status_if_unchanged(const struct pt_file *file, int fd, struct stat *status,
+                                     struct pt_error *err)
 {
-    if (file->content || file->copy)
-        return true;
-    struct stat status;
-    if (fstat(fd, &status) < 0)
+    if (fstat(fd, status) < 0)
         return pt_fail_errno(err, "cannot read %s", file->source);
-    const struct pt_stamp *then = &file->stamp, now = stamp_of(&status);
+    const struct pt_stamp *then = &file->stamp, now = stamp_of(status);
     /* Making or removing another env from the same package cache moves a shared file's ctime. */
     bool is_shared = then->has_other_links || now.has_other_links;
     if (now.inode == then->inode && now.size == then->size && now.mtime_ns == then->mtime_ns &&
@@ -108,20 +106,31 @@ bool pt_file_check_unchanged(const struct pt_file *file, int fd, struct pt_error
     return fail_changed(file, err);
 }
 
-bool pt_file_check_as_hashed(const struct pt_file *file, int fd, struct pt_error *err)
+bool pt_file_check_unchanged(const struct pt_file *file, int fd, struct pt_error *err)
 {
-    if (!pt_file_check_unchanged(file, fd, err))
-        return false;
     struct stat status;
-    if (file->content || file->copy ||
-        (fstat(fd, &status) == 0 && nanoseconds(status.st_ctim) == file->stamp.ctime_ns))
+    return file->content || file->copy || read_status_if_unchanged(file, fd, &status, err);
+}
+
+bool pt_file_check_as_hashed(struct pt_file *file, int fd, struct pt_error *err)
+{
+    if (file->content || file->copy)
+        return true;
+    struct stat status;
+    if (!read_status_if_unchanged(file, fd, &status, err))
+        return false;
+    int64_t ctime_ns = nanoseconds(status.st_ctim);
+    if (ctime_ns == file->stamp.ctime_ns || ctime_ns == file->rehashed_ctime_ns)
         return true;
     /* Only the bytes tell a new link from an edit whose time was set back. */
     struct pt_digest now;
     lseek(fd, 0, SEEK_SET);
     if (!pt_sha256_fd(fd, &now, err))
         return pt_wrap(err, "%s", file->source);
-    return pt_digest_equal(&now, &file->entry.sha256) || fail_changed(file, err);
+    if (!pt_digest_equal(&now, &file->entry.sha256))
+        return fail_changed(file, err);
+    file->rehashed_ctime_ns = ctime_ns;
+    return true;
 }
 
 bool pt_file_hash(struct pt_file *file, struct pt_error *err)

@@ -43,21 +43,19 @@ static bool read_bytes(const struct pt_file *file, int fd, void *bytes, size_t s
     return true;
 }
 
-static bool read_for_worker(const void *owner, void *bytes, size_t size, uint64_t offset,
+static bool read_for_worker(void *owner, void *bytes, size_t size, uint64_t offset,
                             struct pt_error *err)
 {
-    const struct pt_file *file = owner;
+    struct pt_file *file = owner;
     if (file->content) {
         memcpy(bytes, file->content + offset, size);
         pt_progress_add(size);
         return true;
     }
     pt_auto(fd) int fd = pt_file_open(file, err);
-    if (fd < 0 || !read_bytes(file, fd, bytes, size, offset, err))
-        return false;
-    bool is_last = offset + size == file->entry.size;
-    return is_last ? pt_file_check_as_hashed(file, fd, err)
-                   : pt_file_check_unchanged(file, fd, err);
+    /* A file's parts are read in any order, so none can vouch for another. */
+    return fd >= 0 && read_bytes(file, fd, bytes, size, offset, err) &&
+           pt_file_check_as_hashed(file, fd, err);
 }
 
 static bool write_bytes(const struct writing *writing, const struct pt_file *file, int fd,
@@ -86,8 +84,7 @@ static bool write_relocated(const struct writing *writing, const struct pt_file 
     return write_bytes(writing, file, copy, size, err);
 }
 
-static bool write_entry(const struct writing *writing, const struct pt_file *file,
-                        struct pt_error *err)
+static bool write_entry(const struct writing *writing, struct pt_file *file, struct pt_error *err)
 {
     struct pt_entry member = file->entry;
     if (member.type == PT_ENTRY_SYMLINK)

@@ -85,7 +85,7 @@ static bool make_frames(const struct pt_patches *patches, const struct pt_patch 
                         struct pt_buffer *frames, struct pt_error *err)
 {
     const struct pt_entry *entry = patch->entry;
-    const struct pt_file *file = pt_env_find(patches->env, entry->path);
+    struct pt_file *file = pt_env_find(patches->env, entry->path);
     pt_auto(fd) int fd = pt_file_open(file, err);
     if (fd < 0)
         return false;

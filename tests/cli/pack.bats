@@ -136,6 +136,27 @@ load ../helpers/common
     [[ $output == *share/hello.txt*changed* ]]
 }
 
+@test "an edit to the middle of a shared file is noticed, even if it is undone before its end is read" {
+    small_env env
+    # Each frame's noise fills the pipe, so the packing waits where the reading stops.
+    for frame in 0 1 2 3; do
+        dd if=/dev/urandom of=env/share/large bs=256K count=1 seek=$((32 * frame)) status=none
+    done
+    truncate --size=33M env/share/large
+    ln env/share/large cached
+    touch -r cached old-time
+    edit() {
+        printf %b "$1" | dd of=cached bs=1M seek=20 conv=notrunc status=none
+        touch -r old-time cached
+    }
+    pack_while_edited() {
+        ptpack env -j1 -o - | { head -c 1 && edit x && head -c 600K && edit '\0' && cat; } >stream
+        return "${PIPESTATUS[0]}"
+    }
+    run -4 pack_while_edited
+    [[ $output == *share/large*changed* ]]
+}
+
 @test "an existing output is kept unless -f is given" {
     small_env env
     echo precious >env.tar.zst

@@ -8,9 +8,8 @@
 
 struct pt_source {
     /* Runs on any thread, at any time until the output is finished or dropped. */
-    bool (*read)(const void *owner, void *bytes, size_t size, uint64_t offset,
-                 struct pt_error *err);
-    const void *owner;
+    bool (*read)(void *owner, void *bytes, size_t size, uint64_t offset, struct pt_error *err);
+    void *owner;
     uint64_t size;
     bool is_machine_code;
 };

@@ -16,8 +16,11 @@ void pt_file_set_text(struct pt_file *file, const char *text);
 int pt_file_open(const struct pt_file *file, struct pt_error *err);
 /* After reading from `fd`: fails, naming the file, if it has changed since the walk. */
 bool pt_file_check_unchanged(const struct pt_file *file, int fd, struct pt_error *err);
-/* The same for a hashed file, which is hashed again where its times leave a doubt. */
-bool pt_file_check_as_hashed(const struct pt_file *file, int fd, struct pt_error *err);
+/*
+ * The same for a hashed file, which is hashed again where its times leave a doubt. Threads may
+ * check one file at once.
+ */
+bool pt_file_check_as_hashed(struct pt_file *file, int fd, struct pt_error *err);
 /* Sets entry.sha256, unless it is already hashed. */
 bool pt_file_hash(struct pt_file *file, struct pt_error *err);
 /* The claim whose hash a hashed file has, which shows that it is as installed; or NULL. */
