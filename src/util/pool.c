@@ -1,5 +1,6 @@
 #include "ptpack/util/pool.h"
 
+#include <limits.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
@@ -38,10 +39,12 @@ static size_t chosen_threads;
 void pt_set_threads(size_t count)
 {
     chosen_threads = count;
-    /* glibc gives each thread a heap that reserves 64 MiB, all of which counts for ulimit -v. */
+    /*
+     * glibc gives each thread a heap that reserves 64 MiB, all of which counts for ulimit -v. How
+     * many threads there will be is not known yet: a rank may be lent more CPUs.
+     */
     size_t heaps = PT_MAX(pt_memory_limit() / MEMORY_PER_HEAP, 1);
-    if (heaps < pt_threads())
-        mallopt(M_ARENA_MAX, (int)heaps);
+    mallopt(M_ARENA_MAX, (int)PT_MIN(heaps, INT_MAX));
 }
 
 static size_t wanted_threads(void)
@@ -199,7 +202,7 @@ static bool run_loop(struct pt_task *task, struct pt_error *err)
 bool pt_parallel(size_t count, pt_index_fn *work, void *context, struct pt_error *err)
 {
     struct loop loop = { .work = work, .context = context, .count = count };
-    size_t threads = PT_MIN(pt_threads(), count);
+    size_t most = pt_threads(), threads = PT_MIN(most, count);
     pt_auto(heap) struct loop_task *tasks = pt_malloc(threads * sizeof *tasks);
     pt_auto(pool) struct pt_pool *pool = pt_pool_new(threads > 1 ? threads : 0);
     for (size_t i = 0; i < threads; i++) {

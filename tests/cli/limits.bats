@@ -56,6 +56,17 @@ starved() {
     "${limited[@]}" ptunpack verify -j 64 b
 }
 
+@test "under a low limit on memory threads reserve no heaps, also in a rank that starts on one CPU" {
+    need_plain_build
+    need strace taskset
+    ptpack -q env
+    cpu=$(sed -nE 's/^Cpus_allowed_list:\t([0-9]+).*/\1/p' /proc/self/status)
+    strace -fqq -o trace -e trace=mmap taskset -c "$cpu" prlimit --as=$((500 << 20)) \
+        ptunpack -q env.tar.zst there
+    grep -q MAP_STACK trace
+    run -1 grep MAP_NORESERVE trace
+}
+
 @test "JSON within its limit in bytes is refused before it takes gigabytes" {
     need python3 zstd
     ptpack -q env
