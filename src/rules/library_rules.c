@@ -10,6 +10,7 @@ enum library_status {
     SUPPLIED, /* by the bundle or the target */
     PROVIDED, /* named by --provided */
     UNUSABLE, /* the search ends at something that cannot be loaded */
+    LEFT_OUT, /* a part of glibc that the carried one lacks */
     CHANGED,  /* missing since the tree was changed */
     OFF_PATH, /* in the env, but not on the file's search path */
     PRIVATE,  /* on the laptop, outside its system folders */
@@ -36,7 +37,8 @@ static enum library_status status_of(const struct pt_rule_context *context,
         return CHANGED;
     bool is_runtime = pt_is_glibc_library(link->name) || pt_is_compiler_runtime(link->name);
     if (target_has(context, object, link) == PT_YES || (is_runtime && !context->knows_glibc))
-        return SUPPLIED;
+        return context->needs->carried_glibc && pt_is_glibc_library(link->name) ? LEFT_OUT
+                                                                                : SUPPLIED;
     if (link->obstacle)
         return UNUSABLE;
     if (pt_link_relies_on_namesake(link) && object->load != PT_ROLE_PYTHON)
@@ -63,10 +65,27 @@ static const char *describe_absence(enum pt_answer answer)
     return answer == PT_NO ? "the target lacks" : "the target is not known to have";
 }
 
+/* The parts of glibc share private symbols, which change from release to release. */
+static void refuse_hosts_part(struct pt_rule_context *context, const struct pt_object *object,
+                              const struct pt_link *link)
+{
+    /* Newer systems leave libnsl out, so there may be none to carry. */
+    bool is_optional =
+        pt_equal(link->name, "libnsl.so.1") || pt_link_is_optional(context, object, link);
+    struct pt_finding finding =
+        finding_for(context, object, link, is_optional ? PT_SEVERITY_WARNING : PT_SEVERITY_ERROR,
+                    ", which the carried glibc lacks; the target's may not fit it");
+    finding.remedy = pt_laptop_advice(context, "Name a glibc that has it with --carry-glibc=ROOT.");
+    pt_add_finding(context, &finding);
+}
+
 void pt_rule_unusable_library(struct pt_rule_context *context, const struct pt_object *object,
                               const struct pt_link *link)
 {
-    if (status_of(context, object, link) != UNUSABLE)
+    enum library_status status = status_of(context, object, link);
+    if (status == LEFT_OUT)
+        refuse_hosts_part(context, object, link);
+    if (status != UNUSABLE)
         return;
     const char *clause = " for its versions, but does not link to it";
     if (link->namesake)

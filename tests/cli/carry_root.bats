@@ -97,6 +97,17 @@ system_root() {
     [[ $output == *sysroot_linux-64=2.28*--carry-glibc=* && ! -e env.tar.zst ]]
 }
 
+@test "the cluster's library cannot stand in for one that a slim ROOT lacks" {
+    system_root "$GLIBC_2_28"
+    library env/lib/libuser.so uses=timer_create "$GLIBC_2_17/librt.so.1"
+    run -1 ptpack check env --carry-glibc=root --target centos7
+    [[ $output == *"libuser.so needs librt.so.1, which the carried glibc lacks"* ]]
+    ptpack -q env -o node/env.tar.zst --carry-glibc=root --allow lib/libuser.so
+    on_node 2.17 -- ptunpack -q env.tar.zst there
+    run -1 on_node 2.17 -- there/bin/open there/lib/libuser.so gnu_get_libc_version
+    [[ $output == *librt.so.1*GLIBC_PRIVATE* ]]
+}
+
 @test "a glibc for a newer CPU than the target's is refused" {
     system_root "$GLIBC_2_34"
     echo '{"arch": "x86_64", "glibc": "2.17", "cpu_level": 1}' >old.json
