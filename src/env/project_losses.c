@@ -92,7 +92,7 @@ static void observe_way_to_env(struct observer *observer, const struct pt_file *
         return;
     const char *bin = pt_format(observer->arena, "%s/bin/", way);
     for (const char *at = text; (at = strstr(at, bin)); at++) {
-        bool is_in_a_name = at > text && (isalnum((unsigned char)at[-1]) || at[-1] == '.');
+        bool is_in_a_name = at > text && (isalnum((unsigned char)at[-1]) || strchr("._-", at[-1]));
         if (is_in_a_name || ends_a_name_of(env->top.root, text, at + strlen(way)))
             continue;
         pt_env_observe(env, "project-env-path", file,

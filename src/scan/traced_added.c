@@ -1,5 +1,6 @@
 #include "traced_added.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "ptpack/platform/caches.h"
@@ -12,6 +13,13 @@ struct observer {
     struct pt_table told; /* by cause and root */
 };
 
+static bool is_in_site_packages(const char *place)
+{
+    const int flags = FNM_PATHNAME | FNM_LEADING_DIR;
+    return fnmatch("lib/python*/site-packages", place, flags) == 0 ||
+           fnmatch("lib64/python*/site-packages", place, flags) == 0;
+}
+
 static void observe(struct observer *observer, const struct pt_file *file, const char *cause,
                     const char *deed, const char *path)
 {
@@ -20,7 +28,7 @@ static void observe(struct observer *observer, const struct pt_file *file, const
         pt_variables_lead_to(observer->variables, file))
         return;
     /* A package that Python finds there builds its paths from its own place. */
-    if (pt_glob_match("lib*/python*/site-packages/*", file->entry.path))
+    if (is_in_site_packages(file->entry.path))
         return;
     const char *key = pt_format(arena, "%s %s", cause, file->root->place);
     if (pt_table_get(&observer->told, key))

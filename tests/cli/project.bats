@@ -196,7 +196,7 @@ warning project/src/pkg/local.py" ]]
     put home/sim/settings.yaml "input: '$HERE/home/sim/data/{name}.csv'
 others: $HERE/home/sim/main.py $HERE/home/sim/runs $HERE/home/sim/new $HERE/home/sim2/data"
     put home/sim/job.sbatch '. ./.venv/bin/activate'
-    put home/sim/whole.sh ". $HERE/$ENV/bin/activate; . other.venv/bin/activate"
+    put home/sim/whole.sh ". $HERE/$ENV/bin/activate; . other.venv/bin/activate; . my_.venv/bin/activate"
     put home/sim/README.md '. .venv/bin/activate'
     put "$ENV/etc/conda/activate.d/a.sh" 'export COMMON=$PTPACK_PROJECT/../common'
     run -0 ptpack check --json --project home/sim --exclude runs

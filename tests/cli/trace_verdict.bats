@@ -299,6 +299,7 @@ found() {
     [[ -z $(found added-file "${add[@]}" --env 'NEW={prefix}/opt/libnew.so') ]]
     [[ -z $(found added-file --trace ../later.json --add ../home/libnew.so=lib/python3.12/site-packages/p/libnew.so) ]]
     [[ $(found added-file --trace ../later.json --add ../home/libnew.so=opt/site-packages/libnew.so) == error* ]]
+    [[ $(found added-file --trace ../later.json --add ../home/libnew.so=libexec/python3/site-packages/libnew.so) == error* ]]
 }
 
 @test "a namesake does not hide a program, and the programs of every system draw no warning" {
