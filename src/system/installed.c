@@ -1,12 +1,12 @@
 #include "ptpack/system/installed.h"
 
-#include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
+#include "ptpack/util/text.h"
+#include "ptpack/util/tools.h"
 
 const char *pt_installed_beside(struct pt_arena *arena, const char *name)
 {
-    const char *self = pt_real_path(arena, "/proc/self/exe");
-    return pt_path_join(arena, self ? pt_path_parent(arena, self) : "", name);
+    return pt_path_join(arena, pt_program_folder(arena) ?: "", name);
 }
 
 const char *pt_installed_for_arch(struct pt_arena *arena, const char *arch, const char *name)

@@ -10,7 +10,6 @@
 
 const struct pt_needed_tool pt_patchelf = {
     .program = "patchelf",
-    .apt_package = "patchelf",
     .system_package = "patchelf",
     .conda_package = "patchelf",
     .python_package = "patchelf",
@@ -18,26 +17,23 @@ const struct pt_needed_tool pt_patchelf = {
 
 const struct pt_needed_tool pt_bubblewrap = {
     .program = "bwrap",
-    .apt_package = "bubblewrap",
     .system_package = "bubblewrap",
     .conda_package = "bubblewrap",
 };
 
 const struct pt_needed_tool pt_mksquashfs = {
     .program = "mksquashfs",
-    .apt_package = "squashfs-tools",
     .system_package = "squashfs-tools",
     .conda_package = "squashfs-tools",
 };
 
 const struct pt_needed_tool pt_static_busybox = {
     .program = "busybox",
-    .apt_package = "busybox-static",
     .system_package = "busybox",
+    .static_package = "busybox-static",
 };
 
-/* The folder that holds this program, or NULL. */
-static const char *own_folder(struct pt_arena *arena)
+const char *pt_program_folder(struct pt_arena *arena)
 {
     const char *self = pt_real_path(arena, "/proc/self/exe");
     return self ? pt_path_parent(arena, self) : NULL;
@@ -48,7 +44,7 @@ const char *pt_find_needed_tool(struct pt_arena *arena, const struct pt_needed_t
     const char *path = pt_find_tool(arena, tool->program);
     if (path)
         return path;
-    const char *folder = own_folder(arena);
+    const char *folder = pt_program_folder(arena);
     path = folder ? pt_path_join(arena, folder, tool->program) : NULL;
     return path && pt_is_file(path) && access(path, X_OK) == 0 ? path : NULL;
 }
@@ -58,17 +54,18 @@ static const char *system_command(struct pt_arena *arena, const struct pt_needed
 {
     static const struct {
         const char *program, *verb;
+        bool has_static_packages;
     } managers[] = {
-        { "apt", "install" },    { "dnf", "install" }, { "yum", "install" },
-        { "zypper", "install" }, { "pacman", "-S" },   { "apk", "add" },
+        { "apt", "install", true },    { "dnf", "install", false }, { "yum", "install", false },
+        { "zypper", "install", true }, { "pacman", "-S", false },   { "apk", "add", true },
     };
     for (size_t i = 0; i < PT_COUNT(managers); i++) {
         const char *program = managers[i].program;
         if (!pt_find_tool(arena, program))
             continue;
+        const char *package = managers[i].has_static_packages ? tool->static_package : NULL;
         return pt_format(arena, "%s%s %s %s", geteuid() == 0 ? "" : "sudo ", program,
-                         managers[i].verb,
-                         pt_equal(program, "apt") ? tool->apt_package : tool->system_package);
+                         managers[i].verb, package ?: tool->system_package);
     }
     return NULL;
 }
@@ -94,7 +91,7 @@ static const char *conda_program(struct pt_arena *arena)
 /* Where ptpack lives in a conda env, the tool goes there, and not into the env to be packed. */
 static const char *conda_prefix_option(struct pt_arena *arena)
 {
-    const char *folder = own_folder(arena);
+    const char *folder = pt_program_folder(arena);
     const char *prefix = folder ? pt_path_parent(arena, folder) : NULL;
     if (!prefix || !pt_is_folder(pt_path_join(arena, prefix, "conda-meta")))
         return "";

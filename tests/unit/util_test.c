@@ -11,6 +11,7 @@
 #include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"
 #include "ptpack/util/table.h"
+#include "ptpack/util/tools.h"
 #include "ptpack/util/walk.h"
 
 static void versions_compare_as_numbers(void **state)
@@ -112,6 +113,25 @@ static void a_parallel_loop_covers_all_or_reports_its_failure(void **state)
     }
 }
 
+static void the_hint_names_the_package_of_a_static_busybox(void **state)
+{
+    static const char *const cases[][2] = { { "apk", "apk add busybox-static" },
+                                            { "dnf", "dnf install busybox" } };
+    const char *path = pt_strdup(*state, getenv("PATH"));
+    for (size_t i = 0; i < PT_COUNT(cases); i++) {
+        struct pt_error err;
+        char *folder = pt_format(*state, "%s/tools-XXXXXX", pt_temp_folder());
+        assert_non_null(mkdtemp(folder));
+        assert_true(
+            pt_write_file(AT_FDCWD, pt_path_join(*state, folder, cases[i][0]), "", 0, 0755, &err));
+        setenv("PATH", folder, 1);
+        pt_hint_install(&err, &pt_static_busybox);
+        setenv("PATH", path, 1);
+        assert_true(pt_ends_with(err.hint, cases[i][1]));
+        assert_true(pt_remove_tree(AT_FDCWD, folder, &err));
+    }
+}
+
 struct walk_log {
     struct pt_arena *arena;
     bool skips_unreadable;
@@ -180,6 +200,7 @@ int main(void)
         arena_test(a_table_finds_what_was_put),
         arena_test(a_parallel_loop_covers_all_or_reports_its_failure),
         arena_test(a_walk_is_ordered_and_leaves_unreadable_folders_to_its_caller),
+        arena_test(the_hint_names_the_package_of_a_static_busybox),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,13 +7,16 @@
 /* A program, and its package for each kind of manager; NULL where there is none. */
 struct pt_needed_tool {
     const char *program;
-    const char *apt_package;
-    const char *system_package; /* for the other distributions */
+    const char *system_package;
+    const char *static_package; /* for the distributions whose usual one is not static */
     const char *conda_package;
     const char *python_package;
 };
 
 extern const struct pt_needed_tool pt_patchelf, pt_bubblewrap, pt_mksquashfs, pt_static_busybox;
+
+/* The folder that holds this program, or NULL. */
+const char *pt_program_folder(struct pt_arena *arena);
 
 /* In $PATH, or else beside ptpack, where its conda package's dependencies are. NULL if absent. */
 const char *pt_find_needed_tool(struct pt_arena *arena, const struct pt_needed_tool *tool);
