@@ -12,6 +12,9 @@ AC_PROG_AWK
 AM_PROG_AR
 AC_PROG_RANLIB
 
+AC_CHECK_FUNC([tgkill], [], [AC_MSG_ERROR([building ptpack takes glibc 2.30 or later.
+The programs of a release run on any: see Install in README.md.])])
+
 # The newest that the code uses of each: libarchive's level for zip, zstd's forceIgnoreChecksum,
 # libelf's notes of 8-byte alignment, OpenSSL's EVP_PKEY_is_a, Jansson's json_object_update_new.
 m4_define([OTHER_MODULES],

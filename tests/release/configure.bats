@@ -18,4 +18,6 @@ load ../helpers/common
     printf 'Name: libcrypto\nDescription: old\nVersion: 1.1.1f\n' >libcrypto.pc
     PKG_CONFIG_PATH=$PWD run -1 "$SOURCE/configure" -q
     [[ $output == *libcrypto*1.1.1f* ]]
+    run -1 "$SOURCE/configure" -q ac_cv_func_tgkill=no
+    [[ $output == *"glibc 2.30"* ]]
 }
