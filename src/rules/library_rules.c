@@ -1,6 +1,7 @@
 /* Libraries that are not found in the bundle. At most one of these rules applies to a link. */
 #include <string.h>
 
+#include "ptpack/format/layout.h"
 #include "ptpack/loader/vital.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/util/path.h"
@@ -24,6 +25,17 @@ static enum pt_answer target_has(const struct pt_rule_context *context,
     return context->knows_glibc ? pt_host_has_library(context, object, link) : PT_UNKNOWN;
 }
 
+/* That a link has no provider does not tell: a program added later runs on the host's glibc. */
+static bool carried_glibc_lacks(const struct pt_rule_context *context, const char *soname)
+{
+    if (!context->needs->carried_glibc || !pt_is_glibc_library(soname))
+        return false;
+    pt_each(object, &context->needs->objects)
+        if (pt_equal(pt_path_below((*object)->path, PT_ROOTS_FOLDER "/glibc"), soname))
+            return false;
+    return true;
+}
+
 static enum library_status status_of(const struct pt_rule_context *context,
                                      const struct pt_object *object, const struct pt_link *link)
 {
@@ -37,8 +49,7 @@ static enum library_status status_of(const struct pt_rule_context *context,
         return CHANGED;
     bool is_runtime = pt_is_glibc_library(link->name) || pt_is_compiler_runtime(link->name);
     if (target_has(context, object, link) == PT_YES || (is_runtime && !context->knows_glibc))
-        return context->needs->carried_glibc && pt_is_glibc_library(link->name) ? LEFT_OUT
-                                                                                : SUPPLIED;
+        return carried_glibc_lacks(context, link->name) ? LEFT_OUT : SUPPLIED;
     if (link->obstacle)
         return UNUSABLE;
     if (pt_link_relies_on_namesake(link) && object->load != PT_ROLE_PYTHON)
@@ -70,12 +81,16 @@ static void refuse_hosts_part(struct pt_rule_context *context, const struct pt_o
                               const struct pt_link *link)
 {
     /* Newer systems leave libnsl out, so there may be none to carry. */
-    bool is_optional =
-        pt_equal(link->name, "libnsl.so.1") || pt_link_is_optional(context, object, link);
+    enum pt_severity severity =
+        pt_equal(link->name, "libnsl.so.1") ? PT_SEVERITY_WARNING : PT_SEVERITY_ERROR;
+    if (pt_link_is_optional(context, object, link))
+        severity = PT_SEVERITY_NOTE;
     struct pt_finding finding =
-        finding_for(context, object, link, is_optional ? PT_SEVERITY_WARNING : PT_SEVERITY_ERROR,
+        finding_for(context, object, link, severity,
                     ", which the carried glibc lacks; the target's may not fit it");
-    finding.remedy = pt_laptop_advice(context, "Name a glibc that has it with --carry-glibc=ROOT.");
+    if (severity != PT_SEVERITY_NOTE)
+        finding.remedy =
+            pt_laptop_advice(context, "Name a glibc that has it with --carry-glibc=ROOT.");
     pt_add_finding(context, &finding);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ptpack/format/layout.h"
 #include "ptpack/platform/libraries.h"
 
 /* Every Python and R has these modules, whether or not anyone imports them. */
@@ -107,6 +108,9 @@ static bool is_retired_from_glibc(const char *soname)
 bool pt_link_is_optional(const struct pt_rule_context *context, const struct pt_object *object,
                          const struct pt_link *link)
 {
+    /* conda's sysroot 2.17 has no libnsl, and few hosts name this module in nsswitch.conf. */
+    if (pt_equal(object->path, PT_ROOTS_FOLDER "/glibc/libnss_compat.so.2"))
+        return is_retired_from_glibc(link->name);
     /* The kind of library matters too: nobody would do without `ssl` for want of libssl. */
     if (pt_table_get(&context->standard_files, object->path))
         return pt_is_display_library(link->name) ||

@@ -76,7 +76,9 @@ system_root() {
     echo '{"arch": "x86_64", "glibc": "2.12", "kernel": "2.6.32"}' >old.json
     run -1 ptpack check env --target old.json
     [[ $output == *sysroot_linux-64=2.17*--carry-glibc=* ]]
-    ptpack -q env -o node/env.tar.zst --carry-glibc=root --target old.json
+    # It needs a libnsl, which this root lacks as conda's does.
+    cp "$GLIBC_2_17/libnss_compat.so.2" root/usr/lib64/
+    ptpack -q env -o node/env.tar.zst --carry-glibc=root --target old.json --strict
     on_node 2.12 -- ptunpack -q env.tar.zst there
     [[ $(on_node 2.12 -- there/bin/open there/lib/libnew.so gnu_get_libc_version) == 2.17 ]]
     [[ $(on_node 2.12 -- there/bin/codeset C) == "C ANSI_X3.4-1968" ]]
