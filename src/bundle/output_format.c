@@ -17,10 +17,32 @@ static const char *run_command(struct pt_arena *arena, const struct pt_unpack_wo
     return pt_format(arena, "%s %s%s", words->file, words->destination, words->base_option);
 }
 
+static const char *extract_with(struct pt_arena *arena, const char *options,
+                                const struct pt_unpack_words *words)
+{
+    return pt_format(arena, "mkdir -p %s && tar %s %s -C %s%s", words->destination, options,
+                     words->file, words->destination, words->relocate_step);
+}
+
 static const char *tar_command(struct pt_arena *arena, const struct pt_unpack_words *words)
 {
-    return pt_format(arena, "mkdir -p %s && tar -xf %s -C %s%s", words->destination, words->file,
-                     words->destination, words->relocate_step);
+    return extract_with(arena, "-xf", words);
+}
+
+/* Not every busybox's tar finds out the compression by itself. */
+static const char *gzip_command(struct pt_arena *arena, const struct pt_unpack_words *words)
+{
+    return extract_with(arena, "-xzf", words);
+}
+
+static const char *bzip2_command(struct pt_arena *arena, const struct pt_unpack_words *words)
+{
+    return extract_with(arena, "-xjf", words);
+}
+
+static const char *xz_command(struct pt_arena *arena, const struct pt_unpack_words *words)
+{
+    return extract_with(arena, "-xJf", words);
 }
 
 static const char *unzip_command(struct pt_arena *arena, const struct pt_unpack_words *words)
@@ -44,11 +66,11 @@ static const struct pt_output_format formats[] = {
       .lowest_level = 1, .highest_level = 19, .is_bundle = true, .is_self_extracting = true },
     { "tar", "tar", &pt_tar_writer, tar_command,
       .lowest_level = 0, .highest_level = 9, .tar_filter = ARCHIVE_FILTER_NONE },
-    { "tar.gz", "tgz", &pt_tar_writer, tar_command,
+    { "tar.gz", "tgz", &pt_tar_writer, gzip_command,
       .lowest_level = 0, .highest_level = 9, .tar_filter = ARCHIVE_FILTER_GZIP },
-    { "tar.bz2", "tbz2", &pt_tar_writer, tar_command,
+    { "tar.bz2", "tbz2", &pt_tar_writer, bzip2_command,
       .lowest_level = 1, .highest_level = 9, .tar_filter = ARCHIVE_FILTER_BZIP2 },
-    { "tar.xz", "txz", &pt_tar_writer, tar_command,
+    { "tar.xz", "txz", &pt_tar_writer, xz_command,
       .lowest_level = 0, .highest_level = 9, .tar_filter = ARCHIVE_FILTER_XZ },
     { "zip", "zip", &pt_zip_writer, unzip_command,
       .lowest_level = 0, .highest_level = 9, .lacks_hard_links = true,

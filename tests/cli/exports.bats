@@ -23,6 +23,19 @@ add_scripts() {
     script "$env/bin/in-bash" "#!$env/bin/bash" "echo \$WHOSE '$env/share'"
 }
 
+@test "the command that pack prints opens each kind of tar, with busybox too" {
+    need_node
+    stub_unpacker
+    small_env env
+    mkdir node
+    local format
+    for format in tar tar.gz tar.bz2 tar.xz; do
+        run -0 ptpack env -o "node/env.$format" -d "/work/$format" --compress-level 1
+        on_node 2.17 -- sh -c "${lines[-1]#*And type there:}"
+        [[ $(<"node/$format/share/hello.txt") == greetings ]]
+    done
+}
+
 @test "scripts start the env's own interpreters, and conda-unpack makes them a bundle's" {
     need python3 perl
     add_scripts
