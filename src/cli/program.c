@@ -73,7 +73,7 @@ static bool parse_and_run(const struct pt_program *program, int argc, char **arg
     if (invocation->args.help)
         pt_print_help(program, invocation);
     else if (invocation->args.version)
-        printf("%s %s (bundle format %d)\n", program->name, PACKAGE_VERSION, PT_FORMAT_VERSION);
+        printf("%s %s (bundle format %d)\n", program->name, PACKAGE_VERSION, PT_NEWEST_FORMAT);
     else if (!run_command(invocation, err))
         return false;
     /* These print only a summary, which whoever closed standard output does not want. */

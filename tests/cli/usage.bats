@@ -7,7 +7,7 @@ load ../helpers/common
         run -0 "$program" --help
         [[ $output == *Usage:*Options:*Examples:* ]]
         run -0 "$program" --version
-        [[ $output =~ ^$program\ [0-9]+\.[0-9]+ ]]
+        [[ $output =~ ^$program\ [0-9]+\.[0-9]+.*\(bundle\ format\ 3\)$ ]]
     done
     run -0 ptpack info --help
     [[ $output == *--sbom* && $output != *--compress-level* ]]
