@@ -50,8 +50,9 @@ holds_the_release() {
     while read -r arch other machine; do
         tree=$(opened_tarball "$arch")
         for program in "$tree"/bin/{ptpack,ptunpack}; do
-            run -0 readelf --file-header --program-headers "$program"
+            run -0 readelf --file-header --program-headers --section-headers "$program"
             [[ $output == *Machine:*"$machine"* && $output != *INTERP* && $output != *DYNAMIC* ]]
+            [[ $output != *SYMTAB* ]]
         done
         cmp "$tree/libexec/ptpack/$other/ptunpack" "$(opened_tarball "$other")/bin/ptunpack"
         readelf --file-header "$(opened_tarball "$other")/libexec/ptpack/$arch/libptpack-glibc.so" |
