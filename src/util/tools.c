@@ -39,14 +39,31 @@ const char *pt_program_folder(struct pt_arena *arena)
     return self ? pt_path_parent(arena, self) : NULL;
 }
 
+/*
+ * The conda env that the hint makes for a tool, or NULL. A plain `conda install` would change the
+ * env to be packed if that is active, and otherwise fill a base that is not in PATH.
+ */
+static const char *own_env(struct pt_arena *arena, const struct pt_needed_tool *tool)
+{
+    const char *home = getenv("HOME");
+    if (!tool->conda_package || !home || *home != '/')
+        return NULL;
+    return pt_format(arena, "%s/.local/share/ptpack/%s", home, tool->conda_package);
+}
+
+static const char *find_in(struct pt_arena *arena, const char *folder, const char *program)
+{
+    const char *path = folder ? pt_path_join(arena, folder, program) : NULL;
+    return path && pt_is_file(path) && access(path, X_OK) == 0 ? path : NULL;
+}
+
 const char *pt_find_needed_tool(struct pt_arena *arena, const struct pt_needed_tool *tool)
 {
     const char *path = pt_find_tool(arena, tool->program);
-    if (path)
-        return path;
-    const char *folder = pt_program_folder(arena);
-    path = folder ? pt_path_join(arena, folder, tool->program) : NULL;
-    return path && pt_is_file(path) && access(path, X_OK) == 0 ? path : NULL;
+    if (!path)
+        path = find_in(arena, pt_program_folder(arena), tool->program);
+    const char *env = path ? NULL : own_env(arena, tool);
+    return env ? find_in(arena, pt_path_join(arena, env, "bin"), tool->program) : path;
 }
 
 /* The distribution's command, or NULL. */
@@ -88,25 +105,15 @@ static const char *conda_program(struct pt_arena *arena)
     return NULL;
 }
 
-/* Where ptpack lives in a conda env, the tool goes there, and not into the env to be packed. */
-static const char *conda_prefix_option(struct pt_arena *arena)
-{
-    const char *folder = pt_program_folder(arena);
-    const char *prefix = folder ? pt_path_parent(arena, folder) : NULL;
-    if (!prefix || !pt_is_folder(pt_path_join(arena, prefix, "conda-meta")))
-        return "";
-    return pt_format(arena, " -p %s", pt_shell_quote(arena, prefix));
-}
-
 /* The command of a manager that needs no root, or NULL. */
 static const char *user_command(struct pt_arena *arena, const struct pt_needed_tool *tool)
 {
     if (tool->conda_package && pt_find_tool(arena, "pixi"))
         return pt_format(arena, "pixi global install %s", tool->conda_package);
-    const char *conda = tool->conda_package ? conda_program(arena) : NULL;
+    const char *env = own_env(arena, tool), *conda = env ? conda_program(arena) : NULL;
     if (conda)
-        return pt_format(arena, "%s install%s -c conda-forge %s", conda, conda_prefix_option(arena),
-                         tool->conda_package);
+        return pt_format(arena, "%s create -p %s --override-channels -c conda-forge %s", conda,
+                         pt_shell_quote(arena, env), tool->conda_package);
     if (tool->python_package && pt_find_tool(arena, "uv"))
         return pt_format(arena, "uv tool install %s", tool->python_package);
     if (tool->python_package && pt_find_tool(arena, "pipx"))

@@ -135,15 +135,22 @@ fake_patchelf() {
         for manager in $managers; do
             ln -s /bin/false "tools/$manager"
         done
-        run -4 as_user env -u CONDA_EXE -u MAMBA_EXE PATH="$PWD/tools" "$PTPACK_BUILD/ptpack" \
-            pack env -o env.tar.zst --provided 'libmpi*' </dev/null
+        run -4 as_user env -u CONDA_EXE -u MAMBA_EXE HOME=/me PATH="$PWD/tools" \
+            "$PTPACK_BUILD/ptpack" pack env -o env.tar.zst --provided 'libmpi*' </dev/null
         [[ ${lines[-1]} == *"Install it here: $line" ]]
     done <<'END'
 pacman|sudo pacman -S patchelf
-dnf yum micromamba|sudo dnf install patchelf   # or: micromamba install -c conda-forge patchelf
+dnf yum micromamba|sudo dnf install patchelf   # or: micromamba create -p /me/.local/share/ptpack/patchelf --override-channels -c conda-forge patchelf
 pixi|pixi global install patchelf
 uv|uv tool install patchelf
 END
+}
+
+@test "a tool is found in the env that the conda line makes, with nothing activated" {
+    outgrow_the_runpath
+    mkdir -p user/.local/share/ptpack/patchelf/bin
+    ln -s "$(type -P patchelf)" user/.local/share/ptpack/patchelf/bin/
+    without_patchelf ptpack pack env -o env.tar.zst --provided 'libmpi*'
 }
 
 @test "a folder that supplies nothing does not call for patchelf" {

@@ -57,7 +57,7 @@ pack_to_node() {
 }
 
 without_patchelf() {
-    PATH=$PTPACK_BUILD "$@"
+    HOME=$PWD/user PATH=$PTPACK_BUILD "$@"
 }
 
 # move_on_node GLIBC FROM TO: the second move, after which the tree must still verify.

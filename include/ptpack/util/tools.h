@@ -18,7 +18,10 @@ extern const struct pt_needed_tool pt_patchelf, pt_bubblewrap, pt_mksquashfs, pt
 /* The folder that holds this program, or NULL. */
 const char *pt_program_folder(struct pt_arena *arena);
 
-/* In $PATH, or else beside ptpack, where its conda package's dependencies are. NULL if absent. */
+/*
+ * In $PATH; else beside ptpack, where its conda package's dependencies are; else in the env that
+ * the hint's conda command makes. NULL if absent.
+ */
 const char *pt_find_needed_tool(struct pt_arena *arena, const struct pt_needed_tool *tool);
 
 /* Sets the hint to the command that installs the tool with the user's managers, and is false. */
