@@ -28,6 +28,12 @@ static bool has_no_folder(const struct planning *planning, const char *path)
     return false;
 }
 
+static bool is_dropped(const struct planning *planning, const char *path)
+{
+    return pt_entries_find(&planning->added->tree->entries, path) &&
+           !pt_entries_find(planning->successor->entries, path);
+}
+
 /* As lib/python3.12/site-packages is, after an update to Python 3.13. */
 static bool is_in_dropped_site(const struct planning *planning, const char *path)
 {
@@ -37,8 +43,12 @@ static bool is_in_dropped_site(const struct planning *planning, const char *path
         return false;
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     const char *site = pt_memdup(arena, path, (size_t)(found - path) + strlen(name) - 1);
-    return pt_entries_find(&planning->added->tree->entries, site) &&
-           !pt_entries_find(planning->successor->entries, site);
+    /* conda leaves the folder, with pip's packages in it, when it removes bin/python3.12. */
+    const char *library = pt_path_parent(arena, site);
+    const char *prefix = pt_path_parent(arena, pt_path_parent(arena, library));
+    const char *python =
+        pt_path_join(arena, prefix, pt_format(arena, "bin/%s", pt_path_name(library)));
+    return is_dropped(planning, site) || is_dropped(planning, python);
 }
 
 /* As when the same fix was made, or the same package installed, on the laptop too. */

@@ -149,6 +149,17 @@ wheel() {
     ptpack -q other -o other.tar.zst
     run -0 ptunpack update other.tar.zst at/env
     [[ $output == *'another Python: bin/extra'* && ! -e at/env/lib/python3.12 && ! -e at/env/bin/extra ]]
+
+    # What pip installed on the laptop keeps the folder there.
+    mkdir -p "other/$SITE"
+    touch "other/$SITE/orphan.py" other/bin/python3.12
+    ptpack -qf other -o other.tar.zst
+    ptunpack update -q other.tar.zst at/env
+    wheel extra 1 extra.py ../../../bin/extra
+    mv other/bin/python3.1{2,3}
+    ptpack -q update other.tar.zst
+    run -0 ptunpack update other.update1.tar.zst at/env
+    [[ $output == *'another Python: bin/extra'* && ! -e at/env/$SITE/extra.py ]]
 }
 
 @test "a plain tree is converted under a running job, and can be rolled back to" {
