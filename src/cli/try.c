@@ -71,12 +71,25 @@ static const struct pt_system *choose_system(const struct pt_args *args, struct 
     return NULL;
 }
 
+/* The verdict would advise making the env anew for the laptop, though it suits its cluster. */
+static bool check_architecture(struct pt_arena *arena, const char *path, const char *arch,
+                               struct pt_error *err)
+{
+    const char *ours = pt_system_open(arena, "/")->arch;
+    if (!arch || pt_equal(arch, ours))
+        return true;
+    pt_error_set(err, PT_USAGE, "%s is for %s, which this %s machine cannot run", path, arch, ours);
+    return pt_hint(err, "Try it on a machine of that architecture; ptpack check judges it here.");
+}
+
 static bool try_bundle(const struct pt_args *args, int *wait_status, struct pt_error *err)
 {
     struct pt_arena *arena = args->arena;
     const char *path = args->operands.items[0];
     pt_auto(bundle) struct pt_bundle *bundle = pt_bundle_open(arena, path, args->trusted, err);
-    const struct pt_system *system = bundle ? choose_system(args, err) : NULL;
+    if (!bundle || !check_architecture(arena, path, bundle->manifest.needs.arch, err))
+        return false;
+    const struct pt_system *system = choose_system(args, err);
     if (!system)
         return false;
     const struct pt_manifest *manifest = &bundle->manifest;

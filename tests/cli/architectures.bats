@@ -150,3 +150,10 @@ setup() {
     run -4 ptpack -f env --provided liba.so -o out/env.tar
     [[ $output == *"aligned for smaller pages"* ]]
 }
+
+@test "try says that it cannot run another architecture's env, and does not ask for a new one" {
+    ptpack -q env -o env.tar.zst
+    run -125 ptpack try env.tar.zst -- true
+    [[ $output == *"env.tar.zst is for aarch64, which this x86_64 machine cannot run"* ]]
+    [[ $output != *linux-64* ]]
+}
