@@ -115,12 +115,12 @@ bool pt_sink_defer(struct pt_sink *sink, const struct pt_source *source, struct 
 
 bool pt_sink_check_lines(const char *path, const struct pt_buffer *text, struct pt_error *err)
 {
-    const char *end = text->bytes + text->size;
-    for (const char *line = text->bytes; line < end;) {
+    for (size_t done = 0; done < text->size;) {
+        const char *line = text->bytes + done;
         size_t size = (size_t)(strchrnul(line, '\n') - line);
         if (!pt_json_fits(line, size, PT_FAILED, err))
             return pt_wrap(err, "%s would have a line that starts %.200s", path, line);
-        line += size + 1;
+        done += size + 1;
     }
     return true;
 }

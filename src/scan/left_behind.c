@@ -47,8 +47,8 @@ static const char *place_of_library(struct pt_arena *arena, const left_out_list 
     return NULL;
 }
 
-void pt_observe_left_behind(struct pt_env *env, const pt_objects *objects,
-                            const pt_strings *empty_places)
+void pt_observe_left_behind(struct pt_env *env, const struct pt_policy *policy,
+                            const pt_objects *objects, const pt_strings *empty_places)
 {
     const left_out_list left_out = find_left_out(env, empty_places);
     struct pt_table seen = { 0 };
@@ -59,7 +59,7 @@ void pt_observe_left_behind(struct pt_env *env, const pt_objects *objects,
                 continue;
             pt_table_put(env->arena, &seen, link->name, link);
             const char *place = place_of_library(env->arena, &left_out, link->name);
-            if (!place)
+            if (!place || pt_policy_provides(policy, link->name))
                 continue;
             struct pt_observation *observation = pt_env_observe(
                 env, "excluded-file", NULL,
