@@ -72,7 +72,7 @@ bundle_is_old_or_new() {
 
 @test "a disk error at any write, close or rename of a pack keeps the old bundle" {
     echo old >out/env.tar.zst
-    sweep bundle_is_old_or_new 'write close fsync rename' "$DISK_FAULTS" \
+    sweep bundle_is_old_or_new 'write pwrite64 close fsync rename' "$DISK_FAULTS" \
         ptpack -qfj1 env -o out/env.tar.zst
 }
 

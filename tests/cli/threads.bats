@@ -17,3 +17,19 @@ stub_unpacker
     ptunpack -q -j5 delta.tar.zst new --base moved
     ptunpack verify -j5 new
 }
+
+@test "an update's patches are the same from any -j, and make a generation" {
+    small_env env
+    for name in 1 2 3 4 5 6; do
+        seq "$name" 20000 >"env/share/changed-$name"
+        seq "$name" >"env/share/same-$name"
+    done
+    ptpack -q env
+    ptunpack update -q -j5 env.tar.zst there
+    sed -i 100d env/share/changed-*
+    ptpack update -q -j1 env.tar.zst -o 1.tar.zst
+    ptpack update -q -j5 env.tar.zst -o 5.tar.zst
+    cmp 1.tar.zst 5.tar.zst
+    ptunpack update -q -j5 5.tar.zst there
+    diff -r env/share there/share
+}
