@@ -19,7 +19,7 @@ enum {
     PROC_FILE_LIMIT = 256 * PT_MIB,
     MOST_ROUNDS = 8,
     EXEC_PAUSES = 100,
-    CLAIM_PAUSES = 1000,
+    RESERVATION_PAUSES = 1000,
 };
 
 static const struct timespec short_pause = { .tv_nsec = 10000000 };
@@ -214,13 +214,14 @@ bool pt_tree_find_user(struct pt_arena *arena, const char *path, const char **us
     return true;
 }
 
-/* Where there is no flock, or the claim outlasts our patience, the open folder shows in /proc. */
+/* Where there is no flock, or the reservation outlasts our patience, the open folder shows in
+ * /proc. */
 int pt_tree_hold(const char *path)
 {
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return -1;
-    for (int pauses = 0; pauses < CLAIM_PAUSES; pauses++) {
+    for (int pauses = 0; pauses < RESERVATION_PAUSES; pauses++) {
         if (flock(folder, LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK)
             break;
         nanosleep(&short_pause, NULL);
@@ -230,7 +231,7 @@ int pt_tree_hold(const char *path)
     return folder;
 }
 
-bool pt_tree_claim(int folder)
+bool pt_tree_reserve(int folder)
 {
     return flock(folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }

@@ -147,7 +147,7 @@ static const char *removed_path(const struct cleaning *cleaning, const char *tre
                      pt_path_name(tree), (intmax_t)time(NULL), (int)getpid());
 }
 
-/* Comparing its files took a while, in which a job may have come that no claim holds back. */
+/* Comparing its files took a while, in which a job may have come that no reservation holds back. */
 static bool rename_unless_started(const struct cleaning *cleaning, struct pt_stored_tree *tree,
                                   struct pt_cleaned *result, struct pt_error *err)
 {
@@ -171,7 +171,7 @@ static bool retire(const struct cleaning *cleaning, struct pt_stored_tree *tree,
     if (!pt_inventory_refresh(cleaning->inventory, tree, err))
         return false; // cppcheck-suppress resourceLeak ; pt_auto closes it
     result->why_kept = why_not_due(cleaning, tree);
-    if (!result->why_kept && !pt_tree_claim(folder))
+    if (!result->why_kept && !pt_tree_reserve(folder))
         result->why_kept = "a job is starting from it";
     if (!result->why_kept && !keep_for_user(cleaning, result, err))
         return false;
@@ -180,7 +180,8 @@ static bool retire(const struct cleaning *cleaning, struct pt_stored_tree *tree,
     if (result->why_kept)
         return pt_not_interrupted(err);
 
-    /* A run on another host, or of an older release, knows of no claim, but now waits as well. */
+    /* A run on another host, or of an older release, knows of no reservation, but now waits as
+     * well. */
     pt_spot_check_suspend(folder);
     bool ok = rename_unless_started(cleaning, tree, result, err);
     if (!ok || result->why_kept)

@@ -13,9 +13,10 @@ bool pt_tree_find_user(struct pt_arena *arena, const char *path, const char **us
                        struct pt_error *err);
 
 /*
- * A descriptor of the folder that keeps it from being claimed, until it is closed or we exec. It
- * waits for a claim that is there, and gives -1 if the folder is gone then. Nothing is written.
+ * A descriptor of the folder that keeps it from being reserved, until it is closed or we exec. It
+ * waits for a reservation that is there, and gives -1 if the folder is gone then. Nothing is
+ * written.
  */
 int pt_tree_hold(const char *path);
 /* For a tree that may be removed: makes others wait to hold it. False if one holds it already. */
-bool pt_tree_claim(int folder);
+bool pt_tree_reserve(int folder);
