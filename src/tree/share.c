@@ -92,6 +92,7 @@ static bool is_private(const struct pt_entry *entry, mode_t mask)
            !pt_entry_is_bytecode(entry);
 }
 
+/* With a mask, it goes by the entries that only the mask would close. */
 static bool is_opened(const struct pt_tree *tree, mode_t mask)
 {
     struct stat status;
@@ -99,7 +100,8 @@ static bool is_opened(const struct pt_tree *tree, mode_t mask)
         return false;
     size_t opened = 0;
     pt_each(entry, &tree->entries) {
-        if (!is_private(*entry, mask) || fstatat(tree->fd, (*entry)->path, &status, 0) < 0)
+        if (!is_private(*entry, mask) || (mask && is_private(*entry, 0)) ||
+            fstatat(tree->fd, (*entry)->path, &status, 0) < 0)
             continue;
         if (!(status.st_mode & S_IRGRP))
             return false;
@@ -110,9 +112,12 @@ static bool is_opened(const struct pt_tree *tree, mode_t mask)
 
 bool pt_is_shared(const struct pt_tree *tree)
 {
-    mode_t mask = umask(0);
-    umask(mask);
-    return is_opened(tree, mask);
+    return is_opened(tree, 0);
+}
+
+mode_t pt_umask_after(const struct pt_tree *tree, mode_t mask)
+{
+    return mask && is_opened(tree, mask) ? mask & ~(mode_t)(S_IRGRP | S_IXGRP) : mask;
 }
 
 bool pt_was_shared(const char *path)
@@ -120,7 +125,7 @@ bool pt_was_shared(const char *path)
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     struct pt_error ignored; /* nothing is opened up on the word of a damaged tree */
     pt_auto(tree) struct pt_tree *tree = pt_tree_open(arena, path, NULL, &ignored);
-    return tree && is_opened(tree, 0);
+    return tree && pt_is_shared(tree);
 }
 
 bool pt_share_folders(const char *folder, const char *top, struct pt_error *err)

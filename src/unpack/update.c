@@ -180,8 +180,12 @@ static bool unpack_next(struct update *update, struct pt_unpacked *unpacked, str
     options->destination = update->next.path;
     options->force = false;
     options->is_update = true;
+    /* A tree that was made under a wider umask looks shared too, so packed modes still hold. */
+    mode_t mask = umask(0);
+    umask(update->previous.tree ? pt_umask_after(update->previous.tree, mask) : mask);
     update->is_published =
         prepare_folder(update, err) && pt_unpack(update->arena, options, unpacked, err);
+    umask(mask);
     if (!update->is_published)
         return false;
     if (options->audience != PT_FOR_GROUP && !unpacked->manifest->is_shared)

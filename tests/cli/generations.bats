@@ -277,6 +277,17 @@ wheel() {
     [[ $(stat -Lc %a at/env) == 700 ]]
 }
 
+@test "a narrower umask than last time opens no file that was packed as private" {
+    umask 022
+    ptunpack update -q 1.tar.zst at/env
+    small_env other
+    install -m 600 /dev/null other/share/secret
+    ptpack -q other -o other.tar.zst
+    umask 077
+    ptunpack update -q other.tar.zst at/env
+    [[ $(stat -c %a at/env/share/{,secret} | xargs) == '750 600' ]]
+}
+
 @test "a refused update leaves nothing, and the env as it was" {
     head -c 2000 2.tar.zst >cut.tar.zst
     run -3 ptunpack update cut.tar.zst at/new/env
