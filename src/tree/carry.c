@@ -9,6 +9,7 @@
 #include "ptpack/relocate/bytecode.h"
 #include "ptpack/relocate/leftover.h"
 #include "ptpack/tree/replace.h"
+#include "ptpack/tree/share.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -27,23 +28,10 @@ struct carrying {
     struct pt_added added;
     struct pt_open_files *open_files;
     pt_strings folders; /* those that we made, each after its parent */
+    pt_strings holders;
     struct pt_table is_ready;
     file_list batch;
 };
-
-/* A folder of the bundle's may have been closed to hide the files that were added to it. */
-static bool keep_closed(const struct carrying *carrying, const char *path, struct pt_error *err)
-{
-    int tree = carrying->successor->tree;
-    struct stat old, new;
-    if (fstatat(carrying->added.tree->fd, path, &old, AT_SYMLINK_NOFOLLOW) < 0)
-        return true;
-    if (fstatat(tree, path, &new, AT_SYMLINK_NOFOLLOW) < 0)
-        return pt_fail_errno(err, "%s", path);
-    mode_t opened = new.st_mode & ~old.st_mode &(S_IRWXG | S_IRWXO);
-    return !opened || fchmodat(tree, path, new.st_mode & 07777 & ~opened, 0) == 0 ||
-           pt_fail_errno(err, "setting the mode of %s", path);
-}
 
 static bool make_folder(struct carrying *carrying, const char *path, struct pt_error *err)
 {
@@ -52,8 +40,11 @@ static bool make_folder(struct carrying *carrying, const char *path, struct pt_e
     if (!make_folder(carrying, pt_path_parent(carrying->arena, path), err))
         return false;
     pt_table_put(carrying->arena, &carrying->is_ready, path, path);
-    if (pt_entries_find(carrying->successor->entries, path))
-        return keep_closed(carrying, path, err);
+    if (pt_entries_find(carrying->successor->entries, path)) {
+        /* It may have been closed to hide the files that were added to it. */
+        pt_push(carrying->arena, &carrying->holders, path);
+        return pt_keep_closed(carrying->added.tree->fd, carrying->successor->tree, path, err);
+    }
     pt_push(carrying->arena, &carrying->folders, path);
     return mkdirat(carrying->successor->tree, path, 0700) == 0 ||
            pt_fail_errno(err, "creating %s", path);
@@ -185,7 +176,10 @@ bool pt_carry_added(const struct pt_tree *tree, const struct pt_table *intact,
         return false;
     note_outcomes(&carrying, carried);
     carrying.batch = bytecode_of_batch(&carrying, &changes);
-    return carry_batch(&carrying, err) && finish_folders(&carrying, err);
+    if (!carry_batch(&carrying, err))
+        return false;
+    carried->holders = carrying.holders;
+    return finish_folders(&carrying, err);
 }
 
 void pt_report_carried(const struct pt_carry_result *carried, const char *old)

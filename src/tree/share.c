@@ -141,23 +141,51 @@ bool pt_share_folders(const char *folder, const char *top, struct pt_error *err)
     return true;
 }
 
-void pt_copy_access(const char *from, const char *to)
+static void copy_access(int from, int to)
 {
     static const char *const names[] = { "system.posix_acl_access", "system.posix_acl_default" };
     struct stat old, new;
-    if (stat(from, &old) < 0 || stat(to, &new) < 0)
+    if (fstat(from, &old) < 0 || fstat(to, &new) < 0)
         return;
     mode_t mode = (old.st_mode & 07777) | S_IRWXU;
     /* Any other group had what everyone has. */
-    if (new.st_gid != old.st_gid && chown(to, (uid_t)-1, old.st_gid) < 0)
+    if (new.st_gid != old.st_gid && fchown(to, (uid_t)-1, old.st_gid) < 0)
         mode = (mode & ~(mode_t)(S_IRWXG | S_ISGID)) | (mode & S_IRWXO) << 3;
     for (size_t i = 0; i < PT_COUNT(names); i++) {
         char acl[4096];
-        ssize_t size = getxattr(from, names[i], acl, sizeof acl);
+        ssize_t size = fgetxattr(from, names[i], acl, sizeof acl);
         if (size > 0)
-            setxattr(to, names[i], acl, (size_t)size, 0);
+            fsetxattr(to, names[i], acl, (size_t)size, 0);
+        else if (size < 0 && errno == ENODATA)
+            fremovexattr(to, names[i]); /* it may have inherited one */
     }
-    chmod(to, mode);
+    fchmod(to, mode);
+}
+
+void pt_copy_access(const char *from, const char *to)
+{
+    pt_auto(fd) int old = open(from, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    pt_auto(fd) int new = open(to, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    copy_access(old, new);
+}
+
+bool pt_keep_closed(int previous, int tree, const char *path, struct pt_error *err)
+{
+    const int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+    pt_auto(fd) int old = openat(previous, path, flags);
+    if (old < 0)
+        return true;
+    pt_auto(fd) int new = openat(tree, path, flags);
+    struct stat own, copied;
+    if (new < 0 || fstat(new, &own) < 0)
+        // cppcheck-suppress resourceLeak ; pt_auto closes it
+        return pt_fail_errno(err, "%s", path);
+    copy_access(old, new);
+    if (fstat(new, &copied) < 0)
+        return pt_fail_errno(err, "%s", path);
+    mode_t mode = own.st_mode & (copied.st_mode | ~(mode_t)(S_IRWXG | S_IRWXO));
+    return mode == copied.st_mode || fchmod(new, mode & 07777) == 0 ||
+           pt_fail_errno(err, "setting the mode of %s", path);
 }
 
 void pt_warn_if_private(const pt_entries *entries, const char *remedy)

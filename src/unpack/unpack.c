@@ -280,6 +280,15 @@ static void warn_if_private(const struct unpacking *unpacking)
         pt_warn_if_private(&unpacking->contents->entries, remedy);
 }
 
+/* What was closed since the env was shared takes a new --share to open. */
+static bool close_again(const struct pt_previous *previous, int tree, struct pt_error *err)
+{
+    pt_each(folder, &previous->carried.holders)
+        if (!pt_keep_closed(previous->tree->fd, tree, *folder, err))
+            return false;
+    return pt_keep_closed(previous->tree->fd, tree, ".", err);
+}
+
 static bool publish(const struct unpacking *unpacking, struct pt_error *err)
 {
     struct pt_destination *destination = unpacking->destination;
@@ -289,9 +298,15 @@ static bool publish(const struct unpacking *unpacking, struct pt_error *err)
         audience = PT_FOR_GROUP;
     if (audience == PT_FOR_WHOM_MODES_ALLOW && unpacking->contents->manifest.is_shared)
         audience = PT_FOR_GROUP;
-    if (audience == PT_FOR_GROUP)
-        return pt_share_tree(destination->tree_path, &unpacking->contents->entries, err) &&
-               pt_destination_publish(destination, err) && pt_destination_share(destination, err);
+    if (audience == PT_FOR_GROUP) {
+        const struct pt_previous *previous = unpacking->options->previous;
+        if (!pt_share_tree(destination->tree_path, &unpacking->contents->entries, err))
+            return false;
+        if (previous && previous->passes_on_sharing)
+            return close_again(previous, destination->tree, err) &&
+                   pt_destination_publish(destination, err);
+        return pt_destination_publish(destination, err) && pt_destination_share(destination, err);
+    }
     if (!pt_destination_publish(destination, err))
         return false;
     if (audience == PT_FOR_WHOM_MODES_ALLOW)

@@ -155,7 +155,10 @@ static void inherit_options(struct update *update)
     }
     options->placement = placement;
     options->touch |= previous->state.touched != 0;
-    if (pt_is_shared(previous->tree))
+    bool is_shared = pt_is_shared(previous->tree);
+    update->previous.passes_on_sharing =
+        options->audience != PT_FOR_GROUP && (is_shared || previous->tree->manifest.is_shared);
+    if (is_shared)
         options->audience = PT_FOR_GROUP;
     options->previous = &update->previous;
 }
@@ -188,7 +191,8 @@ static bool unpack_next(struct update *update, struct pt_unpacked *unpacked, str
     umask(mask);
     if (!update->is_published)
         return false;
-    if (options->audience != PT_FOR_GROUP && !unpacked->manifest->is_shared)
+    if (update->previous.passes_on_sharing ||
+        (options->audience != PT_FOR_GROUP && !unpacked->manifest->is_shared))
         return true;
     return pt_share_folders(update->generations.folder,
                             update->made_parent ?: update->generations.folder, err);

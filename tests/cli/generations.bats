@@ -228,6 +228,18 @@ wheel() {
     [[ $(stat -Lc %a at/env/{,lib,share,share/hello.txt} | xargs) == '2710 2700 2755 644' ]]
 }
 
+@test "what was closed in a shared env stays closed, until --share is given again" {
+    umask 022
+    ptpack -q "$BATS_FILE_TMPDIR/src" --share -o shared.tar.zst
+    ptunpack update -q shared.tar.zst at/env
+    echo secret >at/env/lib/token
+    chmod 700 at/env{,/lib,.generations}
+    ptunpack update -q shared.tar.zst at/env
+    [[ $(stat -Lc %a at/env{,/lib,.generations} | xargs) == '700 700 700' ]]
+    ptunpack update -q shared.tar.zst at/env --share
+    [[ $(stat -Lc %a at/env{,/lib,.generations} | xargs) == '750 750 750' ]]
+}
+
 @test "an edit that the bundle has too is not named, and neither is conda's log by rollback" {
     ptunpack update -q 1.tar.zst at/env
     echo 2 >at/env/share/version

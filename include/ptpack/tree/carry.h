@@ -10,8 +10,9 @@ struct pt_successor {
     const char *prefix;
 };
 
-/* Paths, without folders and bytecode. */
 struct pt_carry_result {
+    pt_strings holders; /* the bundle's folders that added files lie in */
+    /* The others are without folders and bytecode. */
     pt_strings files;
     pt_strings with_old_prefix;      /* those of them in which it cannot be rewritten */
     pt_strings unfinished;           /* those that were copied while a process was writing them */

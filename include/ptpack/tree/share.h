@@ -19,5 +19,7 @@ mode_t pt_umask_after(const struct pt_tree *tree, mode_t mask);
 bool pt_share_folders(const char *folder, const char *top, struct pt_error *err);
 /* Gives a new folder the group, mode and ACLs of the one that it stands for, as far as we may. */
 void pt_copy_access(const char *from, const char *to);
+/* The same for the folder at `path` in both trees, but that its mode gets no wider. */
+bool pt_keep_closed(int previous, int tree, const char *path, struct pt_error *err);
 /* Warns, with `remedy`, of entries whose packed modes shut the group out. */
 void pt_warn_if_private(const pt_entries *entries, const char *remedy);
