@@ -118,6 +118,8 @@ static void note_outcomes(const struct carrying *carrying, struct pt_carry_resul
             pt_push(carrying->arena, &carried->files, file->path);
         if (file->outcome == PT_CARRIED_WITH_OLD_PREFIX)
             pt_push(carrying->arena, &carried->with_old_prefix, file->path);
+        if (file->outcome == PT_CARRIED_WITHOUT_INTERPRETER)
+            pt_push(carrying->arena, &carried->without_interpreter, file->path);
         if (file->outcome == PT_CARRIED_UNFINISHED)
             pt_push(carrying->arena, &carried->unfinished, file->path);
     }
@@ -191,6 +193,7 @@ void pt_report_carried(const struct pt_carry_result *carried, const char *old)
                 pt_name_some(arena, &carried->files));
     pt_warn_of_leftovers("brought along with an old path that cannot be rewritten safely",
                          &carried->with_old_prefix);
+    pt_warn_of_each("brought along, but its interpreter has gone", &carried->without_interpreter);
     if (carried->no_longer_executable.count)
         pt_warn("made executable here, but not in the bundle, so no longer: %s",
                 pt_name_some(arena, &carried->no_longer_executable));

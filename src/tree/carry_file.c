@@ -1,6 +1,7 @@
 #include "carry_file.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,6 +37,19 @@ static bool copy_file(int in, const struct stat *old, const struct pt_entry *ent
     return copied && pt_copy_attributes(out, old, err) && pt_close(&out, err);
 }
 
+/* As a script for bin/python3.12 does, in an update to Python 3.13. */
+static bool loses_interpreter(struct pt_arena *arena, const struct pt_added *added,
+                              const struct pt_entry *entry, const struct pt_successor *successor)
+{
+    if (!entry->records.count || entry->records.items[0].kind != PT_RECORD_SHEBANG)
+        return false;
+    const char *start = entry->records.items[0].parts.items[1];
+    start += strspn(start, "/");
+    const char *interpreter = pt_memdup(arena, start, strcspn(start, " \t\n"));
+    return pt_entries_find(&added->tree->entries, interpreter) &&
+           !pt_entries_find(successor->entries, interpreter);
+}
+
 static bool carry_regular(const struct pt_added *added, struct pt_open_files *open_files,
                           const char *path, const struct pt_successor *successor,
                           enum pt_carry_outcome *outcome, struct pt_error *err)
@@ -58,6 +72,8 @@ static bool carry_regular(const struct pt_added *added, struct pt_open_files *op
     *outcome = entry.records.count ? PT_CARRIED_REWRITTEN : PT_CARRIED_AS_IT_IS;
     if (keeps_old_prefix)
         *outcome = PT_CARRIED_WITH_OLD_PREFIX;
+    if (loses_interpreter(arena, added, &entry, successor))
+        *outcome = PT_CARRIED_WITHOUT_INTERPRETER;
     if (!entry.records.count && pt_may_share_inode(path) &&
         linkat(tree, path, successor->tree, path, 0) == 0)
         return true;

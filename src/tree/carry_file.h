@@ -9,6 +9,7 @@ enum pt_carry_outcome {
     PT_CARRIED_AS_IT_IS,
     PT_CARRIED_REWRITTEN,
     PT_CARRIED_WITH_OLD_PREFIX,
+    PT_CARRIED_WITHOUT_INTERPRETER,
     PT_CARRIED_UNFINISHED, /* a copy, to which its writer adds nothing */
     PT_CARRY_UNREADABLE,   /* or of a type that cannot be copied */
     PT_CARRY_GONE,

@@ -4,6 +4,10 @@
 
 #include "ptpack/util/path.h"
 
+enum {
+    FEWEST_NFS_DIGITS = 16,
+};
+
 struct planning {
     const struct pt_added *added;
     const struct pt_successor *successor;
@@ -58,11 +62,24 @@ static bool is_in_bundle(const struct planning *planning, const char *path)
     return pt_added_has_copy(planning->added, path, successor->tree, successor->prefix);
 }
 
+/* NFS gives this name to a file that was removed while a process had it open. */
+static bool is_removed_on_nfs(const char *path)
+{
+    const char *name = pt_path_name(path);
+    if (!pt_starts_with(name, ".nfs"))
+        return false;
+    const char *number = name + strlen(".nfs");
+    size_t digits = strspn(number, "0123456789abcdef");
+    return digits >= FEWEST_NFS_DIGITS && !number[digits];
+}
+
 static enum pt_fate fate_of_added(const struct planning *planning,
                                   const struct pt_tree_change *change)
 {
     const struct pt_successor *successor = planning->successor;
     const struct pt_entry *entry = pt_entries_find(successor->entries, change->path);
+    if (!change->is_folder && is_removed_on_nfs(change->path))
+        return PT_FATE_NONE;
     if (entry && change->is_folder)
         return entry->type == PT_ENTRY_FOLDER ? PT_FATE_NONE : PT_FATE_CLASHES;
     if (entry)

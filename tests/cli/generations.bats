@@ -107,6 +107,7 @@ wheel() {
     echo 7 >at/env/project/out/seed
     ln -s "$one/share" at/env/link
     mkfifo at/env/fifo
+    touch at/env/.nfs{000000000123abcd00000001,-notes}
     chmod +x at/env/project/train.py
 
     run -0 ptunpack update delta.tar.zst at/env 8>>at/env/project/out/seed
@@ -114,6 +115,7 @@ wheel() {
     [[ $output == *"the rest goes to $one"*'being written: project/out/seed'* ]]
     [[ $output == *'cannot be rewritten safely: lib/unknown'*'edited: conda-meta/history'*'special'*': fifo'* ]]
     cd at/env
+    [[ $(echo .nfs*) == .nfs-notes && $output != *interpreter* ]]
     [[ $(cat bin/by-*) == "#!$two/bin/hello"$'\n'"#!$two/bin/hello" && $(stat -c %a bin/by-env) == 750 ]]
     [[ $(tr -d '\0' <lib/padded) == "$two/shareend" && $(stat -c %s lib/padded) == 266 ]]
     [[ $(<job.log) == "$one" && $(<project/out/result) == "$two" && $(readlink link) == "$two/share" ]]
@@ -156,10 +158,12 @@ wheel() {
     ptpack -qf other -o other.tar.zst
     ptunpack update -q other.tar.zst at/env
     wheel extra 1 extra.py ../../../bin/extra
+    echo "#!$PWD/at/env/bin/python3.12 -u" >at/env/bin/mine
     mv other/bin/python3.1{2,3}
     ptpack -q update other.tar.zst
     run -0 ptunpack update other.update1.tar.zst at/env
     [[ $output == *'another Python: bin/extra'* && ! -e at/env/$SITE/extra.py ]]
+    [[ $output == *'its interpreter has gone: bin/mine'* && -f at/env/bin/mine ]]
 }
 
 @test "a plain tree is converted under a running job, and can be rolled back to" {

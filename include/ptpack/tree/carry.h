@@ -15,6 +15,7 @@ struct pt_carry_result {
     /* The others are without folders and bytecode. */
     pt_strings files;
     pt_strings with_old_prefix;      /* those of them in which it cannot be rewritten */
+    pt_strings without_interpreter;  /* scripts whose interpreter the successor lacks */
     pt_strings unfinished;           /* those that were copied while a process was writing them */
     pt_strings no_longer_executable; /* packed files that had been given the right */
     /* These stay behind: */
