@@ -64,6 +64,11 @@ static bool choose_output(struct pt_args *args, const struct pt_bundle *old, str
         return true;
     /* Most likely last week's command again, and replacing last week's update breaks the chain. */
     pt_error_set(err, PT_FAILED, "%s already exists", args->output);
+    if (args->full)
+        return pt_hint(
+            err,
+            "If the cluster refused it, add -f to replace it; if not, type ptpack update %s --full",
+            pt_shown_word(args->arena, args->output));
     return pt_hint(err,
                    "If the cluster has it, type ptpack update %s; if not, add -f to replace it.",
                    pt_shown_word(args->arena, args->output));

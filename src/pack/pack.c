@@ -187,6 +187,10 @@ bool pt_pack(struct pt_arena *arena, const struct pt_pack_options *options,
         return pt_hint(err, "Name another file with -o.");
     }
     pt_auto(output) struct pt_output *output = pt_output_new(arena, name, options->force, err);
+    if (!output && !options->output && !options->base && format->is_bundle && pt_is_file(name))
+        return pt_hint(err,
+                       "Add -f to replace it or, to send only the changes, type ptpack update %s",
+                       pt_shown_word(arena, name));
     if (!output || !pt_output_format_check_tool(format, err))
         return false;
 

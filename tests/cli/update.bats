@@ -151,6 +151,10 @@ options_of() {
     run -3 ptunpack -q env.update1.tar.zst refused --base old
     [[ $output == *"settings: changed"*"weights: missing"*"the 62 files"*"full bundle"* ]]
     [[ $(grep -c 'share/same.*: missing' <<<"$output") == 60 && $output != *.pyc* && ! -e refused ]]
+    run -4 ptpack env
+    [[ $output == *'Add -f'*'ptpack update env.tar.zst' ]]
+    run -4 ptpack update env.tar.zst --full
+    [[ $output == *'refused it, add -f'*'ptpack update env.update1.tar.zst --full' ]]
     ptpack -qf update env.tar.zst --full
     ptunpack -q env.update1.tar.zst whole
     cmp {env,whole}/share/weights
