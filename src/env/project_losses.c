@@ -83,6 +83,14 @@ static bool ends_a_name_of(const struct pt_root *root, const char *text, const c
     return false;
 }
 
+static bool is_in_a_name(const char *text, const char *at)
+{
+    /* As in ${PYTHON:-.venv/bin/python}. */
+    if (at - text >= 2 && pt_starts_with(at - 2, ":-"))
+        return false;
+    return at > text && (isalnum((unsigned char)at[-1]) || strchr("._-", at[-1]));
+}
+
 /* The env's whole path follows relocation, but the env no longer lies in the project. */
 static void observe_way_to_env(struct observer *observer, const struct pt_file *file,
                                const char *text, const char *way)
@@ -92,8 +100,7 @@ static void observe_way_to_env(struct observer *observer, const struct pt_file *
         return;
     const char *bin = pt_format(observer->arena, "%s/bin/", way);
     for (const char *at = text; (at = strstr(at, bin)); at++) {
-        bool is_in_a_name = at > text && (isalnum((unsigned char)at[-1]) || strchr("._-", at[-1]));
-        if (is_in_a_name || ends_a_name_of(env->top.root, text, at + strlen(way)))
+        if (is_in_a_name(text, at) || ends_a_name_of(env->top.root, text, at + strlen(way)))
             continue;
         pt_env_observe(env, "project-env-path", file,
                        pt_format(env->arena, "names %s, which the project will not have", bin));

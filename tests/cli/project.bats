@@ -196,6 +196,7 @@ warning project/src/pkg/local.py" ]]
     put home/sim/settings.yaml "input: '$HERE/home/sim/data/{name}.csv'
 others: $HERE/home/sim/main.py $HERE/home/sim/runs $HERE/home/sim/new $HERE/home/sim2/data"
     put home/sim/job.sbatch '. ./.venv/bin/activate'
+    put home/sim/launch.sh '${PYTHON:-.venv/bin/python} main.py'
     put home/sim/whole.sh ". $HERE/$ENV/bin/activate; . other.venv/bin/activate; . my_.venv/bin/activate"
     put home/sim/README.md '. .venv/bin/activate'
     put "$ENV/etc/conda/activate.d/a.sh" 'export COMMON=$PTPACK_PROJECT/../common'
@@ -204,7 +205,8 @@ others: $HERE/home/sim/main.py $HERE/home/sim/runs $HERE/home/sim/new $HERE/home
         "activation-outside-path etc/conda/activate.d/a.sh
 ignored-file project/data
 ignored-file project/tool
-project-env-path project/job.sbatch" ]]
+project-env-path project/job.sbatch
+project-env-path project/launch.sh" ]]
 }
 
 @test "secrets that git does not ignore get a warning, and earlier bundles stay at home" {
