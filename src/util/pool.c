@@ -44,7 +44,9 @@ void pt_set_threads(size_t count)
      * many threads there will be is not known yet: a rank may be lent more CPUs.
      */
     size_t heaps = PT_MAX(pt_memory_limit() / MEMORY_PER_HEAP, 1);
-    mallopt(M_ARENA_MAX, (int)PT_MIN(heaps, INT_MAX));
+    /* Without a limit, the program's own cap stands, or the user's MALLOC_ARENA_MAX. */
+    if (heaps < INT_MAX)
+        mallopt(M_ARENA_MAX, (int)heaps);
 }
 
 static size_t wanted_threads(void)

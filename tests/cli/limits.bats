@@ -67,6 +67,16 @@ starved() {
     run -1 grep MAP_NORESERVE trace
 }
 
+@test "with no limit on memory ptunpack's threads still share a few heaps" {
+    need_plain_build
+    need strace
+    truncate --size=9M env/share/{1..4}
+    ptpack -q env
+    strace -fqq -o trace -e trace=mmap ptunpack -q -j 32 env.tar.zst there
+    # Three beside the main thread's. To align one, glibc first reserves twice its size.
+    (($(grep -c "$((128 << 20)).*MAP_NORESERVE" trace) <= 3))
+}
+
 @test "JSON within its limit in bytes is refused before it takes gigabytes" {
     need python3 zstd
     ptpack -q env
