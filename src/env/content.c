@@ -1,6 +1,7 @@
 #include "ptpack/env/content.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -120,17 +121,17 @@ bool pt_file_check_as_hashed(struct pt_file *file, int fd, struct pt_error *err)
     if (!read_status_if_unchanged(file, fd, &status, err))
         return false;
     int64_t ctime_ns = nanoseconds(status.st_ctim);
-    if (ctime_ns == file->stamp.ctime_ns || ctime_ns == file->rehashed_ctime_ns)
+    if (ctime_ns == file->stamp.ctime_ns)
+        return true;
+    /* The first thread to see this ctime answers for all, as its failure ends the pack. */
+    if (atomic_exchange(&file->rehashed_ctime_ns, ctime_ns) == ctime_ns)
         return true;
     /* Only the bytes tell a new link from an edit whose time was set back. */
     struct pt_digest now;
     lseek(fd, 0, SEEK_SET);
     if (!pt_sha256_fd(fd, &now, err))
         return pt_wrap(err, "%s", file->source);
-    if (!pt_digest_equal(&now, &file->entry.sha256))
-        return fail_changed(file, err);
-    file->rehashed_ctime_ns = ctime_ns;
-    return true;
+    return pt_digest_equal(&now, &file->entry.sha256) || fail_changed(file, err);
 }
 
 bool pt_file_hash(struct pt_file *file, struct pt_error *err)

@@ -157,6 +157,19 @@ load ../helpers/common
     [[ $output == *share/large*changed* ]]
 }
 
+@test "a shared file that gains a link is hashed again once, not by each thread" {
+    stub_unpacker
+    small_env env
+    # The noise fills the pipe, and the zeros keep the threads from reading ahead to the next file.
+    head -c 256K /dev/urandom >env/share/ahead
+    truncate --size=64M env/share/{ahead,large}
+    ln env/share/large cached
+    bash -o pipefail -c 'ptpack -q env -j3 -o - | { head -c 1 && ln cached new && cat; } >stream &&
+        cat /proc/$$/io' >io
+    # Both files are read twice, and one of them once more.
+    (($(sed -n 's/^rchar: //p' io) < 6 * 64 << 20))
+}
+
 @test "an existing output is kept unless -f is given" {
     small_env env
     echo precious >env.tar.zst

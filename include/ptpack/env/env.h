@@ -30,7 +30,7 @@ struct pt_file {
     const struct pt_claim *claims;
     const char *source; /* its path on the laptop, or NULL */
     struct pt_stamp stamp;
-    _Atomic int64_t rehashed_ctime_ns; /* a later ctime at which it still had its hash */
+    _Atomic int64_t rehashed_ctime_ns; /* a later ctime for which its hash is checked again */
     /* If one of these is set, it is packed in place of the source, and entry.size is its size. */
     const char *copy;    /* the path of an edited copy */
     const char *content; /* bytes in memory */
