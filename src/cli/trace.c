@@ -6,7 +6,9 @@
 #include "commands.h"
 #include "ptpack/activation/launcher.h"
 #include "ptpack/bundle/output.h"
+#include "ptpack/elf/read.h"
 #include "ptpack/env/glance.h"
+#include "ptpack/system/system.h"
 #include "ptpack/trace/tracer.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
@@ -94,6 +96,18 @@ static void summarize(const struct pt_trace *trace, const char *name)
            trace->contacts.count == 1 ? "" : "es");
 }
 
+/* The shell says only "Exec format error". We do not refuse beforehand, as qemu may run it. */
+static void explain_foreign_python(struct pt_arena *arena, const struct pt_env *env)
+{
+    const char *path = pt_path_join(arena, env->prefix, "bin/python");
+    pt_auto(fd) int fd = pt_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    const struct pt_elf_facts *facts = fd < 0 ? NULL : pt_elf_read_outline(arena, fd);
+    const char *ours = pt_system_open(arena, "/")->arch;
+    if (facts && pt_elf_is_foreign(facts, ours))
+        pt_warn("%s is for %s, and this machine is %s: trace it on one of its own architecture",
+                env->prefix, pt_elf_arch(facts), ours);
+}
+
 bool pt_command_trace(const struct pt_args *args, struct pt_error *err)
 {
     struct pt_arena *arena = args->arena;
@@ -110,8 +124,10 @@ bool pt_command_trace(const struct pt_args *args, struct pt_error *err)
     if (!path || !run_traced(args, env, &run, err))
         return false;
     /* The shell has said why, and an earlier trace is worth more than an empty one. */
-    if (!run.has_started)
+    if (!run.has_started) {
+        explain_foreign_python(arena, env);
         pt_exit_as(run.wait_status);
+    }
 
     run.trace.env = env->prefix;
     run.trace.packages = packages;

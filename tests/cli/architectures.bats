@@ -157,3 +157,9 @@ setup() {
     [[ $output == *"env.tar.zst is for aarch64, which this x86_64 machine cannot run"* ]]
     [[ $output != *linux-64* ]]
 }
+
+@test "trace says why another architecture's Python does not start" {
+    ln -sf python3.12 env/bin/python
+    run ! ptpack trace env -- python
+    [[ $output == *"env is for aarch64, and this machine is x86_64"* && ! -e env.trace.json ]]
+}
