@@ -137,8 +137,10 @@ load ../helpers/common
 }
 
 @test "an edit to the middle of a shared file is noticed, even if it is undone before its end is read" {
+    stub_unpacker
     small_env env
-    # Each frame's noise fills the pipe, so the packing waits where the reading stops.
+    # Each frame's noise fills the pipe, so the packing waits where the reading stops. With no other
+    # bulk in the stream, its first 600K end in the frame that holds the edit.
     for frame in 0 1 2 3; do
         dd if=/dev/urandom of=env/share/large bs=256K count=1 seek=$((32 * frame)) status=none
     done
