@@ -1,10 +1,7 @@
 #include "env_text.h"
 
-#include <string.h>
-
 #include "ptpack/env/content.h"
 #include "ptpack/util/file.h"
-#include "ptpack/util/path.h"
 
 bool pt_env_read_text(const struct pt_env *env, const char *path, struct pt_env_text *result,
                       struct pt_error *err)
@@ -27,19 +24,4 @@ bool pt_env_read_text(const struct pt_env *env, const char *path, struct pt_env_
         return pt_wrap(err, "%s", path);
     *result = (struct pt_env_text){ file, text };
     return true;
-}
-
-pt_strings pt_env_list(const struct pt_env *env, const char *folder)
-{
-    pt_strings paths = { 0 };
-    const struct pt_file *found = pt_env_resolve(env, env->arena, folder, NULL);
-    if (!found)
-        return paths;
-    pt_each(file, &env->files) {
-        const char *name = pt_path_below((*file)->entry.path, found->entry.path);
-        if (name && *name && !strchr(name, '/'))
-            pt_strings_add(env->arena, &paths, (*file)->entry.path);
-    }
-    pt_strings_sort(&paths);
-    return paths;
 }

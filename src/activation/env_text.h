@@ -11,5 +11,3 @@ struct pt_env_text {
 /* Follows symlinks, also out of the roots. */
 bool pt_env_read_text(const struct pt_env *env, const char *path, struct pt_env_text *result,
                       struct pt_error *err);
-/* The sorted paths of what lies directly in a folder, which a symlink may lead to. */
-pt_strings pt_env_list(const struct pt_env *env, const char *folder);

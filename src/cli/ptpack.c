@@ -45,5 +45,7 @@ int main(int argc, char **argv)
 {
     /* Threads' heaps would otherwise grow by a system call for each page. */
     mallopt(M_TOP_PAD, 32 << 20);
+    /* Freeing a parsed record fills the fast bins, and merging them later misses the cache. */
+    mallopt(M_MXFAST, 0);
     return pt_program_main(&ptpack, argc, argv);
 }

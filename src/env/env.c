@@ -240,6 +240,22 @@ struct pt_file_range pt_env_files_in(struct pt_env *env, const char *place)
     return range_of(env, place);
 }
 
+pt_strings pt_env_list(const struct pt_env *env, const char *folder)
+{
+    pt_strings paths = { 0 };
+    const struct pt_file *found = pt_env_resolve(env, env->arena, folder, NULL);
+    if (!found)
+        return paths;
+    struct pt_file_range within = range_of(env, found->entry.path);
+    pt_each(file, &within) {
+        const char *name = pt_path_below((*file)->entry.path, found->entry.path);
+        if (name && *name && !strchr(name, '/'))
+            pt_strings_add(env->arena, &paths, (*file)->entry.path);
+    }
+    pt_strings_sort(&paths);
+    return paths;
+}
+
 struct pt_observation *pt_env_observe(struct pt_env *env, const char *rule,
                                       const struct pt_file *file, const char *message)
 {

@@ -153,11 +153,14 @@ static void note_open(struct pt_loader *loader, const struct pt_load *load,
 
 /* The module that defines the symbol inside the roots, or the node's own once the need is noted. */
 static struct pt_module *find_definer(struct pt_loader *loader, const struct pt_load *load,
-                                      const struct pt_node *node, const char *symbol)
+                                      const struct pt_node *node, const char *symbol,
+                                      struct pt_module *likely)
 {
     struct pt_module *module = node->module;
     struct pt_elf_query query = pt_elf_query_for(symbol, NULL);
-    /* Any definer inside will do, and it is nearly always one that the file links to. */
+    /* Any definer inside will do. Mostly it is the last symbol's, or one that the file links to. */
+    if (defines(loader, likely, &query))
+        return likely;
     pt_each(edge, &node->edges) {
         struct pt_module *linked = edge->found->module;
         if (linked && linked->file && defines(loader, linked, &query))
@@ -181,10 +184,14 @@ void pt_note_symbols(struct pt_loader *loader, const struct pt_load *load,
     const struct pt_elf_facts *facts = module->facts;
     if (!module->definers)
         module->definers = pt_alloc(loader->work, facts->imports.count * sizeof *module->definers);
+    struct pt_module *likely = NULL;
     for (size_t i = 0; i < facts->imports.count; i++) {
         const struct pt_import *import = &facts->imports.items[i];
         bool is_met = module->definers[i] && module->definers[i]->node;
-        if (!import->need && !import->weak && !is_met)
-            module->definers[i] = find_definer(loader, load, node, import->name);
+        if (import->need || import->weak || is_met)
+            continue;
+        module->definers[i] = find_definer(loader, load, node, import->name, likely);
+        if (module->definers[i] != module)
+            likely = module->definers[i];
     }
 }

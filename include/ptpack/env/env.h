@@ -141,6 +141,8 @@ struct pt_file_range {
 
 /* Sorts the files, and gives those that lie within the folder at `place`. */
 struct pt_file_range pt_env_files_in(struct pt_env *env, const char *place);
+/* The sorted paths of what lies directly in a folder, which a symlink may lead to. */
+pt_strings pt_env_list(const struct pt_env *env, const char *folder);
 /*
  * Adds an observation, which stays where it is until the next one. `file` may be NULL. The rule's
  * severity and remedy are a row of the table in rules/observations.c.
