@@ -213,5 +213,9 @@ struct pt_env *pt_env_open_for_activation(struct pt_arena *arena, const char *pa
         if (pt_is_folder(source) && !pt_env_put_tree(env, env->top.root, places[i], source, err))
             return NULL;
     }
+    /* What a symlink leads to is not among these few files. */
+    pt_each(file, &env->files)
+        if ((*file)->entry.type == PT_ENTRY_SYMLINK && (*file)->source)
+            pt_file_follow(arena, *file);
     return env;
 }

@@ -35,6 +35,7 @@ struct tracer {
     sigset_t awaited;
     int passing;          /* the signal that we are about to pass on, or 0 */
     bool is_shared[NSIG]; /* the first process got the one that we have yet to pass on */
+    int passed_stop;      /* the stop signal that we passed on and it has yet to take, or 0 */
     size_t stops;
     double ended_at; /* when the first process did, or 0 */
     bool is_first_stopped;
@@ -182,13 +183,19 @@ static bool has_reached_us(const struct tracer *tracer, int number)
 static void on_delivery(struct tracer *tracer, const struct pt_tracee *tracee, int number)
 {
     siginfo_t info;
-    if (tracee->id != tracer->first.pid || ptrace(PTRACE_GETSIGINFO, tracee->id, 0L, &info) < 0 ||
-        (info.si_code != SI_USER && info.si_code != SI_QUEUE) || info.si_pid == getpid())
+    if (tracee->id != tracer->first.pid || ptrace(PTRACE_GETSIGINFO, tracee->id, 0L, &info) < 0)
+        return;
+    /* If the job's own signal was still pending, ours merged with it and bears its sender. */
+    bool is_passed_stop = number == tracer->passed_stop;
+    if (is_passed_stop)
+        tracer->passed_stop = 0;
+    if ((info.si_code != SI_USER && info.si_code != SI_QUEUE) || info.si_pid == getpid())
         return;
     tracer->is_shared[number] = has_reached_us(tracer, number);
     /* Whoever stops the command alone will wake it alone. A handler of Ctrl-Z may stop it itself.
      */
-    if (is_stop_signal(number) && !tracer->is_shared[number] && info.si_pid != tracee->id)
+    if (is_stop_signal(number) && !tracer->is_shared[number] && !is_passed_stop &&
+        info.si_pid != tracee->id)
         tracer->should_stop = false;
 }
 
@@ -277,8 +284,11 @@ static void pass_on(struct tracer *tracer, const siginfo_t *info)
     tracer->passing = number;
     answer_stops(tracer);
     tracer->passing = 0;
-    if (!tracer->ended_at && !tracer->is_shared[number])
+    if (!tracer->ended_at && !tracer->is_shared[number]) {
         kill(tracer->first.pid, number);
+        if (is_stop_signal(number))
+            tracer->passed_stop = number;
+    }
     /* The last tracee may just have been reaped. */
     kill(getpid(), SIGCHLD);
 }

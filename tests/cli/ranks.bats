@@ -54,7 +54,8 @@ rank() {
 
 first_rank() {
     rank "$@"
-    eventually has_open "$!" "${3-cache}/*.lock*files.jsonl"
+    eventually has_open "$!" "${3-cache}/*.lock"
+    eventually has_open "$!" files.jsonl
 }
 
 let_it_finish() {

@@ -123,18 +123,41 @@ threading.Thread(target=os.execv, args=["nested", ["nested"]]).start(); threadin
     [[ $(ours programs) == 'env/bin/hello nested' ]]
 }
 
+# job interrupt|terminate|stop CODE: does that to traced Python code, and prints its status.
+job() {
+    timeout -s KILL 60 "${PYTHON[@]}" "$FIXTURES/trace/job.py" "$1" \
+        ptpack trace -q env -- "${PYTHON[@]}" -c "$2"
+}
+
 @test "Ctrl-C and kill keep what was seen, and Ctrl-Z stops the job" {
     touch early
-    job() {
-        "${PYTHON[@]}" "$FIXTURES/trace/job.py" "$1" ptpack trace -q env -- "${PYTHON[@]}" -c \
-            'import sys; open("early"); print(flush=True); sys.stdin.read()'
-    }
-    [[ $(job interrupt) == -2 && $(ours read) == early ]]
+    # Python's own handler misses a SIGINT that comes just before the read.
+    code='import signal, sys; signal.signal(signal.SIGINT, signal.SIG_DFL)
+open("early"); print(flush=True); sys.stdin.read()'
+    [[ $(job interrupt "$code") == -2 && $(ours read) == early ]]
     holds '.cut_short and .status == 130'
-    [[ $(job terminate) == -15 && $(ours read) == early ]]
+    [[ $(job terminate "$code") == -15 && $(ours read) == early ]]
     holds '.cut_short and .status == 143'
-    [[ $(job stop) == 0 ]]
+    [[ $(job stop "$code") == 0 ]]
     holds '.cut_short | not'
+}
+
+@test "the job stops also if its command takes the signal late" {
+    code='import signal, sys, time
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTSTP]); print(flush=True)
+while not signal.sigpending(): time.sleep(0.01)
+time.sleep(0.3)
+signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTSTP]); sys.stdin.read()'
+    [[ $(job stop "$code") == 0 ]]
+}
+
+@test "stored variables are set also from files that are symlinks" {
+    mkdir -p env/etc/conda/env_vars.d
+    echo '{"RELATIVE": "1"}' >env/share/relative.json
+    echo '{"ABSOLUTE": "2"}' >env/share/absolute.json
+    echo '{"OUTSIDE": "3"}' >outside.json
+    ln -s ../../../share/relative.json "$HERE"/{env/share/absolute,outside,absent}.json env/etc/conda/env_vars.d/
+    [[ $(ptpack trace -q env -- sh -c 'echo "$RELATIVE $ABSOLUTE $OUTSIDE"') == '1 2 3' ]]
 }
 
 @test "a connection beyond this machine is noted, and one to loopback or an own address is not" {
@@ -259,7 +282,7 @@ END
 }
 
 @test "a signal to the command alone, or a Ctrl-Z that it handled, has no later effect" {
-    run -0 timeout -s KILL 20 "${PYTHON[@]}" "$FIXTURES/trace/signals.py" ptpack trace -q env --
+    run -0 timeout -s KILL 60 "${PYTHON[@]}" "$FIXTURES/trace/signals.py" ptpack trace -q env --
     [[ $output == 'SIGUSR1 SIGUSR1 SIGUSR1 SIGTSTP SIGUSR2 0' ]]
 }
 

@@ -73,7 +73,7 @@ all_ranks_wait() {
     srun='srun --nodes=2 --ntasks-per-node=2 --cpu-bind=cores'
     expected=$(on_login "$srun $show" | sort)
     [[ $(cut -d' ' -f3 <<<"$expected" | sort -u | wc -l) == 2 ]]
-    run -0 on_login "$srun ./ptunpack run myenv.tar.zst -- $show"
+    run -0 --separate-stderr on_login "$srun ./ptunpack run myenv.tar.zst -- $show"
     [[ $(sort <<<"$output") == "$expected" ]]
 }
 

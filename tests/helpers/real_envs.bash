@@ -1,6 +1,8 @@
 # The conda-forge envs of the tests.
 
 export PTPACK_TEST_CACHE=${PTPACK_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ptpack-tests}
+# One test's Python would otherwise renew bytecode in an env that another test is packing.
+export PYTHONDONTWRITEBYTECODE=1
 
 # real_env NAME SPEC...: prints the path of a conda-forge env that is kept between runs.
 # Tests share it, so they must not change it.
