@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -180,14 +181,20 @@ static bool has_reached_us(const struct tracer *tracer, int number)
     return sigpending(&pending) == 0 && sigismember(&pending, number) == 1;
 }
 
+/* Any of its threads may take a process's signal. */
+static bool is_thread_of_first(const struct tracer *tracer, const struct pt_tracee *tracee)
+{
+    return !tracer->ended_at && syscall(SYS_tgkill, tracer->first.pid, tracee->id, 0) == 0;
+}
+
 static void on_delivery(struct tracer *tracer, const struct pt_tracee *tracee, int number)
 {
     siginfo_t info;
-    if (tracee->id != tracer->first.pid || ptrace(PTRACE_GETSIGINFO, tracee->id, 0L, &info) < 0)
+    if (!is_thread_of_first(tracer, tracee) || ptrace(PTRACE_GETSIGINFO, tracee->id, 0L, &info) < 0)
         return;
     /* If the job's own signal was still pending, ours merged with it and bears its sender. */
     bool is_passed_stop = number == tracer->passed_stop;
-    if (is_passed_stop)
+    if (is_passed_stop || number == SIGCONT) /* which discards a pending stop */
         tracer->passed_stop = 0;
     if ((info.si_code != SI_USER && info.si_code != SI_QUEUE) || info.si_pid == getpid())
         return;
@@ -195,7 +202,7 @@ static void on_delivery(struct tracer *tracer, const struct pt_tracee *tracee, i
     /* Whoever stops the command alone will wake it alone. A handler of Ctrl-Z may stop it itself.
      */
     if (is_stop_signal(number) && !tracer->is_shared[number] && !is_passed_stop &&
-        info.si_pid != tracee->id)
+        info.si_pid != tracer->first.pid)
         tracer->should_stop = false;
 }
 

@@ -12,6 +12,7 @@ setup_file() {
 
 @test "the unpacked env equals a fresh install, also after two more moves and use" {
     need jq
+    unset PYTHONDONTWRITEBYTECODE
     mapfile -t specs < <(jq -r '"\(.name)=\(.version)=\(.build)"' "$ENV_PATH"/conda-meta/*.json)
     without_bytecode create_env "$PWD/c" "${specs[@]}"
     mv c fresh

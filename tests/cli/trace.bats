@@ -286,6 +286,16 @@ END
     [[ $output == 'SIGUSR1 SIGUSR1 SIGUSR1 SIGTSTP SIGUSR2 0' ]]
 }
 
+@test "a signal to the job comes once also if another thread than the main one takes it" {
+    IN_THREAD=1 run -0 timeout -s KILL 60 "${PYTHON[@]}" "$FIXTURES/trace/signals.py" ptpack trace -q env --
+    [[ $output == 'SIGUSR1 SIGUSR1 SIGUSR1 SIGTSTP SIGUSR2 0' ]]
+}
+
+@test "a stop that was withdrawn before the command took it has no later effect" {
+    run -0 timeout -s KILL 60 "${PYTHON[@]}" "$FIXTURES/trace/withdrawn.py" ptpack trace -q env --
+    [[ $output == 0 ]]
+}
+
 @test "a proxy on loopback is known by its first request, of which nothing is kept" {
     need ip unshare
     run -0 contacts '
