@@ -123,10 +123,14 @@ threading.Thread(target=os.execv, args=["nested", ["nested"]]).start(); threadin
     [[ $(ours programs) == 'env/bin/hello nested' ]]
 }
 
+# signaller FIXTURE ARGUMENT...: trace would not pass on a signal that the suite was started ignoring.
+signaller() {
+    timeout -s KILL 60 env --default-signal "${PYTHON[@]}" "$FIXTURES/trace/$1" "${@:2}"
+}
+
 # job interrupt|terminate|stop CODE: does that to traced Python code, and prints its status.
 job() {
-    timeout -s KILL 60 "${PYTHON[@]}" "$FIXTURES/trace/job.py" "$1" \
-        ptpack trace -q env -- "${PYTHON[@]}" -c "$2"
+    signaller job.py "$1" ptpack trace -q env -- "${PYTHON[@]}" -c "$2"
 }
 
 @test "Ctrl-C and kill keep what was seen, and Ctrl-Z stops the job" {
@@ -282,17 +286,17 @@ END
 }
 
 @test "a signal to the command alone, or a Ctrl-Z that it handled, has no later effect" {
-    run -0 timeout -s KILL 60 "${PYTHON[@]}" "$FIXTURES/trace/signals.py" ptpack trace -q env --
+    run -0 signaller signals.py ptpack trace -q env --
     [[ $output == 'SIGUSR1 SIGUSR1 SIGUSR1 SIGTSTP SIGUSR2 0' ]]
 }
 
 @test "a signal to the job comes once also if another thread than the main one takes it" {
-    IN_THREAD=1 run -0 timeout -s KILL 60 "${PYTHON[@]}" "$FIXTURES/trace/signals.py" ptpack trace -q env --
+    IN_THREAD=1 run -0 signaller signals.py ptpack trace -q env --
     [[ $output == 'SIGUSR1 SIGUSR1 SIGUSR1 SIGTSTP SIGUSR2 0' ]]
 }
 
 @test "a stop that was withdrawn before the command took it has no later effect" {
-    run -0 timeout -s KILL 60 "${PYTHON[@]}" "$FIXTURES/trace/withdrawn.py" ptpack trace -q env --
+    run -0 signaller withdrawn.py ptpack trace -q env --
     [[ $output == 0 ]]
 }
 
