@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -184,7 +183,7 @@ static bool has_reached_us(const struct tracer *tracer, int number)
 /* Any of its threads may take a process's signal. */
 static bool is_thread_of_first(const struct tracer *tracer, const struct pt_tracee *tracee)
 {
-    return !tracer->ended_at && syscall(SYS_tgkill, tracer->first.pid, tracee->id, 0) == 0;
+    return !tracer->ended_at && tgkill(tracer->first.pid, tracee->id, 0) == 0;
 }
 
 static void on_delivery(struct tracer *tracer, const struct pt_tracee *tracee, int number)
