@@ -7,34 +7,19 @@
 #include "ptpack/activation/activation.h"
 #include "ptpack/env/content.h"
 #include "ptpack/format/project.h"
+#include "ptpack/system/folders.h"
 #include "ptpack/util/path.h"
 
 static const char library_path[] = "LD_LIBRARY_PATH";
 
 /* Every Linux has these, with its own files in them. */
-static bool is_system_path(const char *path)
+static bool is_on_every_system(struct pt_arena *arena, const char *path)
 {
-    static const char *const trees[] = { "/bin",  "/dev", "/etc",  "/lib", "/lib64",
-                                         "/proc", "/run", "/sbin", "/sys", "/usr" };
-    static const char *const folders[] = {
-        "/",
-        "/tmp",
-        "/var/tmp",
-        "/usr/local",
-        "/usr/local/bin",
-        "/usr/local/sbin",
-        "/usr/local/lib",
-        "/usr/local/lib64",
-        "/usr/local/share",
-        "/usr/local/include",
-    };
-    for (size_t i = 0; i < PT_COUNT(folders); i++)
-        if (pt_equal(path, folders[i]))
-            return true;
+    static const char *const trees[] = { "/dev", "/etc", "/proc", "/run", "/sys" };
     for (size_t i = 0; i < PT_COUNT(trees); i++)
         if (pt_path_below(path, trees[i]))
-            return !pt_path_below(path, "/usr/local");
-    return false;
+            return true;
+    return pt_is_distribution_path(path) || pt_is_standard_folder(arena, path);
 }
 
 static bool is_vendored_from(const struct pt_env *env, const char *folder)
@@ -63,7 +48,7 @@ static void add_path(struct pt_arena *arena, const char *text, pt_strings *paths
     if (strchr(path, '*'))
         path = pt_path_parent(arena, pt_memdup(arena, path, strcspn(path, "*") + 1));
     /* One that the laptop lacks is meant for the cluster. */
-    if (!is_system_path(path) && access(path, F_OK) == 0)
+    if (!is_on_every_system(arena, path) && access(path, F_OK) == 0)
         pt_strings_add(arena, paths, path);
 }
 

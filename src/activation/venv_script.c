@@ -75,14 +75,6 @@ static const char *const stock_commands[] = {
     "unset TK_LIBRARY",
 };
 
-static bool matches_any(const char *const *globs, size_t count, const char *line)
-{
-    for (size_t i = 0; i < count; i++)
-        if (pt_glob_match(globs[i], line))
-            return true;
-    return false;
-}
-
 static bool is_one_command(struct pt_arena *arena, const char *line)
 {
     pt_tokens tokens = pt_shell_tokens(arena, line);
@@ -97,10 +89,10 @@ static bool is_stock(struct pt_arena *arena, const pt_strings *lines)
     pt_each(each, lines) {
         const char *line = pt_trim(arena, *each);
         if (!*line || *line == '#' ||
-            matches_any(stock_conditions, PT_COUNT(stock_conditions), line))
+            pt_any_glob_matches(stock_conditions, PT_COUNT(stock_conditions), line))
             continue;
         if (!is_one_command(arena, line) ||
-            !matches_any(stock_commands, PT_COUNT(stock_commands), line))
+            !pt_any_glob_matches(stock_commands, PT_COUNT(stock_commands), line))
             return false;
     }
     return true;
@@ -121,7 +113,7 @@ static const char *adapted_line(struct pt_arena *arena, const char *line, const 
         "function deactivate*", "deactivate nondestructive*",
         "unset -f deactivate*",
     };
-    if (!matches_any(naming_it, PT_COUNT(naming_it), text))
+    if (!pt_any_glob_matches(naming_it, PT_COUNT(naming_it), text))
         return line;
     const char *name = strstr(line, "deactivate");
     return pt_format(arena, "%.*s" PT_VENV_DEACTIVATE "%s", (int)(name - line), line,
@@ -198,10 +190,10 @@ static const char *added_variable(struct pt_arena *arena, const char *line)
     static const char *const stock[] = { "_*",         "VIRTUAL_ENV*",   "PATH",
                                          "PYTHONHOME", "T[CK]*_LIBRARY", "PKG_CONFIG_PATH" };
     line = pt_trim(arena, line);
-    if (!matches_any(exporting, PT_COUNT(exporting), line))
+    if (!pt_any_glob_matches(exporting, PT_COUNT(exporting), line))
         return NULL;
     const char *name = pt_split(arena, line, ' ').items[pt_starts_with(line, "setenv") ? 1 : 2];
-    return matches_any(stock, PT_COUNT(stock), name) ? NULL : name;
+    return pt_any_glob_matches(stock, PT_COUNT(stock), name) ? NULL : name;
 }
 
 bool pt_warn_of_lost_lines(const struct pt_env *env, struct pt_error *err)

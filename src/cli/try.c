@@ -5,6 +5,7 @@
 #include "commands.h"
 #include "ptpack/bundle/bundle.h"
 #include "ptpack/platform/presets.h"
+#include "ptpack/platform/sysroots.h"
 #include "ptpack/sandbox/sandbox.h"
 #include "ptpack/target/probe_root.h"
 #include "ptpack/trace/tracer.h"
@@ -15,24 +16,14 @@
 #include "ptpack/util/process.h"
 #include "ptpack/util/stage.h"
 
-/* The newest of conda-forge's that is no newer than the target's glibc, or else the oldest. */
-static const char *sysroot_for(const char *glibc)
-{
-    static const char *const releases[] = { "2.12", "2.17", "2.28", "2.34" };
-    size_t i = PT_COUNT(releases) - 1;
-    while (i > 0 && pt_version_compare(releases[i], glibc) > 0)
-        i--;
-    return releases[i];
-}
-
 static const char *how_to_fetch(struct pt_arena *arena, const char *glibc, const char *arch)
 {
-    const char *release = sysroot_for(glibc);
+    const char *release = pt_sysroot_within(glibc);
     return pt_format(arena,
                      "%s create -y -p ~/sysroot-%s --override-channels -c conda-forge "
-                     "sysroot_linux-%s=%s",
+                     "%s=%s",
                      pt_find_tool(arena, "micromamba") ? "micromamba" : "conda", release,
-                     pt_equal(arch, "x86_64") ? "64" : arch, release);
+                     pt_sysroot_package(arena, arch), release);
 }
 
 static void say_what_is_untested(const struct pt_system *laptop, const struct pt_target *target)
@@ -40,7 +31,7 @@ static void say_what_is_untested(const struct pt_system *laptop, const struct pt
     pt_note("running on this machine's system, which leaves the cluster's glibc, system libraries "
             "and programs untested");
     bool is_known = target && target->glibc;
-    const char *glibc = is_known ? target->glibc : "2.17", *release = sysroot_for(glibc);
+    const char *glibc = is_known ? target->glibc : "2.17", *release = pt_sysroot_within(glibc);
     pt_say("To run on glibc %s (%s has %s), fetch it and add --target ~/sysroot-%s:", release,
            is_known ? target->label : "the bundle names none; centos7", glibc, release);
     pt_say("  %s", how_to_fetch(laptop->arena, glibc, laptop->arch));

@@ -4,15 +4,12 @@
 
 #include "conda.h"
 #include "conda_record.h"
+#include "linked.h"
 #include "ptpack/elf/read.h"
 #include "ptpack/env/content.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "walk.h"
-
-enum {
-    MOST_LINKS = 40, /* the kernel's limit */
-};
 
 struct search {
     struct pt_env *env;
@@ -23,23 +20,11 @@ struct search {
     pt_strings missing;     /* paths within the base */
 };
 
-static const char *expand_origin(struct pt_arena *arena, const char *folder, const char *source)
-{
-    static const char *const tokens[] = { "$ORIGIN", "${ORIGIN}" };
-    for (size_t i = 0; i < PT_COUNT(tokens); i++)
-        if (pt_starts_with(folder, tokens[i]))
-            return pt_format(arena, "%s%s", pt_path_parent(arena, source),
-                             folder + strlen(tokens[i]));
-    return folder;
-}
-
 /* The file's own search path. Python's RPATH follows, for a library that has no RUNPATH. */
 static pt_strings folders_searched(const struct search *search, struct pt_arena *arena,
                                    const char *source, const struct pt_elf_facts *facts)
 {
-    pt_strings folders = pt_split(arena, facts->runpath.text ?: facts->rpath.text ?: "", ':');
-    pt_each(folder, &folders)
-        *folder = expand_origin(arena, *folder, source);
+    pt_strings folders = pt_own_search_folders(arena, source, facts);
     if (!facts->runpath.text && !pt_elf_is_program(facts, source))
         pt_push(arena, &folders, pt_path_join(arena, search->base->source, "lib"));
     return folders;
@@ -55,36 +40,32 @@ static bool travels(const struct search *search, const char *path, const char *b
 }
 
 /* Notes the library, and each link on the way to it, that lies in the base and does not travel. */
-static void want(struct search *search, const char *path)
+static void want(struct search *search, const char *library)
 {
     struct pt_arena *arena = search->arena;
-    for (unsigned links = 0; links < MOST_LINKS; links++) {
-        const char *folder = pt_real_path(arena, pt_path_parent(arena, path));
-        if (!folder)
-            return;
-        path = pt_path_join(arena, folder, pt_path_name(path));
-        const char *below = pt_path_below(path, search->base->source);
-        if (below && !pt_table_get(&search->wanted, below) && !travels(search, path, below)) {
+    pt_strings steps = pt_symlink_steps(arena, library);
+    pt_each(path, &steps) {
+        const char *below = pt_path_below(*path, search->base->source);
+        if (below && !pt_table_get(&search->wanted, below) && !travels(search, *path, below)) {
             pt_table_put(arena, &search->wanted, below, below);
             pt_push(arena, &search->missing, below);
         }
-        const char *target = pt_read_link(arena, AT_FDCWD, path);
-        if (!target)
-            return;
-        path = *target == '/' ? target : pt_path_join(arena, folder, target);
     }
 }
 
-static const char *find_library(struct pt_arena *arena, const pt_strings *folders, const char *name)
+/* A copy that only some hosts take does not end the search. */
+static pt_strings copies_by_name(struct pt_arena *arena, const pt_strings *folders,
+                                 const char *name)
 {
-    if (*name == '/')
-        return pt_is_file(name) ? name : NULL;
+    pt_strings found = { 0 };
     pt_each(folder, folders) {
-        const char *path = pt_path_join(arena, *folder, name);
-        if (**folder == '/' && pt_is_file(path))
-            return path;
+        pt_strings copies = pt_copies_in_folder(arena, *folder, name);
+        pt_each(copy, &copies)
+            pt_push(arena, &found, *copy);
+        if (pt_strings_contain(&copies, pt_path_join(arena, *folder, name)))
+            break;
     }
-    return NULL;
+    return found;
 }
 
 static void look_up_needs(struct search *search, const struct pt_file *file)
@@ -97,9 +78,11 @@ static void look_up_needs(struct search *search, const struct pt_file *file)
         return;
     pt_strings folders = folders_searched(search, arena, file->source, facts);
     pt_each(name, &facts->needed) {
-        const char *library = find_library(arena, &folders, *name);
-        if (library)
-            want(search, library);
+        pt_strings copies = strchr(*name, '/')
+                                ? pt_copies_by_path(arena, file->source, facts, *name)
+                                : copies_by_name(arena, &folders, *name);
+        pt_each(copy, &copies)
+            want(search, *copy);
     }
 }
 

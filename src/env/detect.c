@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "ptpack/system/folders.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
@@ -29,36 +30,10 @@ const char *pt_real_home(struct pt_arena *arena)
 
 bool pt_is_shared_folder(const char *path)
 {
-    static const char *const shared[] = {
-        "/",
-        "/bin",
-        "/etc",
-        "/home",
-        "/lib",
-        "/lib64",
-        "/mnt",
-        "/media",
-        "/opt",
-        "/opt/local",
-        "/srv",
-        "/tmp",
-        "/usr",
-        "/usr/bin",
-        "/usr/lib",
-        "/usr/lib64",
-        "/usr/share",
-        "/usr/local",
-        "/var",
-        "/usr/local/bin",
-        "/var/tmp",
-        "/usr/local/lib",
-        "/usr/local/share",
-    };
-    for (size_t i = 0; i < PT_COUNT(shared); i++)
-        if (pt_equal(path, shared[i]))
-            return true;
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    const char *home = getenv("HOME");
-    return pt_glob_match("/usr/lib/*-linux-gnu", path) || is_shared_in_home(arena, path, home) ||
+    pt_strings filled_by_users =
+        pt_split(arena, "/home /media /mnt /opt /opt/local /srv /var", ' ');
+    return pt_is_standard_folder(arena, path) || pt_strings_contain(&filled_by_users, path) ||
+           is_shared_in_home(arena, path, getenv("HOME")) ||
            is_shared_in_home(arena, path, pt_real_home(arena));
 }

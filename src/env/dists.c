@@ -9,14 +9,9 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
-static const char *read_in(struct pt_arena *arena, const char *info, const char *name)
-{
-    return pt_read_text(arena, AT_FDCWD, pt_path_join(arena, info, name));
-}
-
 static pt_strings lines_in(struct pt_arena *arena, const char *info, const char *name)
 {
-    const char *text = read_in(arena, info, name);
+    const char *text = pt_read_text_in(arena, info, name);
     pt_strings lines = text ? pt_split(arena, text, '\n') : (pt_strings){ 0 };
     pt_each(line, &lines)
         if (pt_ends_with(*line, "\r"))
@@ -59,7 +54,8 @@ struct pt_package *pt_dists_add_package(struct pt_env *env, const char *info)
         .kind = PT_PACKAGE_PIP,
         .name = name,
         .version = version,
-        .build = copy_or_null(env->arena, wheel_tag(scratch, read_in(scratch, info, "WHEEL"))),
+        .build =
+            copy_or_null(env->arena, wheel_tag(scratch, pt_read_text_in(scratch, info, "WHEEL"))),
         .license = copy_or_null(env->arena, pt_metadata_license(scratch, metadata)),
         .origin = copy_or_null(env->arena, pt_dist_origin(scratch, info)),
     };
@@ -203,7 +199,7 @@ pt_strings pt_dist_files_elsewhere(struct pt_arena *arena, const char *info, con
 static bool belongs_to_conda(const struct pt_env *env, const struct pt_dist *dist)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    const char *installer = read_in(arena, dist->info, "INSTALLER");
+    const char *installer = pt_read_text_in(arena, dist->info, "INSTALLER");
     const char *within = pt_path_below(pt_metadata_path(arena, dist->info), dist->info);
     const struct pt_file *metadata = pt_env_find(env, pt_path_join(arena, dist->place, within));
     bool says_conda = installer && pt_starts_with(installer, "conda");

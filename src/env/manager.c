@@ -8,11 +8,6 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
-static const char *read_in(struct pt_arena *arena, const char *folder, const char *name)
-{
-    return pt_read_text(arena, AT_FDCWD, pt_path_join(arena, folder, name));
-}
-
 /* PROJECT/.pixi/envs/NAME tells where a project is now, even if it was moved or copied. */
 static const char *manifest_around(struct pt_arena *arena, const char *prefix)
 {
@@ -26,7 +21,7 @@ static const char *manifest_around(struct pt_arena *arena, const char *prefix)
 
 bool pt_read_pixi_manager(struct pt_arena *arena, const char *prefix, struct pt_manager *manager)
 {
-    const char *marker = read_in(arena, prefix, "conda-meta/pixi");
+    const char *marker = pt_read_text_in(arena, prefix, "conda-meta/pixi");
     struct pt_error ignored;
     pt_auto(json) json_t *json =
         marker ? pt_json_parse(marker, strlen(marker), PT_FAILED, &ignored) : NULL;
@@ -65,7 +60,7 @@ static void read_conda(const struct pt_env *env, const char *prefix, struct pt_m
     /* An unpacked copy is no longer its project's. */
     if (!env->unpacked_from && pt_read_pixi_manager(env->arena, prefix, manager))
         return;
-    const char *history = read_in(env->arena, prefix, "conda-meta/history");
+    const char *history = pt_read_text_in(env->arena, prefix, "conda-meta/history");
     if (history)
         pt_history_read(env->arena, history, manager);
     if (!manager->specs.count)
@@ -76,7 +71,7 @@ static void read_conda(const struct pt_env *env, const char *prefix, struct pt_m
 static bool uses_uv(const struct pt_env *env)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    const char *settings = read_in(arena, env->prefix, "pyvenv.cfg");
+    const char *settings = pt_read_text_in(arena, env->prefix, "pyvenv.cfg");
     if (settings && strstr(pt_format(arena, "\n%s", settings), "\nuv = "))
         return true;
     size_t by_uv = 0, by_pip = 0;

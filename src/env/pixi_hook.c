@@ -34,10 +34,7 @@ static bool is_for_this_machine(const char *name)
                                          "CONDA_ENV_SHLVL_*", "CONDA_DEFAULT_ENV",
                                          "PIXI_IN_SHELL",     "PIXI_EXE",
                                          "PIXI_PROMPT",       "PS1" };
-    for (size_t i = 0; i < PT_COUNT(globs); i++)
-        if (pt_glob_match(globs[i], name))
-            return true;
-    return false;
+    return pt_any_glob_matches(globs, PT_COUNT(globs), name);
 }
 
 struct parser {

@@ -4,14 +4,12 @@
 #include <string.h>
 
 #include "detect.h"
+#include "linked.h"
 #include "project_losses.h"
 #include "ptpack/elf/read.h"
+#include "ptpack/system/system.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
-
-enum {
-    MOST_LINKS = 40, /* in a row, as in the kernel */
-};
 
 struct search {
     struct pt_project *project;
@@ -33,9 +31,8 @@ static bool is_generated_module(struct pt_arena *arena, const char *path)
                                          "_build*.py",    "__init__.py", "*_pb2.py",
                                          "*_pb2_grpc.py" };
     const char *name = pt_path_name(path);
-    for (size_t i = 0; i < PT_COUNT(globs); i++)
-        if (pt_glob_match(globs[i], name))
-            return true;
+    if (pt_any_glob_matches(globs, PT_COUNT(globs), name))
+        return true;
     /* SWIG writes NAME.py beside the extension _NAME. */
     const char *start = pt_format(arena, "_%.*s", (int)(strlen(name) - strlen("py")), name);
     pt_strings others = pt_list_folder(arena, AT_FDCWD, pt_path_parent(arena, path));
@@ -45,27 +42,21 @@ static bool is_generated_module(struct pt_arena *arena, const char *path)
     return false;
 }
 
-/* The path with its folder's real name; NULL if there is no such folder. */
-static const char *in_real_folder(struct pt_arena *arena, const char *path)
-{
-    const char *folder = pt_real_path(arena, pt_path_parent(arena, path));
-    return folder ? pt_path_join(arena, folder, pt_path_name(path)) : NULL;
-}
-
-static const char *link_target(struct pt_arena *arena, const char *path)
-{
-    const char *target = pt_read_link(arena, AT_FDCWD, path);
-    if (target && *target != '/')
-        target = pt_path_join(arena, pt_path_parent(arena, path), target);
-    return target ? in_real_folder(arena, target) : NULL;
-}
-
-/* Takes a file, and each step of the way if it is a link, as libx.so -> libx.so.1 is. */
 static bool take_file(struct search *search, const char *path, struct pt_error *err)
 {
-    path = pt_is_file(path) ? in_real_folder(search->arena, path) : NULL;
-    for (int i = 0; path && i < MOST_LINKS; i++, path = link_target(search->arena, path))
-        if (!pt_project_take_ignored(search->project, path, err))
+    if (!pt_is_file(path))
+        return true;
+    pt_strings steps = pt_symlink_steps(search->arena, path);
+    pt_each(step, &steps)
+        if (!pt_project_take_ignored(search->project, *step, err))
+            return false;
+    return true;
+}
+
+static bool take_files(struct search *search, const pt_strings *paths, struct pt_error *err)
+{
+    pt_each(path, paths)
+        if (!take_file(search, *path, err))
             return false;
     return true;
 }
@@ -154,19 +145,6 @@ static void inherit(struct search *search, const pt_strings *folders)
     }
 }
 
-static pt_strings search_path_of(struct pt_arena *arena, const char *path,
-                                 const struct pt_elf_facts *facts)
-{
-    static const char *const origins[] = { "$ORIGIN", "${ORIGIN}" };
-    pt_strings folders = pt_split(arena, facts->runpath.text ?: facts->rpath.text ?: "", ':');
-    pt_each(folder, &folders)
-        for (size_t i = 0; i < PT_COUNT(origins); i++)
-            if (pt_starts_with(*folder, origins[i]))
-                *folder = pt_format(arena, "%s%s", pt_path_parent(arena, path),
-                                    *folder + strlen(origins[i]));
-    return folders;
-}
-
 static bool take_linked_libraries(struct search *search, const char *path, struct pt_error *err)
 {
     struct pt_arena *arena = search->arena;
@@ -174,16 +152,23 @@ static bool take_linked_libraries(struct search *search, const char *path, struc
     const struct pt_elf_facts *facts = fd < 0 ? NULL : pt_elf_read_outline(arena, fd);
     if (!facts)
         return true;
-    pt_strings folders = search_path_of(arena, path, facts);
+    pt_strings folders = pt_own_search_folders(arena, path, facts);
     /* Unlike a RUNPATH, an RPATH also serves the libraries that the file brings in. */
     if (!facts->runpath.text)
         inherit(search, &folders);
     pt_each(folder, &search->inherited)
         pt_strings_add(arena, &folders, *folder);
-    pt_each(folder, &folders) {
-        pt_each(name, &facts->needed) {
-            const char *library = **name == '/' ? *name : pt_path_join(arena, *folder, *name);
-            if (*library == '/' && !take_file(search, library, err))
+    pt_each(name, &facts->needed) {
+        if (strchr(*name, '/')) {
+            pt_strings copies = pt_copies_by_path(arena, path, facts, *name);
+            if (!take_files(search, &copies, err))
+                return false;
+            continue;
+        }
+        /* Which folder comes first depends on who loads the file. */
+        pt_each(folder, &folders) {
+            pt_strings copies = pt_copies_in_folder(arena, *folder, *name);
+            if (!take_files(search, &copies, err))
                 return false;
         }
     }
@@ -199,12 +184,12 @@ static bool may_be_built_here(const struct pt_file *file)
 
 /*
  * The verdict sees only what travels, and would take a library that stays behind for one that the
- * laptop lacks too. What is taken joins the end of the list, and so has its turn.
+ * laptop lacks too. What is taken joins the end of the list, and so is looked at too.
  */
 static bool take_what_code_links_to(struct search *search, struct pt_error *err)
 {
     const struct pt_env *env = search->project->env;
-    const pt_strings callers = pt_split(search->arena, getenv("LD_LIBRARY_PATH") ?: "", ':');
+    const pt_strings callers = pt_library_path_folders(search->arena, getenv("LD_LIBRARY_PATH"));
     inherit(search, &callers);
     for (size_t i = 0; i < env->files.count; i++) {
         const struct pt_file *file = env->files.items[i];

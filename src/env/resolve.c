@@ -8,10 +8,6 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
-enum {
-    MOST_LINKS = 40, /* the kernel's limit */
-};
-
 /* A path being followed: `folder` is a folder of the env, and `rest` leads on from it. */
 struct lookup {
     const struct pt_env *env;
@@ -77,7 +73,7 @@ static const struct pt_file *follow(struct lookup *lookup)
         size_t size = strcspn(lookup->rest, "/");
         const struct pt_file *file = step(lookup, size);
         const char *after = lookup->rest + size;
-        if (!file || (file->entry.type == PT_ENTRY_SYMLINK && ++links > MOST_LINKS))
+        if (!file || (file->entry.type == PT_ENTRY_SYMLINK && ++links > PT_MOST_SYMLINKS))
             return NULL;
         if (file->entry.type == PT_ENTRY_SYMLINK) {
             lookup->rest = pt_format(lookup->arena, "%s%s", file->entry.link, after);

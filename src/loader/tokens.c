@@ -10,6 +10,11 @@ const struct pt_hwcaps pt_hwcaps[] = {
     { 0 },
 };
 
+bool pt_loader_knows_hwcaps(const char *release, bool is_lenient)
+{
+    return is_lenient || (release && pt_version_compare(release, "2.33") >= 0);
+}
+
 /* The length of $NAME or ${NAME} at the start of the text; 0 if it is not there. */
 static size_t token_size(const char *text, const char *name)
 {
@@ -89,6 +94,18 @@ pt_strings pt_expand_tokens(struct pt_arena *arena, const char *path, const char
             pt_push(arena, &paths, *each);
     }
     return paths;
+}
+
+pt_strings pt_expand_search_path(struct pt_arena *arena, const char *text, const char *origin,
+                                 const char *arch)
+{
+    pt_strings folders = { 0 }, entries = pt_split(arena, text ? text : "", ':');
+    pt_each(entry, &entries) {
+        pt_strings expanded = pt_expand_tokens(arena, *entry, origin, arch);
+        pt_each(folder, &expanded)
+            pt_push(arena, &folders, *folder);
+    }
+    return folders;
 }
 
 pt_strings pt_expand_for_glibc(struct pt_arena *arena, const char *path, const char *origin,

@@ -39,6 +39,11 @@ const struct pt_glibc_library pt_glibc_libraries[] = {
     { 0 },
 };
 
+const char *const pt_other_loader_paths[] = {
+    "/lib/ld-linux-x86-64.so.2", "/lib64/ld-linux-aarch64.so.1", "/lib64/ld-lsb-x86-64.so.3",
+    "/lib/ld-musl-x86_64.so.1",  "/lib/ld-musl-aarch64.so.1",    NULL,
+};
+
 const struct pt_glibc_library *pt_glibc_library_find(const char *soname)
 {
     for (const struct pt_glibc_library *library = pt_glibc_libraries; library->soname; library++)

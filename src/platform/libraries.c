@@ -14,14 +14,6 @@ static bool is_among(const char *name, const char *const *names, size_t count)
     return false;
 }
 
-static bool matches_any(const char *name, const char *const *globs, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (pt_glob_match(globs[i], name))
-            return true;
-    return false;
-}
-
 bool pt_is_compiler_runtime(const char *soname)
 {
     return pt_equal(soname, "libstdc++.so.6") || pt_equal(soname, "libgcc_s.so.1");
@@ -33,7 +25,7 @@ bool pt_is_driver_library(const char *soname)
         "libcuda.so*",    "libcudadebugger.so*", "libnvidia-*",  "libnvcuvid.so*",
         "libnvoptix.so*", "lib*_nvidia.so*",     "libdxcore.so",
     };
-    return matches_any(soname, globs, PT_COUNT(globs));
+    return pt_any_glob_matches(globs, PT_COUNT(globs), soname);
 }
 
 bool pt_is_gpu_library(const char *soname)
@@ -43,7 +35,7 @@ bool pt_is_gpu_library(const char *soname)
         "libnvToolsExt*", "libgdrapi.so*", "libamdhip64.so*", "libhsa-runtime*",  "libhsakmt.so*",
         "librocm*",       "librccl.so*",   "libamd_smi.so*",  "libze_loader.so*", "libOpenCL.so*",
     };
-    return pt_is_driver_library(soname) || matches_any(soname, globs, PT_COUNT(globs));
+    return pt_is_driver_library(soname) || pt_any_glob_matches(globs, PT_COUNT(globs), soname);
 }
 
 bool pt_is_display_library(const char *soname)
@@ -53,7 +45,7 @@ bool pt_is_display_library(const char *soname)
         "libSM.so*",     "libwayland-*", "libGL.so*",    "libGLX.so*",    "libEGL.so*",
         "libOpenGL.so*", "libtk[0-9]*",  "libtcl[0-9]*", "libBLT.*",
     };
-    return matches_any(soname, globs, PT_COUNT(globs));
+    return pt_any_glob_matches(globs, PT_COUNT(globs), soname);
 }
 
 bool pt_is_manylinux_library(const char *soname)

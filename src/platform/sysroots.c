@@ -3,6 +3,9 @@
 #include "ptpack/platform/releases.h"
 #include "ptpack/util/text.h"
 
+/* Of x86_64 alone. No target is so old that this would be worth carrying. */
+#define OLDEST_SYSROOT "2.12"
+
 static const struct {
     const char *arch;
     const char *glibc;
@@ -18,6 +21,16 @@ static const struct {
 const char *pt_sysroot_package(struct pt_arena *arena, const char *arch)
 {
     return pt_format(arena, "sysroot_linux-%s", !arch || pt_equal(arch, "x86_64") ? "64" : arch);
+}
+
+const char *pt_sysroot_within(const char *glibc)
+{
+    const char *newest = OLDEST_SYSROOT;
+    for (size_t i = 0; i < PT_COUNT(sysroots); i++)
+        if (pt_version_compare(sysroots[i].glibc, glibc) <= 0 &&
+            pt_version_compare(sysroots[i].glibc, newest) > 0)
+            newest = sysroots[i].glibc;
+    return newest;
 }
 
 const char *pt_sysroot_to_carry(const char *arch, const char *glibc, const struct pt_target *target)

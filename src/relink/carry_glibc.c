@@ -133,10 +133,7 @@ static bool put_shim(struct pt_relink *relink, struct pt_error *err)
 static bool put_unwinder(struct pt_relink *relink, const char *folder, struct pt_error *err)
 {
     static const char name[] = "libgcc_s.so.1";
-    const char *path = pt_path_join(relink->arena, folder, name);
-    /* Where /lib is a folder of its own, it may lie below /usr. */
-    if (!pt_system_has_file(source_system(relink), path))
-        path = pt_format(relink->arena, "/usr%s", path);
+    const char *path = pt_system_beside_libc(source_system(relink), folder, name);
     return put(relink, pt_path_join(relink->arena, "fallback", name), path, err);
 }
 
@@ -162,7 +159,7 @@ static bool put_glibc(struct pt_relink *relink, const char *libc, const char *lo
         if (!put(relink, library->soname, pt_path_join(arena, folder, library->soname), err))
             return false;
     }
-    const char *gconv = pt_system_gconv_folder(system, folder);
+    const char *gconv = pt_system_beside_libc(system, folder, "gconv");
     if (!pt_is_folder(pt_system_path(system, gconv)))
         pt_warn("%s has no iconv modules to carry, so iconv will know few encodings but UTF-8",
                 system->root);

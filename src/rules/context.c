@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ptpack/loader/tokens.h"
 #include "ptpack/platform/libraries.h"
 
 void pt_context_set_target(struct pt_rule_context *context, const struct pt_target *target)
@@ -73,7 +74,7 @@ struct pt_table pt_reached_from(struct pt_arena *arena, const pt_objects *starts
 
 unsigned long pt_object_hwcaps_level(const struct pt_object *object)
 {
-    const char *const folder = "/glibc-hwcaps/x86-64-v";
+    const char *const folder = "/" PT_HWCAPS_FOLDER "/x86-64-v";
     const char *at = strstr(object->path, folder);
     return at ? strtoul(at + strlen(folder), NULL, 10) : 0;
 }
@@ -85,7 +86,8 @@ bool pt_is_unused_hwcaps_variant(const struct pt_rule_context *context,
     unsigned long level = pt_object_hwcaps_level(object);
     if (!level)
         return false;
-    bool knows_variants = !pt_loader_is_before(context, "2.33") || has_el8_loader(context);
+    bool knows_variants =
+        !context->loader || pt_loader_knows_hwcaps(context->loader, has_el8_loader(context));
     return !knows_variants || (target->cpu_level && target->cpu_level < level);
 }
 

@@ -3,6 +3,8 @@
 
 #include "ptpack/platform/libraries.h"
 #include "ptpack/platform/queries.h"
+#include "ptpack/platform/sysroots.h"
+#include "ptpack/system/folders.h"
 #include "rules.h"
 
 static void refuse_env(struct pt_rule_context *context, const struct pt_object *example,
@@ -76,16 +78,6 @@ void pt_rule_carried_kernel(struct pt_rule_context *context)
     pt_add_finding(context, &finding);
 }
 
-/* The newest of conda-forge's sysroots that suits this glibc. */
-static const char *sysroot_for(const char *glibc)
-{
-    static const char *const releases[] = { "2.39", "2.34", "2.28", "2.17", "2.12" };
-    for (size_t i = 0; i < PT_COUNT(releases); i++)
-        if (pt_version_compare(releases[i], glibc) <= 0)
-            return releases[i];
-    return glibc;
-}
-
 void pt_rule_sysroot(struct pt_rule_context *context)
 {
     const struct pt_sysroot *sysroot = &context->needs->sysroot;
@@ -102,15 +94,14 @@ void pt_rule_sysroot(struct pt_rule_context *context)
         .detail = pt_format(context->arena,
                             "What the env's compiler builds will not start on glibc %s.", glibc),
         .ways_out = PT_WAY_OLDER_SYSROOT,
-        .wanted = sysroot_for(glibc),
+        .wanted = pt_sysroot_within(glibc),
     };
     pt_add_finding(context, &finding);
 }
 
 static bool is_in_system_folder(const char *program)
 {
-    return *program != '/' || pt_starts_with(program, "/bin/") ||
-           pt_starts_with(program, "/usr/bin/");
+    return *program != '/' || pt_is_in_bin_folder(program);
 }
 
 static enum pt_severity shebang_severity(const struct pt_rule_context *context,

@@ -157,7 +157,7 @@ void pt_rule_cpu_level(struct pt_rule_context *context, const struct pt_object *
         return;
     const char *message =
         pt_format(context->arena, "needs a CPU of level x86-64-v%" PRIu64, needed);
-    bool is_carried = pt_path_below(object->path, PT_ROOTS_FOLDER "/glibc") != NULL;
+    bool is_carried = pt_path_below(object->path, PT_GLIBC_FOLDER) != NULL;
     if (level)
         refuse(context, object,
                pt_format(context->arena, "%s; the target's is v%u", message, level),

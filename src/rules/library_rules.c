@@ -31,7 +31,7 @@ static bool carried_glibc_lacks(const struct pt_rule_context *context, const cha
     if (!context->needs->carried_glibc || !pt_is_glibc_library(soname))
         return false;
     pt_each(object, &context->needs->objects)
-        if (pt_equal(pt_path_below((*object)->path, PT_ROOTS_FOLDER "/glibc"), soname))
+        if (pt_equal(pt_path_below((*object)->path, PT_GLIBC_FOLDER), soname))
             return false;
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "ptpack/format/layout.h"
 #include "ptpack/platform/libraries.h"
+#include "ptpack/system/folders.h"
 
 /* Every Python and R has these modules, whether or not anyone imports them. */
 static bool is_standard_module(const struct pt_object *object)
@@ -109,7 +110,7 @@ bool pt_link_is_optional(const struct pt_rule_context *context, const struct pt_
                          const struct pt_link *link)
 {
     /* conda's sysroot 2.17 has no libnsl, and few hosts name this module in nsswitch.conf. */
-    if (pt_equal(object->path, PT_ROOTS_FOLDER "/glibc/libnss_compat.so.2"))
+    if (pt_equal(object->path, PT_GLIBC_FOLDER "/libnss_compat.so.2"))
         return is_retired_from_glibc(link->name);
     /* The kind of library matters too: nobody would do without `ssl` for want of libssl. */
     if (pt_table_get(&context->standard_files, object->path))
@@ -123,8 +124,7 @@ bool pt_shebang_is_optional(const struct pt_rule_context *context, const struct 
     if (!pt_package_is_published(shebang->package))
         return false;
     /* It names a program of the machine that built the package, and has never run here. */
-    if (shebang->is_missing_on_laptop && !pt_starts_with(shebang->program, "/bin/") &&
-        !pt_starts_with(shebang->program, "/usr/bin/"))
+    if (shebang->is_missing_on_laptop && !pt_is_in_bin_folder(shebang->program))
         return true;
     /* A package that is there for its library, as OpenSSL is, does not depend on such programs. */
     return pt_table_get(&context->linked_packages, shebang->package->name) ||

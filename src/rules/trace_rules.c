@@ -5,6 +5,7 @@
 #include "ptpack/platform/caches.h"
 #include "ptpack/platform/programs.h"
 #include "ptpack/platform/queries.h"
+#include "ptpack/system/folders.h"
 #include "ptpack/util/path.h"
 #include "rules.h"
 
@@ -76,7 +77,7 @@ void pt_explain_opened(const struct pt_rule_context *context,
     if (is_private)
         finding->message = "was opened by name, and does not travel";
     /* No search path names its folder, so there is none for --map to replace. */
-    if (finding->remedy && strstr(finding->remedy, "--map"))
+    if (is_private && context->policy->unpacking)
         finding->remedy = "Load the module that has it, or put its folder in LD_LIBRARY_PATH.";
 }
 
@@ -186,8 +187,8 @@ static const struct program_package *package_of(const char *name)
 
 static bool is_of_system(const char *path)
 {
-    return pt_path_below(path, "/bin") || pt_path_below(path, "/usr/bin") ||
-           pt_path_below(path, "/sbin") || pt_path_below(path, "/usr/sbin");
+    return pt_is_in_bin_folder(path) || pt_path_below(path, "/sbin") ||
+           pt_path_below(path, "/usr/sbin");
 }
 
 static const char *program_remedy(struct pt_arena *arena, const struct pt_outside_program *program)

@@ -21,9 +21,8 @@ static bool is_named_for_gpu(const char *path)
         "libhip*",      "*_hip.*",      "libMIOpen*",   "ptxas",
     };
     const char *name = pt_path_name(path);
-    for (size_t i = 0; i < PT_COUNT(globs); i++)
-        if (pt_glob_match(globs[i], name))
-            return true;
+    if (pt_any_glob_matches(globs, PT_COUNT(globs), name))
+        return true;
     return pt_is_gpu_library(name);
 }
 

@@ -47,7 +47,7 @@ static void hide_system_python(struct pt_layout *layout, const char *prefix)
 }
 
 /* Without these the system's own programs would not start, whatever has travelled. */
-static bool is_vital(struct pt_arena *arena, const char *path)
+static bool is_needed_by_system(struct pt_arena *arena, const char *path)
 {
     return pt_is_default_folder(arena, path) ||
            (pt_is_file(path) && pt_is_default_folder(arena, pt_path_parent(arena, path))) ||
@@ -62,7 +62,8 @@ static bool is_shared_python(const struct pt_root *root)
 
 static bool is_hidden_whole(struct pt_arena *arena, const struct pt_root *root)
 {
-    return !is_shared_python(root) && root->kind != PT_ROOT_GLIBC && !is_vital(arena, root->source);
+    return !is_shared_python(root) && root->kind != PT_ROOT_GLIBC &&
+           !is_needed_by_system(arena, root->source);
 }
 
 static void choose_hidden(struct pt_layout *layout)

@@ -5,7 +5,6 @@
 #include "ptpack/sandbox/sandbox.h"
 
 #define PT_SANDBOX_HOME "/try/home"
-#define PT_SANDBOX_PATH "/usr/local/bin:/usr/bin:/bin"
 #define PT_SANDBOX_USER "user"
 #define PT_SANDBOX_HOST "node"
 

@@ -36,10 +36,7 @@ struct search {
 
 static bool is_routine(const char *place)
 {
-    for (size_t i = 0; i < PT_COUNT(routine_lookups); i++)
-        if (pt_glob_match(routine_lookups[i], place))
-            return true;
-    return false;
+    return pt_any_glob_matches(routine_lookups, PT_COUNT(routine_lookups), place);
 }
 
 static bool sandbox_has_program(const struct search *search, const char *name)
@@ -49,31 +46,13 @@ static bool sandbox_has_program(const struct search *search, const char *name)
            pt_is_file(pt_format(arena, "%s/bin/%s", search->layout->tree, name));
 }
 
-/* The laptop's PATH has other folders. One that the sandbox shows too was not sought in vain. */
+/* Where the laptop's PATH finds it; NULL if nowhere, or if the sandbox has one of that name. */
 static const char *laptop_program(const struct search *search, const char *name)
 {
     const char *path = pt_find_tool(search->arena, name);
-    const struct pt_system *system = search->layout->options.system;
-    if (!path || pt_system_has_file(system, pt_path_join(search->arena, "/usr/bin", name)) ||
-        pt_system_has_file(system, pt_path_join(search->arena, "/bin", name)))
+    if (!path || pt_system_has_program(search->layout->options.system, name))
         return NULL;
     return pt_absolute_path(search->arena, path);
-}
-
-static const char *laptop_library(const struct search *search, const char *name)
-{
-    struct pt_arena *arena = search->arena;
-    pt_strings folders = pt_library_path_folders(arena, getenv("LD_LIBRARY_PATH"));
-    pt_each(folder, &folders) {
-        const char *path = pt_absolute_path(arena, pt_path_join(arena, *folder, name));
-        if (pt_is_file(path))
-            return path;
-    }
-    pt_strings paths = pt_system_default_paths(search->laptop, arena, name);
-    pt_each(path, &paths)
-        if (pt_is_file(*path))
-            return *path;
-    return NULL;
 }
 
 /* What the same lookup finds on the laptop; NULL if nothing, or if the run found it elsewhere. */
@@ -86,7 +65,7 @@ static const char *on_laptop(const struct search *search, const char *place)
         (is_program && sandbox_has_program(search, name)))
         return NULL;
     if (pt_is_default_folder(arena, folder) && strstr(name, ".so"))
-        return laptop_library(search, name);
+        return pt_system_find_library(search->laptop, getenv("LD_LIBRARY_PATH"), name);
     const char *path = is_program ? laptop_program(search, name) : NULL;
     if (!path)
         path = pt_layout_map_back(search->layout, place);
@@ -108,7 +87,7 @@ static pt_strings find_missed(const struct pt_layout *layout, const struct pt_tr
         .arena = arena,
         .layout = layout,
         .laptop = pt_system_open(arena, "/"),
-        .program_folders = pt_split(arena, PT_SANDBOX_PREFIX "/bin:" PT_SANDBOX_PATH, ':'),
+        .program_folders = pt_split(arena, PT_SANDBOX_PREFIX "/bin:" PT_USUAL_PATH, ':'),
     };
     pt_each(library, &run->trace.libraries)
         pt_table_put(arena, &search.libraries, pt_path_name(library->path), library);

@@ -26,7 +26,7 @@ struct job {
 };
 
 static const char *const environment[] = {
-    "PATH=" PT_SANDBOX_PATH,
+    "PATH=" PT_USUAL_PATH,
     "HOME=" PT_SANDBOX_HOME,
     "USER=" PT_SANDBOX_USER,
     "LOGNAME=" PT_SANDBOX_USER,

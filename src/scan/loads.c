@@ -6,10 +6,6 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
-enum {
-    MOST_LINKS = 40, /* the kernel's limit; here each can lead out of a root and into another */
-};
-
 struct file_owner {
     const struct pt_env *env;
     pt_strings *empty_places;
@@ -19,7 +15,7 @@ static const char *follow(const void *owner, struct pt_arena *arena, const char 
 {
     const struct file_owner *files = owner;
     const struct pt_env *env = files->env;
-    for (unsigned links = 0; location && links < MOST_LINKS; links++) {
+    for (unsigned links = 0; location && links < PT_MOST_SYMLINKS; links++) {
         const char *place = *location == '/' ? pt_env_place_of(env, location) : location;
         if (!place)
             return pt_absolute_path(arena, location);

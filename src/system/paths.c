@@ -1,19 +1,14 @@
-/* Reaching a system's files, and telling its own folders from private ones. */
+/* Reaching a system's files. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "ptpack/elf/read.h"
 #include "ptpack/system/system.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
-
-enum {
-    MOST_LINKS = 40, /* the kernel's limit */
-};
-
-static const char *const library_folders[] = { "/lib64", "/usr/lib64", "/lib", "/usr/lib" };
 
 static const char *path_in_root(const struct pt_system *system, const char *path)
 {
@@ -38,7 +33,7 @@ static const char *path_in_root(const struct pt_system *system, const char *path
             reached = next;
             continue;
         }
-        if (++links > MOST_LINKS)
+        if (++links > PT_MOST_SYMLINKS)
             return ""; /* which names no file */
         if (*target == '/')
             reached = "";
@@ -92,37 +87,18 @@ const struct pt_elf_facts *pt_system_read_elf(const struct pt_system *system, co
     return facts;
 }
 
-/* What follows the library folder that holds `path`; NULL if none does. */
-static const char *below_library_folder(struct pt_arena *arena, const char *path)
+const char *pt_system_beside_libc(const struct pt_system *system, const char *libc_folder,
+                                  const char *name)
 {
-    path = pt_path_fold(arena, path);
-    for (size_t i = 0; i < PT_COUNT(library_folders); i++) {
-        const char *rest = pt_path_below(path, library_folders[i]);
-        if (rest)
-            return rest;
-    }
-    return NULL;
+    const char *path = pt_path_join(system->arena, libc_folder, name);
+    if (access(pt_system_path(system, path), F_OK) == 0)
+        return path;
+    /* Where /lib is a folder of its own, all but glibc's own libraries lie below /usr. */
+    return pt_format(system->arena, "/usr%s", path);
 }
 
-bool pt_is_default_folder(struct pt_arena *arena, const char *folder)
+bool pt_system_has_program(const struct pt_system *system, const char *name)
 {
-    const char *rest = below_library_folder(arena, folder);
-    if (!rest)
-        return false;
-    bool is_multiarch = !strchr(rest, '/') && pt_glob_match("*-linux-*", rest);
-    return !*rest || is_multiarch;
-}
-
-bool pt_is_system_path(struct pt_arena *arena, const char *path)
-{
-    return below_library_folder(arena, path) != NULL;
-}
-
-const char *pt_system_gconv_folder(const struct pt_system *system, const char *libc_folder)
-{
-    const char *beside_libc = pt_path_join(system->arena, libc_folder, "gconv");
-    if (pt_is_folder(pt_system_path(system, beside_libc)))
-        return beside_libc;
-    /* Where /lib is a folder of its own, the modules are still below /usr. */
-    return pt_format(system->arena, "/usr%s", beside_libc);
+    return pt_system_has_file(system, pt_path_join(system->arena, "/usr/bin", name)) ||
+           pt_system_has_file(system, pt_path_join(system->arena, "/bin", name));
 }

@@ -145,6 +145,24 @@ pt_strings pt_system_default_paths(const struct pt_system *system, struct pt_are
     return overlaid.count ? overlaid : own_default_paths(system, arena, name);
 }
 
+const char *pt_system_find_library(const struct pt_system *system, const char *library_path,
+                                   const char *name)
+{
+    struct pt_arena *arena = system->arena;
+    pt_strings paths = pt_library_path_folders(arena, library_path);
+    pt_each(path, &paths)
+        *path = pt_absolute_path(arena, pt_path_join(arena, *path, name));
+    pt_strings defaults = pt_system_default_paths(system, arena, name);
+    pt_each(path, &defaults)
+        pt_push(arena, &paths, *path);
+    pt_each(path, &paths) {
+        const struct pt_elf_facts *facts = pt_system_read_elf(system, *path);
+        if (facts && (facts->defect || !pt_elf_is_foreign(facts, system->arch)))
+            return *path;
+    }
+    return NULL;
+}
+
 pt_strings pt_system_library_names(const struct pt_system *system)
 {
     pt_strings names = { 0 };

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "probe_parts.h"
-#include "probe_search.h"
+#include "ptpack/loader/host.h"
 #include "ptpack/platform/libraries.h"
 #include "ptpack/system/cpu.h"
 #include "ptpack/util/file.h"
@@ -51,13 +51,7 @@ void pt_probe_usual_programs(const struct pt_system *system, struct pt_target *h
     for (const struct pt_glibc_library *library = pt_glibc_libraries; library->soname; library++)
         if (library->kind == PT_GLIBC_LOADER)
             look_for(system, host, library->path, PT_USUAL_PATH);
-    /* Other names under which systems have had a loader. */
-    pt_strings loaders = pt_split(arena,
-                                  "/lib/ld-linux-x86-64.so.2 /lib64/ld-linux-aarch64.so.1 "
-                                  "/lib64/ld-lsb-x86-64.so.3 "
-                                  "/lib/ld-musl-x86_64.so.1 /lib/ld-musl-aarch64.so.1",
-                                  ' ');
-    pt_each(loader, &loaders)
+    for (const char *const *loader = pt_other_loader_paths; *loader; loader++)
         look_for(system, host, *loader, PT_USUAL_PATH);
 }
 
@@ -132,6 +126,6 @@ struct pt_target *pt_probe_host_for(struct pt_arena *arena, const struct pt_mani
     pt_probe_private_copies(system, &manifest->needs, host);
     pt_probe_variables(arena, manifest, host);
     if (system->glibc && pt_equal(manifest->needs.arch, system->arch))
-        pt_probe_loads(search, host);
+        pt_host_play_loads(search, host);
     return host;
 }

@@ -1,8 +1,8 @@
 /* The parts of a probe. What they find lives in the system's arena. */
 #pragma once
 
-#include "probe_search.h"
 #include "ptpack/format/manifest.h"
+#include "ptpack/loader/host.h"
 #include "ptpack/system/system.h"
 
 /* Those that the loader finds by itself; NULL names means all. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ptpack/system/folders.h"
 #include "ptpack/util/path.h"
 
 bool pt_notes_first(struct pt_notes *notes, const char *kind, const char *one, const char *other)
@@ -132,16 +133,11 @@ void pt_note_missing(struct pt_notes *notes, const char *path)
         pt_push(notes->arena, &notes->run->missing, pt_strdup(notes->arena, path));
 }
 
-/* Which roots there are besides the env is settled only when it is packed. */
+/* Which roots there are besides the env is decided only when it is packed. */
 static bool may_travel(const char *path, const char *env)
 {
-    static const char *const system[] = { "/bin", "/sbin", "/lib", "/lib64", "/usr", "/nix" };
-    if (pt_path_below(path, env) || pt_path_below(path, "/usr/local"))
-        return true;
-    for (size_t i = 0; i < PT_COUNT(system); i++)
-        if (pt_path_below(path, system[i]))
-            return false;
-    return true;
+    return pt_path_below(path, env) ||
+           !(pt_is_distribution_path(path) || pt_path_below(path, "/nix"));
 }
 
 void pt_notes_add_helpers(struct pt_notes *notes, const struct pt_trace *helpers, const char *env)

@@ -112,9 +112,8 @@ bool pt_is_log_name(const char *path)
     };
     if (pt_starts_with(path, "bin/") && !strchr(path, '.'))
         return false;
-    for (size_t i = 0; i < PT_COUNT(names); i++)
-        if (pt_glob_match(names[i], pt_path_name(path)))
-            return true;
+    if (pt_any_glob_matches(names, PT_COUNT(names), pt_path_name(path)))
+        return true;
     /* In a package, a folder of this name holds code. */
     return !strstr(path, "-packages/") && !strstr(path, "node_modules/") &&
            !pt_ends_with(path, ".py") &&

@@ -159,6 +159,11 @@ char *pt_read_text(struct pt_arena *arena, int dir, const char *path)
     return pt_memdup(arena, content.bytes, content.size);
 }
 
+char *pt_read_text_in(struct pt_arena *arena, const char *folder, const char *name)
+{
+    return pt_read_text(arena, AT_FDCWD, pt_path_join(arena, folder, name));
+}
+
 bool pt_write_file(int dir, const char *path, const void *bytes, size_t size, mode_t mode,
                    struct pt_error *err)
 {

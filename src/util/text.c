@@ -122,6 +122,14 @@ bool pt_glob_match(const char *glob, const char *text)
     return fnmatch(glob, text, 0) == 0;
 }
 
+bool pt_any_glob_matches(const char *const *globs, size_t count, const char *text)
+{
+    for (size_t i = 0; i < count; i++)
+        if (pt_glob_match(globs[i], text))
+            return true;
+    return false;
+}
+
 static unsigned long next_number(const char **text)
 {
     if (!isdigit((unsigned char)**text))

@@ -20,6 +20,7 @@
 #define PT_STATE_PATH ".ptpack/state.json"
 #define PT_UNPACKER_PATH ".ptpack/ptunpack"
 #define PT_ROOTS_FOLDER ".ptpack/roots"
+#define PT_GLIBC_FOLDER PT_ROOTS_FOLDER "/glibc"
 /* How the folders start in which -f keeps a user's files, where they cannot lie beside the tree. */
 #define PT_KEPT_FOLDER "ptunpack.kept"
 

@@ -13,6 +13,9 @@ struct pt_hwcaps {
 /* Its subfolders in the loader's order, up to one without a name. */
 extern const struct pt_hwcaps pt_hwcaps[];
 
+/* Whether a loader looks in them. `release` may be NULL; EL8's lenient loader has a backport. */
+bool pt_loader_knows_hwcaps(const char *release, bool is_lenient);
+
 bool pt_starts_at_origin(const char *path);
 /*
  * All that the path may stand for in a file opened in the folder `origin`. Nothing if it starts at
@@ -20,7 +23,10 @@ bool pt_starts_at_origin(const char *path);
  */
 pt_strings pt_expand_tokens(struct pt_arena *arena, const char *path, const char *origin,
                             const char *arch);
-/* The part of that which holds for the loader of the glibc in `libc_folder`. */
+/* The same for each entry of an RPATH or RUNPATH, which may be NULL. */
+pt_strings pt_expand_search_path(struct pt_arena *arena, const char *text, const char *origin,
+                                 const char *arch);
+/* The part of pt_expand_tokens() which holds for the loader of the glibc in `libc_folder`. */
 pt_strings pt_expand_for_glibc(struct pt_arena *arena, const char *path, const char *origin,
                                const char *arch, const char *libc_folder);
 

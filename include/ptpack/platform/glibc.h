@@ -22,6 +22,8 @@ struct pt_glibc_library {
 
 /* Ended by a row without a name. */
 extern const struct pt_glibc_library pt_glibc_libraries[];
+/* Other paths at which systems have had a loader, musl's included. Ended by NULL. */
+extern const char *const pt_other_loader_paths[];
 
 /* NULL if it is not in the table. */
 const struct pt_glibc_library *pt_glibc_library_find(const char *soname);

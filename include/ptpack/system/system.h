@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ptpack/elf/facts.h"
+#include "ptpack/system/folders.h"
 #include "ptpack/system/loader_cache.h"
 #include "ptpack/util/text.h"
 
@@ -40,16 +41,16 @@ struct pt_system *pt_system_find_for(struct pt_arena *arena, const char *folder,
 /* The path on this machine. Symlinks, absolute ones too, are followed within the root. */
 const char *pt_system_path(const struct pt_system *system, const char *path);
 bool pt_system_has_file(const struct pt_system *system, const char *path);
+/* By bare name, in /bin or /usr/bin. */
+bool pt_system_has_program(const struct pt_system *system, const char *name);
 /* Whether the file at this path is the overlay's. */
 bool pt_system_is_overlaid(const struct pt_system *system, const char *path);
 
-/* A folder in which some distribution's loader looks by itself, such as /usr/lib64. */
-bool pt_is_default_folder(struct pt_arena *arena, const char *folder);
-/* Whether it lies in or below such a folder, and so came with the system. Else it is private. */
-bool pt_is_system_path(struct pt_arena *arena, const char *path);
-
 /* The paths that the loader tries last for a name, in order: its cache's, then its folders'. */
 pt_strings pt_system_default_paths(const struct pt_system *system, struct pt_arena *arena,
+                                   const char *name);
+/* What a program of its own with no RPATH gets for a name under this LD_LIBRARY_PATH, or NULL. */
+const char *pt_system_find_library(const struct pt_system *system, const char *library_path,
                                    const char *name);
 /* The names of all libraries that it finds by itself, sorted. A name may stand twice. */
 pt_strings pt_system_library_names(const struct pt_system *system);
@@ -67,5 +68,6 @@ bool pt_system_has_lenient_loader(const struct pt_system *system);
 bool pt_is_lenient_loader(const struct pt_buffer *loader);
 /* By its banner, as some releases add no version name and backports add later ones. May be NULL. */
 const char *pt_libc_release(struct pt_arena *arena, const struct pt_buffer *libc);
-/* That of the iconv modules, for the libc in `libc_folder`. */
-const char *pt_system_gconv_folder(const struct pt_system *system, const char *libc_folder);
+/* The path of what is installed with the libc in `libc_folder`, as gconv/ is. It may not exist. */
+const char *pt_system_beside_libc(const struct pt_system *system, const char *libc_folder,
+                                  const char *name);

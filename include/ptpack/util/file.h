@@ -10,6 +10,9 @@
 #include "ptpack/util/error.h"
 #include "ptpack/util/text.h"
 
+/* How many symlinks the kernel follows for one path. */
+#define PT_MOST_SYMLINKS 40
+
 /* Closes unchecked: use pt_close() for a file that was written. */
 void pt_fd_drop(int *fd);
 /* Closes and checks, as NFS may report a full quota only now. Sets *fd to -1. */
@@ -33,6 +36,7 @@ bool pt_read_file(int dir, const char *path, size_t limit, struct pt_buffer *con
                   struct pt_error *err);
 /* The file as a string, or NULL if it cannot be read or is over 16 MiB. For optional files. */
 char *pt_read_text(struct pt_arena *arena, int dir, const char *path);
+char *pt_read_text_in(struct pt_arena *arena, const char *folder, const char *name);
 /* Creates a file that must not exist yet. */
 bool pt_write_file(int dir, const char *path, const void *bytes, size_t size, mode_t mode,
                    struct pt_error *err);

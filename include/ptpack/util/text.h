@@ -29,6 +29,7 @@ bool pt_ends_with(const char *text, const char *end);
 char *pt_trim(struct pt_arena *arena, const char *text);
 /* Shell-style matching, in which `*` crosses `/`. */
 bool pt_glob_match(const char *glob, const char *text);
+bool pt_any_glob_matches(const char *const *globs, size_t count, const char *text);
 /* Orders dotted numbers: 2.9 < 2.17, and 2.17 = 2.17.0. What follows the numbers is ignored. */
 int pt_version_compare(const char *a, const char *b);
 

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "probe_search.h"
+#include "ptpack/loader/host.h"
 #include "ptpack/loader/vital.h"
 #include "ptpack/platform/libraries.h"
 
@@ -268,7 +268,7 @@ static bool starts_load(const struct pt_object *object, enum pt_role role)
            (role != PT_ROLE_LIBRARY || !object->parent);
 }
 
-void pt_probe_loads(struct pt_host_search *search, struct pt_target *host)
+void pt_host_play_loads(struct pt_host_search *search, struct pt_target *host)
 {
     static const enum pt_role roles[] = { PT_ROLE_PYTHON, PT_ROLE_EXTENSION, PT_ROLE_PROGRAM,
                                           PT_ROLE_LIBRARY };

@@ -61,4 +61,4 @@ const struct pt_host_file *pt_host_search_preload(struct pt_host_search *search,
                                                   const struct pt_preload *preload);
 
 /* Adds the faults of the env's loads. */
-void pt_probe_loads(struct pt_host_search *search, struct pt_target *host);
+void pt_host_play_loads(struct pt_host_search *search, struct pt_target *host);

@@ -1,4 +1,4 @@
-#include "probe_search.h"
+#include "ptpack/loader/host.h"
 
 #include <elf.h>
 #include <stdlib.h>
@@ -151,9 +151,8 @@ struct pt_host_search *pt_host_search_new(const struct pt_system *system,
         if ((*root)->kind == PT_ROOT_GLIBC)
             search->glibc = *root;
     const char *carried = manifest->needs.carried_glibc;
-    const char *loader = carried ?: host->glibc;
-    if ((loader && pt_version_compare(loader, "2.33") >= 0) ||
-        (carried ? manifest->needs.carried_loader_is_lenient : host->lenient_loader))
+    if (carried ? pt_loader_knows_hwcaps(carried, manifest->needs.carried_loader_is_lenient)
+                : pt_loader_knows_hwcaps(host->glibc, host->lenient_loader))
         search->hwcaps_level = host->cpu_level;
     search->library_path = library_path_here(search);
     read_preloads(search);
