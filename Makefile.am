@@ -12,12 +12,14 @@ EXTRA_DIST = include fixtures packaging tests/release
 
 include src/activation/Makemodule.am
 include src/bundle/Makemodule.am
+include src/cache/Makemodule.am
 include src/carried/Makemodule.am
 include src/cli/Makemodule.am
 include src/elf/Makemodule.am
 include src/env/Makemodule.am
 include src/format/Makemodule.am
 include src/loader/Makemodule.am
+include src/locate/Makemodule.am
 include src/pack/Makemodule.am
 include src/platform/Makemodule.am
 include src/relink/Makemodule.am
@@ -31,6 +33,7 @@ include src/target/Makemodule.am
 include src/trace/Makemodule.am
 include src/tree/Makemodule.am
 include src/unpack/Makemodule.am
+include src/update/Makemodule.am
 include src/util/Makemodule.am
 include doc/Makemodule.am
 include tests/Makemodule.am

@@ -67,6 +67,7 @@ caught() {
     touch tests/Makemodule.am tests/cli/new.bats tests/unit/new_test.c include/ptpack/util/unused.h
     echo 'struct twice { int a; };' | tee src/env/private.h >include/ptpack/env/env.h
     printf '%s\n' '#include "ptpack/env/env.h"' 'void pt_b(void); void pt_a(void) { pt_b(); }' >src/util/a.c
+    echo '/* a draft */ int pt_survey_all, turnover; char *text = "stray";' >src/util/names.h
     echo 'void pt_a(void); void pt_b(void) { pt_a(); }' >src/env/b.c
     printf '%s\n' '#include "src/env/private.h"' 'int main(void) { return 0; }' >src/cli/main.c
     for file in src/*/*.c; do
@@ -79,6 +80,7 @@ caught() {
     [[ $output == *'src/cli/main.c may not include src/env/private.h'* ]]
     [[ $output == *'unused.h is used by no other folder'* && $output != *'env.h is used by no'* ]]
     [[ $output == *'struct twice is defined in both'* ]]
+    [[ $(grep plainer <<<"$output") == 'src/util/names.h: pt_survey_all needs a plainer name' ]]
     [[ $output == *'lacks tests/cli/new.bats'*'lacks tests/unit/new_test'* ]]
     [[ $output == *'in a circle'*src/util/a.c* ]]
     [[ $output == *'ptunpack links src/env/b.o'* ]]

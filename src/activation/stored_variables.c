@@ -12,9 +12,9 @@ static const char conda_unset[] = "***unset***";
 static void put(struct pt_arena *arena, struct pt_stored_variables *stored,
                 struct pt_stored_variable variable)
 {
-    pt_each(earlier, &stored->list) {
-        if (pt_equal(earlier->name, variable.name)) {
-            *earlier = variable;
+    pt_each(existing, &stored->list) {
+        if (pt_equal(existing->name, variable.name)) {
+            *existing = variable;
             return;
         }
     }

@@ -41,20 +41,20 @@ static void add_link(struct pt_chain *chain, const char *path, const struct pt_c
                      const struct list *previous)
 {
     struct pt_arena *arena = chain->arena;
-    struct pt_chain_link *link = pt_new(arena, struct pt_chain_link);
-    *link = (struct pt_chain_link){ .path = path, .id = contents->header.list_sha256 };
-    pt_push(arena, &chain->links, link);
+    struct pt_chain_bundle *known = pt_new(arena, struct pt_chain_bundle);
+    *known = (struct pt_chain_bundle){ .path = path, .id = contents->header.list_sha256 };
+    pt_push(arena, &chain->bundles, known);
     const struct pt_base *base =
         previous->arena ? pt_base_new(previous->arena, &previous->entries) : NULL;
     pt_each(entry, &contents->entries) {
         if ((*entry)->type != PT_ENTRY_FILE || (base && pt_base_find(base, *entry)))
             continue;
         const struct pt_patch *patch = pt_patch_table_find(&contents->patches, (*entry)->path);
-        struct pt_chain_file *carried = pt_new(arena, struct pt_chain_file);
-        carried->entry = keep_entry(arena, *entry);
-        carried->patch = patch ? keep_patch(arena, patch, carried->entry) : NULL;
-        pt_table_put(arena, &link->carried,
-                     pt_strdup(arena, pt_digest_to_hex(&(*entry)->sha256).text), carried);
+        struct pt_chain_file *stored = pt_new(arena, struct pt_chain_file);
+        stored->entry = keep_entry(arena, *entry);
+        stored->patch = patch ? keep_patch(arena, patch, stored->entry) : NULL;
+        pt_table_put(arena, &known->stored,
+                     pt_strdup(arena, pt_digest_to_hex(&(*entry)->sha256).text), stored);
     }
 }
 
@@ -113,7 +113,7 @@ struct pt_chain *pt_chain_open(const struct pt_bundle *bundle, struct pt_error *
     if (!read_link(chain, chain->paths.items[last], &previous, chain->arena, &list, err))
         return NULL;
     /* The ID is what a signature vouches for, and the file was opened again without one. */
-    if (!pt_digest_equal(&chain->links.items[chain->links.count - 1]->id,
+    if (!pt_digest_equal(&chain->bundles.items[chain->bundles.count - 1]->id,
                          &bundle->manifest.header.list_sha256)) {
         pt_list_drop(&list);
         pt_error_set(err, PT_FAILED, "%s changed while it was being read",

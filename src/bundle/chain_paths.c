@@ -97,11 +97,11 @@ static pt_strings cheapest_chain(struct pt_arena *arena, candidates *found,
         if ((!last || other->cost < last->cost) && pt_digest_equal(&other->id, id))
             last = other;
     pt_strings paths = { 0 };
-    for (const struct candidate *link = last; link; link = link->base)
+    for (const struct candidate *each = last; each; each = each->base)
         pt_append(arena, &paths);
     size_t index = paths.count;
-    for (const struct candidate *link = last; link; link = link->base)
-        paths.items[--index] = link->path;
+    for (const struct candidate *each = last; each; each = each->base)
+        paths.items[--index] = each->path;
     return paths;
 }
 

@@ -118,6 +118,16 @@ const struct pt_output_format *pt_output_format_choose(const char *name, const c
     return NULL;
 }
 
+char *pt_bundle_stem(struct pt_arena *arena, const char *name)
+{
+    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
+        const struct pt_output_format *format = find_format(dot + 1);
+        if (format && format->is_bundle)
+            return pt_memdup(arena, name, (size_t)(dot - name));
+    }
+    return pt_strdup(arena, name);
+}
+
 bool pt_output_format_check_tool(const struct pt_output_format *format, struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();

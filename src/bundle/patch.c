@@ -67,8 +67,8 @@ bool pt_patch_make(const struct pt_patch_input *input, int level, size_t limit,
     ZSTD_CCtx *context = pt_allocated(ZSTD_createCCtx());
     set_parameters(context, input, level);
     ZSTD_CCtx_refPrefix(context, input->bytes, input->old_size);
-    const size_t room = limit - patch->size;
-    size_t size = ZSTD_compress2(context, pt_buffer_reserve(patch, room), room,
+    const size_t capacity = limit - patch->size;
+    size_t size = ZSTD_compress2(context, pt_buffer_reserve(patch, capacity), capacity,
                                  input->bytes + input->old_size, input->new_size);
     ZSTD_freeCCtx(context);
     if (ZSTD_isError(size) && ZSTD_getErrorCode(size) != ZSTD_error_dstSize_tooSmall)

@@ -105,6 +105,25 @@ bool pt_tree_read_manifest_unverified(struct pt_tree *tree, struct pt_error *err
     return true;
 }
 
+const struct pt_header *pt_tree_header_unverified(struct pt_arena *arena, const char *path)
+{
+    pt_auto(buffer) struct pt_buffer text = { 0 };
+    struct pt_header *header = pt_new(arena, struct pt_header);
+    struct pt_error ignored;
+    if (!pt_read_file(AT_FDCWD, pt_path_join(arena, path, PT_HEADER_PATH), PT_HEADER_LIMIT, &text,
+                      &ignored) ||
+        !pt_header_read(arena, text.bytes, text.size, header, &ignored))
+        return NULL;
+    return header;
+}
+
+bool pt_tree_read_list_text(const struct pt_tree *tree, struct pt_buffer *text,
+                            struct pt_error *err)
+{
+    return pt_read_file(tree->fd, PT_LIST_PATH, PT_LIST_LIMIT, text, err) ||
+           pt_wrap(err, "%s", tree->path);
+}
+
 /* A header may have keys that we do not know, but the manifest repeats those too. */
 static bool is_repeated(const struct pt_buffer *header, const struct pt_buffer *manifest)
 {

@@ -3,7 +3,7 @@
 
 #include "commands.h"
 #include "how_to_use.h"
-#include "ptpack/unpack/update.h"
+#include "ptpack/update/update.h"
 #include "ptpack/util/log.h"
 #include "unpack.h"
 

@@ -5,7 +5,7 @@
 
 #include "commands.h"
 #include "parse.h"
-#include "ptpack/unpack/clean.h"
+#include "ptpack/cache/clean.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
 

@@ -5,10 +5,10 @@
 
 #include "commands.h"
 #include "ptpack/bundle/tree.h"
+#include "ptpack/cache/cache.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/format/module.h"
 #include "ptpack/tree/generations.h"
-#include "ptpack/unpack/cache.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/inherited.h"
 #include "ptpack/util/interrupt.h"

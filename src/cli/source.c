@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "ptpack/bundle/tree.h"
-#include "ptpack/env/locate.h"
+#include "ptpack/locate/locate.h"
 #include "ptpack/util/path.h"
 
 enum {

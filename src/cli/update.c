@@ -27,11 +27,7 @@ enum {
  */
 static const char *next_name(struct pt_arena *arena, const char *old, const char *suffix)
 {
-    char *stem = pt_strdup(arena, pt_path_name(old));
-    static const char *const suffixes[] = { ".tar.zst", ".tzst", ".run" };
-    for (size_t i = 0; i < PT_COUNT(suffixes); i++)
-        if (pt_ends_with(stem, suffixes[i]))
-            stem[strlen(stem) - strlen(suffixes[i])] = '\0';
+    char *stem = pt_bundle_stem(arena, pt_path_name(old));
     unsigned long number = 0;
     char *mark = strrchr(stem, '.');
     if (mark && pt_starts_with(mark, NUMBER_MARK)) {

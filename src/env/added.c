@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "aliases.h"
-#include "detect.h"
 #include "ptpack/env/addition.h"
 #include "ptpack/format/layout.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "walk.h"

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "detect.h"
 #include "ptpack/env/content.h"
 #include "ptpack/env/personal.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 

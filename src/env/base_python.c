@@ -4,9 +4,9 @@
 
 #include "aliases.h"
 #include "conda.h"
-#include "detect.h"
 #include "dists.h"
 #include "metadata.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "python_data.h"

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "direct_url.h"
 #include "metadata.h"
-#include "origin.h"
 #include "ptpack/env/content.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -57,7 +57,7 @@ struct pt_package *pt_dists_add_package(struct pt_env *env, const char *info)
         .build =
             copy_or_null(env->arena, wheel_tag(scratch, pt_read_text_in(scratch, info, "WHEEL"))),
         .license = copy_or_null(env->arena, pt_metadata_license(scratch, metadata)),
-        .origin = copy_or_null(env->arena, pt_dist_origin(scratch, info)),
+        .origin = copy_or_null(env->arena, pt_dist_direct_url(scratch, info)),
     };
     pt_push(env->arena, &env->packages, package);
     pt_table_put(env->arena, &env->pip_packages, normal, package);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "aliases.h"
-#include "detect.h"
 #include "ptpack/format/project.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"

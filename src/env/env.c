@@ -33,7 +33,7 @@ void pt_env_add_old_prefix(struct pt_env *env, struct pt_root *root, const char 
         index_name(env, root, name);
 }
 
-void pt_env_keep_at_home(struct pt_env *env, const char *path)
+void pt_env_exclude_path(struct pt_env *env, const char *path)
 {
     pt_table_put(env->arena, &env->left_out, path, path);
 }

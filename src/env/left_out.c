@@ -3,47 +3,28 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "ptpack/env/earlier_output.h"
+#include "ptpack/bundle/own_output.h"
 #include "ptpack/format/project.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/measure.h"
 #include "ptpack/util/path.h"
 
-enum {
-    MOST_COUNTED = 100000, /* files of one folder: a data set may have millions */
-};
-
-struct survey {
+struct search {
     const struct pt_env *env;
     const struct pt_root *project;
     const pt_strings *written;
     pt_left_outs found;
 };
 
-static void measure(const struct pt_env *env, const char *path, struct pt_left_out *item,
-                    size_t *counted)
+static bool stays_behind(void *context, const char *path, bool is_folder)
 {
-    if (pt_env_root_at(env, path))
-        return;
-    struct stat status;
-    if (++*counted > MOST_COUNTED || lstat(path, &status) < 0) {
-        item->is_partly_counted = true;
-        return;
-    }
-    if (!S_ISDIR(status.st_mode)) {
-        item->size += (uint64_t)status.st_size;
-        return;
-    }
-    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    pt_strings names = { 0 };
-    struct pt_error ignored;
-    if (!pt_read_folder(arena, AT_FDCWD, path, &names, &ignored))
-        item->is_partly_counted = true;
-    for (size_t i = 0; i < names.count && *counted <= MOST_COUNTED; i++)
-        measure(env, pt_path_join(arena, path, names.items[i]), item, counted);
+    (void)is_folder;
+    const struct search *search = context;
+    return !pt_env_root_at(search->env, path);
 }
 
 /* Weekly bundles pile up in the folder, and would crowd out what the user may miss. */
-static bool is_earlier_output(const char *path)
+static bool is_own_output(const char *path)
 {
     struct stat status;
     if (lstat(path, &status) < 0 || !S_ISREG(status.st_mode))
@@ -55,27 +36,26 @@ static bool is_earlier_output(const char *path)
            is_output;
 }
 
-static void survey_folder(struct survey *survey, const char *folder)
+static void search_folder(struct search *search, const char *folder)
 {
-    const struct pt_env *env = survey->env;
+    const struct pt_env *env = search->env;
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    const char *top = survey->project->source;
+    const char *top = search->project->source;
     pt_strings names = pt_list_folder(arena, AT_FDCWD, pt_path_join(arena, top, folder));
     pt_each(name, &names) {
         const char *path = pt_path_join(arena, folder, *name);
         const char *source = pt_path_join(arena, top, path);
         const struct pt_file *file = pt_env_find(env, pt_path_join(arena, PT_PROJECT_PLACE, path));
         if (file && file->entry.type == PT_ENTRY_FOLDER)
-            survey_folder(survey, path);
-        if (file || pt_strings_contain(survey->written, source) || is_earlier_output(source))
+            search_folder(search, path);
+        if (file || pt_strings_contain(search->written, source) || is_own_output(source))
             continue;
-        struct pt_left_out item = { 0 };
-        size_t counted = 0;
-        measure(env, source, &item, &counted);
-        if (!item.size && !item.is_partly_counted)
+        const struct pt_measure measure = pt_measure_tree(source, stays_behind, search);
+        if (!measure.size && !measure.is_partial)
             continue;
+        struct pt_left_out item = { .size = measure.size, .is_partly_counted = measure.is_partial };
         item.path = pt_format(env->arena, "%s%s", path, pt_is_folder(source) ? "/" : "");
-        pt_push(env->arena, &survey->found, item);
+        pt_push(env->arena, &search->found, item);
     }
 }
 
@@ -89,9 +69,9 @@ static int largest_first(const void *a, const void *b)
 
 pt_left_outs pt_project_left_out(const struct pt_env *env, const pt_strings *written)
 {
-    struct survey survey = { env, pt_project_root(&env->roots), .written = written };
-    if (survey.project)
-        survey_folder(&survey, "");
-    pt_sort(&survey.found, largest_first);
-    return survey.found;
+    struct search search = { env, pt_project_root(&env->roots), .written = written };
+    if (search.project)
+        search_folder(&search, "");
+    pt_sort(&search.found, largest_first);
+    return search.found;
 }

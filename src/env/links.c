@@ -4,6 +4,7 @@
 
 #include "ptpack/env/content.h"
 #include "ptpack/env/personal.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 

@@ -1,8 +1,8 @@
 #include "own_files.h"
 
+#include "ptpack/bundle/own_output.h"
 #include "ptpack/bundle/signature.h"
 #include "ptpack/env/content.h"
-#include "ptpack/env/earlier_output.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -19,10 +19,10 @@ enum kind {
     SIGNING_KEY,
     OF_THIS_RUN,
     REDIRECTED,
-    EARLIER_OUTPUT,
+    OWN_OUTPUT,
 };
 
-struct survey {
+struct sorting {
     const struct pt_env *env;
     const struct pt_env_options *options;
     struct pt_filters *filters;
@@ -41,18 +41,18 @@ static bool may_hold_key(const struct pt_file *file)
     return file->entry.size <= (is_installed(file) ? LARGEST_PACKAGED_KEY : LARGEST_KEY_HOLDER);
 }
 
-static bool may_be_earlier_output(const struct survey *survey, const struct pt_file *file)
+static bool may_be_own_output(const struct sorting *sorting, const struct pt_file *file)
 {
     bool is_added_by_name =
         file->root->kind == PT_ROOT_ADDED && pt_equal(file->source, file->root->source);
     return !is_installed(file) && !is_added_by_name &&
            !pt_glob_match("*/__pycache__/*.pyc", file->entry.path) &&
-           !pt_filters_ask_for(survey->filters, file);
+           !pt_filters_ask_for(sorting->filters, file);
 }
 
-static bool is_redirected(const struct survey *survey, const struct pt_file *file)
+static bool is_redirected(const struct sorting *sorting, const struct pt_file *file)
 {
-    pt_each(id, &survey->redirected)
+    pt_each(id, &sorting->redirected)
         if (id->device == file->stamp.device && id->inode == file->stamp.inode)
             return true;
     return false;
@@ -68,11 +68,11 @@ static bool find_key(const struct pt_key *key, int fd, size_t size, bool *found,
     return true;
 }
 
-static bool tell_by_content(const struct survey *survey, const struct pt_file *file,
+static bool tell_by_content(const struct sorting *sorting, const struct pt_file *file,
                             enum kind *kind, struct pt_error *err)
 {
-    const struct pt_key *key = may_hold_key(file) ? survey->options->signing_key : NULL;
-    bool may_be_output = may_be_earlier_output(survey, file);
+    const struct pt_key *key = may_hold_key(file) ? sorting->options->signing_key : NULL;
+    bool may_be_output = may_be_own_output(sorting, file);
     if (!key && !may_be_output)
         return true;
     pt_auto(fd) int fd = pt_file_open(file, err);
@@ -93,23 +93,23 @@ static bool tell_by_content(const struct survey *survey, const struct pt_file *f
     if (is_key)
         *kind = SIGNING_KEY;
     else if (is_output || is_unpacker)
-        *kind = EARLIER_OUTPUT;
+        *kind = OWN_OUTPUT;
     return true;
 }
 
 static bool tell_kind(void *context, size_t index, struct pt_error *err)
 {
-    const struct survey *survey = context;
-    const struct pt_file *file = survey->env->files.items[index];
-    enum kind *kind = &survey->kinds[index];
+    const struct sorting *sorting = context;
+    const struct pt_file *file = sorting->env->files.items[index];
+    enum kind *kind = &sorting->kinds[index];
     if (!file->source || !file->root || file->entry.type == PT_ENTRY_FOLDER)
         return true;
-    if (pt_strings_contain(&survey->options->skipped, file->source))
+    if (pt_strings_contain(&sorting->options->skipped, file->source))
         *kind = OF_THIS_RUN;
-    else if (is_redirected(survey, file))
+    else if (is_redirected(sorting, file))
         *kind = REDIRECTED;
     else if (file->entry.type == PT_ENTRY_FILE && file->entry.size)
-        return tell_by_content(survey, file, kind, err);
+        return tell_by_content(sorting, file, kind, err);
     return true;
 }
 
@@ -125,7 +125,7 @@ static void say_why(struct pt_arena *arena, const struct pt_file *file, enum kin
     case REDIRECTED:
         pt_note("leaving out %s: this command's output goes into it", file->source);
         break;
-    case EARLIER_OUTPUT:
+    case OWN_OUTPUT:
         /* What the user asked for with --add must not go missing under -q. */
         (file->root->kind == PT_ROOT_ADDED ? pt_warn : pt_note)(
             "leaving out %s: an earlier pack wrote it; --include %s brings it along", file->source,
@@ -139,7 +139,7 @@ static void say_why(struct pt_arena *arena, const struct pt_file *file, enum kin
 /* A project gains a bundle with each update, so these share one note. */
 static bool is_update_in_project(const struct pt_file *file, enum kind kind)
 {
-    return kind == EARLIER_OUTPUT && file->root->kind != PT_ROOT_ADDED &&
+    return kind == OWN_OUTPUT && file->root->kind != PT_ROOT_ADDED &&
            pt_glob_match("*.update[0-9]*", pt_path_name(file->source));
 }
 
@@ -148,24 +148,24 @@ bool pt_leave_out_own_files(struct pt_env *env, struct pt_filters *filters,
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     pt_env_sort_files(env);
-    struct survey survey = {
+    struct sorting sorting = {
         .env = env,
         .options = options,
         .filters = filters,
         .redirected = pt_redirected_files(arena),
         .kinds = pt_alloc(arena, env->files.count * sizeof(enum kind)),
     };
-    if (!pt_parallel(env->files.count, tell_kind, &survey, err))
+    if (!pt_parallel(env->files.count, tell_kind, &sorting, err))
         return false;
     pt_strings updates = { 0 };
     for (size_t i = 0; i < env->files.count; i++) {
         struct pt_file *file = env->files.items[i];
-        if (survey.kinds[i] == ORDINARY)
+        if (sorting.kinds[i] == ORDINARY)
             continue;
-        if (is_update_in_project(file, survey.kinds[i]))
+        if (is_update_in_project(file, sorting.kinds[i]))
             pt_push(arena, &updates, pt_strdup(arena, file->entry.path));
         else
-            say_why(arena, file, survey.kinds[i]);
+            say_why(arena, file, sorting.kinds[i]);
         pt_env_drop(env, file);
     }
     if (updates.count)

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "expand.h"
+#include "ptpack/locate/expand.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"

@@ -3,6 +3,7 @@
 #include "aliases.h"
 #include "ptpack/env/personal.h"
 #include "ptpack/format/project.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "walk.h"

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "detect.h"
 #include "linked.h"
 #include "project_losses.h"
 #include "ptpack/elf/read.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/system/system.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"

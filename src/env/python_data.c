@@ -133,7 +133,7 @@ static bool take_zones(struct pt_env *env, struct pt_filters *filters, struct pt
     if (!walk.source || pt_env_find(env, place))
         return true;
     for (size_t i = 0; i < PT_COUNT(needless); i++)
-        pt_env_keep_at_home(env, pt_path_join(env->arena, walk.source, needless[i]));
+        pt_env_exclude_path(env, pt_path_join(env->arena, walk.source, needless[i]));
     return pt_env_walk(env, &walk, err);
 }
 

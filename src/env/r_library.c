@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "expand.h"
+#include "ptpack/locate/expand.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 

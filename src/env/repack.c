@@ -2,9 +2,9 @@
 
 #include "aliases.h"
 #include "conda.h"
-#include "detect.h"
 #include "ptpack/bundle/tree.h"
 #include "ptpack/format/layout.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -29,7 +29,7 @@ static void leave_kept_folders(struct pt_env *env)
             continue;
         const char *path = pt_path_join(env->arena, env->prefix, *name);
         pt_note("leaving out %s: it is what ptunpack -f kept of an earlier env", path);
-        pt_env_keep_at_home(env, path);
+        pt_env_exclude_path(env, path);
     }
 }
 
@@ -45,7 +45,7 @@ bool pt_repack_read_metadata(struct pt_env *env, struct pt_error *err)
     env->unpacked_from = &tree->manifest;
     pt_each(name, &names)
         if (!pt_equal(*name, pt_path_name(PT_ROOTS_FOLDER)))
-            pt_env_keep_at_home(env, pt_path_join(env->arena, folder, *name));
+            pt_env_exclude_path(env, pt_path_join(env->arena, folder, *name));
     leave_kept_folders(env);
     pt_each(root, &env->unpacked_from->roots)
         if (pt_path_below((*root)->place, PT_ROOTS_FOLDER))

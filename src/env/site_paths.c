@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "detect.h"
 #include "ptpack/env/content.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 

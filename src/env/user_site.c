@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "direct_url.h"
 #include "metadata.h"
-#include "origin.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 
@@ -74,7 +74,7 @@ static pt_strings requirements_of(struct pt_arena *arena, const char *info, cons
  */
 static const char *requirement_for(struct pt_arena *arena, const char *info, const char *project)
 {
-    const char *origin = pt_dist_origin(arena, info);
+    const char *origin = pt_dist_direct_url(arena, info);
     if (origin)
         return pt_format(arena, "%s @ %s", project, origin);
     const char *metadata = pt_read_text(arena, AT_FDCWD, pt_metadata_path(arena, info));

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "detect.h"
 #include "ptpack/env/content.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "detect.h"
 #include "ptpack/env/content.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/log.h"
 #include "ptpack/util/path.h"
@@ -217,7 +217,7 @@ static bool collect(void *context, void *item, const char **enter, struct pt_err
         break;
     case OTHER_ENV:
         pt_note("leaving out %s: it is another env", file->source);
-        pt_env_keep_at_home(env, file->source);
+        pt_env_exclude_path(env, file->source);
         break;
     case HISTORY:
         if (file->root->kind == PT_ROOT_ADDED)
@@ -264,7 +264,7 @@ bool pt_env_leave_out(struct pt_env *env, struct pt_filters *filters, struct pt_
     };
     if (access(file.source, F_OK) < 0 || pt_filters_ask_for(filters, &file))
         return false;
-    pt_env_keep_at_home(env, file.source);
+    pt_env_exclude_path(env, file.source);
     return true;
 }
 

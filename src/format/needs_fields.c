@@ -25,7 +25,7 @@ static const struct pt_field wanted_fields[] = {
     KEYED("absent", pt_wanted, is_absent, PT_FIELD_FLAG),
     KEYED("symbols", pt_wanted, symbols[PT_BINDING_OPEN], PT_FIELD_TEXTS),
     KEYED("weak_symbols", pt_wanted, symbols[PT_BINDING_WEAK], PT_FIELD_TEXTS),
-    KEYED("met_earlier", pt_wanted, symbols[PT_BINDING_EARLIER], PT_FIELD_TEXTS),
+    KEYED("met_earlier", pt_wanted, symbols[PT_BINDING_INTERPOSED], PT_FIELD_TEXTS),
     KEYED("met_later", pt_wanted, symbols[PT_BINDING_LATER], PT_FIELD_TEXTS),
     { 0 },
 };

@@ -162,7 +162,7 @@ static bool take_number(struct pt_step_reader *reader, uint64_t *number)
     return false;
 }
 
-bool pt_series_measure(struct pt_series *series, uint64_t room)
+bool pt_series_measure(struct pt_series *series, uint64_t limit)
 {
     pt_auto(step_reader) struct pt_step_reader *reader = open_steps(series);
     while (has_more(reader)) {
@@ -172,9 +172,9 @@ bool pt_series_measure(struct pt_series *series, uint64_t room)
             return false;
         struct pt_form *form = &series->forms.items[index];
         uint64_t size = gap + strlen(form->record.packed);
-        if (size > room)
+        if (size > limit)
             return false;
-        room -= size;
+        limit -= size;
         form->count++;
         series->gap_size += gap;
     }

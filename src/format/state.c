@@ -16,9 +16,9 @@ bool pt_state_parse(struct pt_arena *arena, const struct pt_buffer *text, struct
     json_array_foreach(unfinished, i, item)
         if (!pt_placement_from_json(arena, item, pt_append(arena, &state->unfinished), err))
             return false;
-    const json_t *former = json_object_get(json, "former");
-    json_array_foreach(former, i, item)
-        if (!pt_placement_from_json(arena, item, pt_append(arena, &state->former), err))
+    const json_t *past = json_object_get(json, "former");
+    json_array_foreach(past, i, item)
+        if (!pt_placement_from_json(arena, item, pt_append(arena, &state->past), err))
             return false;
     state->left = pt_json_get_texts(arena, json, "left");
     state->other_names = pt_json_get_texts(arena, json, "other_names");
@@ -36,11 +36,11 @@ void pt_state_format(const struct pt_state *state, struct pt_buffer *text)
     if (state->unfinished.count)
         json_object_set(json, "unfinished", unfinished);
     pt_json_set_texts(json, "other_names", &state->other_names);
-    pt_auto(json) json_t *former = json_array();
-    pt_each(placement, &state->former)
-        json_array_append_new(former, pt_placement_to_json(placement));
-    if (state->former.count)
-        json_object_set(json, "former", former);
+    pt_auto(json) json_t *past = json_array();
+    pt_each(placement, &state->past)
+        json_array_append_new(past, pt_placement_to_json(placement));
+    if (state->past.count)
+        json_object_set(json, "former", past);
     pt_json_set_texts(json, "left", &state->left);
     if (state->touched)
         json_object_set_new(json, "touched", json_integer(state->touched));

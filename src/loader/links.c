@@ -114,7 +114,7 @@ static void note_symbol(struct pt_loader *loader, const struct pt_load *load,
     enum pt_binding binding = import->weak ? PT_BINDING_WEAK : PT_BINDING_OPEN;
     if (definer)
         binding = found->node && definer->position > found->node->position ? PT_BINDING_LATER
-                                                                           : PT_BINDING_EARLIER;
+                                                                           : PT_BINDING_INTERPOSED;
     pt_strings *symbols = &wanted->symbols[binding];
     if (symbols->count < MOST_SYMBOLS_TO_BLAME || pt_is_glibc_library(edge->name))
         pt_push(loader->arena, symbols, import->name);

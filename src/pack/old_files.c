@@ -17,7 +17,7 @@
 
 /* What to take from one bundle. */
 struct step {
-    const struct pt_chain_link *link;
+    const struct pt_chain_bundle *bundle;
     struct pt_table planned; /* hashes */
     struct pt_table whole;   /* from a path to its entry */
     size_t whole_count;
@@ -46,19 +46,19 @@ static void plan_file(struct plan *plan, const struct pt_entry *entry)
     pt_table_put(plan->arena, &plan->last_use, name, plan);
     for (size_t i = plan->step_count; i-- > 0;) {
         struct step *step = &plan->steps[i];
-        const struct pt_chain_file *carried = pt_table_get(&step->link->carried, name);
-        if (!carried)
+        const struct pt_chain_file *stored = pt_table_get(&step->bundle->stored, name);
+        if (!stored)
             continue;
         if (pt_table_get(&step->planned, name))
             return;
-        pt_table_put(plan->arena, &step->planned, name, carried);
-        if (!carried->patch) {
-            pt_table_put(plan->arena, &step->whole, carried->entry->path, carried->entry);
+        pt_table_put(plan->arena, &step->planned, name, stored);
+        if (!stored->patch) {
+            pt_table_put(plan->arena, &step->whole, stored->entry->path, stored->entry);
             step->whole_count++;
             return;
         }
-        pt_push(plan->arena, &step->patches, carried->patch);
-        name = name_of(plan->arena, carried->patch->source);
+        pt_push(plan->arena, &step->patches, stored->patch);
+        name = name_of(plan->arena, stored->patch->source);
         const void *user = pt_table_get(&plan->last_use, name);
         if (!user || (user != plan && (const struct step *)user < step))
             pt_table_put(plan->arena, &plan->last_use, name, step);
@@ -118,7 +118,7 @@ static bool save_member(const struct step *step, struct pt_reader *reader,
 static bool read_members(struct step *step, struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
-    pt_auto(bundle) struct pt_bundle *bundle = pt_bundle_open(work, step->link->path, NULL, err);
+    pt_auto(bundle) struct pt_bundle *bundle = pt_bundle_open(work, step->bundle->path, NULL, err);
     if (!bundle)
         return false;
     pt_auto(reader) struct pt_reader *reader = pt_reader_open(work, bundle, -1, err);
@@ -152,8 +152,8 @@ static bool take_step(struct step *step, struct pt_error *err)
     if (read_members(step, err) && pt_parallel(step->patches.count, apply_patch, step, err))
         return true;
     if (err->status != PT_DAMAGED)
-        return pt_wrap(err, "reading old files from %s", step->link->path);
-    pt_warn("%s: %s", step->link->path, err->message);
+        return pt_wrap(err, "reading old files from %s", step->bundle->path);
+    pt_warn("%s: %s", step->bundle->path, err->message);
     return true;
 }
 
@@ -172,10 +172,10 @@ bool pt_fetch_old_files(const struct pt_chain *chain, const pt_entries *wanted, 
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     struct plan plan = { .arena = arena,
-                         .steps = pt_alloc(arena, chain->links.count * sizeof *plan.steps),
-                         .step_count = chain->links.count };
+                         .steps = pt_alloc(arena, chain->bundles.count * sizeof *plan.steps),
+                         .step_count = chain->bundles.count };
     for (size_t i = 0; i < plan.step_count; i++)
-        plan.steps[i] = (struct step){ .link = chain->links.items[i],
+        plan.steps[i] = (struct step){ .bundle = chain->bundles.items[i],
                                        .store = store,
                                        .budget = pt_budget_of(PT_PATCH_MEMORY) };
     pt_each(entry, wanted)

@@ -5,8 +5,8 @@
 
 #include "members.h"
 #include "ptpack/bundle/bundle.h"
-#include "ptpack/env/locate.h"
 #include "ptpack/format/layout.h"
+#include "ptpack/locate/locate.h"
 #include "ptpack/relocate/prefix.h"
 #include "ptpack/report/report.h"
 #include "ptpack/tree/share.h"

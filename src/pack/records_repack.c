@@ -41,9 +41,9 @@ static bool read_own_tree(const struct pt_env *env, pt_repacks *repacks, struct 
                        pt_shell_quote(env->arena, env->prefix));
     }
     pt_matcher_add_state(env->arena, matcher, &repack->state, &repack->roots);
-    pt_each(former, &repack->state.former)
-        if (former->prefix)
-            pt_matcher_add_former(env->arena, matcher, former->prefix);
+    pt_each(past, &repack->state.past)
+        if (past->prefix)
+            pt_matcher_add_past_prefix(env->arena, matcher, past->prefix);
     pt_push(env->arena, repacks, repack);
     return true;
 }
@@ -82,7 +82,7 @@ bool pt_repack_read_records(const struct pt_env *env, pt_repacks *repacks,
     pt_each(repack, repacks)
         pt_each(root, &(*repack)->roots)
             pt_each(name, &(*root)->old_prefixes)
-                pt_matcher_add_former(env->arena, matcher, *name);
+                pt_matcher_add_past_prefix(env->arena, matcher, *name);
     return true;
 }
 

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "ptpack/bundle/output.h"
+#include "ptpack/bundle/own_output.h"
 #include "ptpack/elf/read.h"
 #include "ptpack/env/content.h"
-#include "ptpack/env/earlier_output.h"
 #include "ptpack/format/layout.h"
 #include "ptpack/system/installed.h"
 #include "ptpack/util/file.h"

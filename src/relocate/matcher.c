@@ -49,7 +49,8 @@ void pt_matcher_add(struct pt_arena *arena, struct pt_matcher *matcher, const ch
     add(arena, matcher, text, place, PT_PREFIX_REWRITTEN);
 }
 
-void pt_matcher_add_former(struct pt_arena *arena, struct pt_matcher *matcher, const char *text)
+void pt_matcher_add_past_prefix(struct pt_arena *arena, struct pt_matcher *matcher,
+                                const char *text)
 {
     add(arena, matcher, text, "", PT_PREFIX_NAMED);
 }

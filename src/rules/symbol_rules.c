@@ -64,7 +64,7 @@ static bool is_bound_in(const struct pt_rule_context *context, const pt_strings 
 static bool is_bound(const struct pt_rule_context *context, const struct pt_object *object,
                      const struct reference *reference)
 {
-    if (reference->binding == PT_BINDING_EARLIER ||
+    if (reference->binding == PT_BINDING_INTERPOSED ||
         host_defines(context, reference->library, reference))
         return true;
     pt_each(scope, &object->scopes)
@@ -196,7 +196,7 @@ static void judge_in_env(struct pt_rule_context *context, const struct pt_object
     if (wanted->is_absent && !wanted->is_weak)
         return;
     for (enum pt_binding binding = 0; binding < PT_BINDING_COUNT; binding++) {
-        if (binding == PT_BINDING_EARLIER ||
+        if (binding == PT_BINDING_INTERPOSED ||
             (binding != PT_BINDING_OPEN && !pt_loader_is_strict(context)))
             continue;
         pt_each(symbol, &wanted->symbols[binding]) {

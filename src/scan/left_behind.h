@@ -3,6 +3,6 @@
 
 #include "ptpack/scan/scan.h"
 
-/* Observes each one for want of which a file that travels cannot load, unless it is provided. */
+/* Observes those that a travelling file cannot load without, unless the cluster provides them. */
 void pt_observe_left_behind(struct pt_env *env, const struct pt_policy *policy,
                             const pt_objects *objects, const pt_strings *empty_places);

@@ -65,8 +65,8 @@ static pt_strings loaded_objects(const struct pt_traced_files *files,
 }
 
 /* The glibc that a library needs, with the outside libraries that were loaded for it. */
-static const char *glibc_floor_of(struct pt_arena *arena, const struct pt_traces *traces,
-                                  const struct pt_loaded_library *start)
+static const char *glibc_floor_in_run(struct pt_arena *arena, const struct pt_traces *traces,
+                                      const struct pt_loaded_library *start)
 {
     pt_strings names = { 0 }, versions = { 0 };
     pt_push(arena, &names, start->name);
@@ -94,7 +94,7 @@ static void note_opened(struct pt_arena *arena, const struct pt_traces *traces,
                 .name = library->by_name ? library->name : library->path,
                 .search = library->by_name ? PT_SEARCH_DEFAULT : PT_SEARCH_PATH,
                 .laptop_path = library->path,
-                .laptop_glibc = glibc_floor_of(arena, traces, library),
+                .laptop_glibc = glibc_floor_in_run(arena, traces, library),
                 .is_private = library->is_private,
                 .is_dlopened = true,
             },
@@ -104,15 +104,15 @@ static void note_opened(struct pt_arena *arena, const struct pt_traces *traces,
 }
 
 /* Such as gcc's cc1 or git's git-remote-http: the program that starts it is the one to name. */
-static bool is_helper(struct pt_arena *arena, const pt_strings *earlier, const char *path)
+static bool is_helper(struct pt_arena *arena, const pt_strings *started, const char *path)
 {
     if (!pt_is_system_path(arena, path) && !pt_path_below(path, "/usr/libexec"))
         return false;
     /* gcc goes by many names. */
-    if (earlier->count && strstr(path, "/gcc/"))
+    if (started->count && strstr(path, "/gcc/"))
         return true;
     const char *folder = pt_format(arena, "%s/", pt_path_parent(arena, path));
-    pt_each(name, earlier)
+    pt_each(name, started)
         if (strstr(folder, pt_format(arena, "/%s/", *name)) ||
             strstr(folder, pt_format(arena, "/%s-", *name)))
             return true;
@@ -132,14 +132,14 @@ static void note_programs(const struct pt_traced_files *files, const struct pt_t
 {
     struct pt_arena *arena = files->env->arena;
     const struct pt_table written = pt_written_by(arena, trace);
-    pt_strings earlier = { 0 };
+    pt_strings started = { 0 };
     pt_each(program, &trace->programs) {
         if (!pt_traced_is_outside(files, trace, program->path, program->real) ||
             pt_table_get(&written, program->real) || is_job_script(arena, trace, program) ||
-            is_helper(arena, &earlier, program->path))
+            is_helper(arena, &started, program->path))
             continue;
         if (!pt_equal(pt_path_name(program->path), "sh"))
-            pt_strings_add(arena, &earlier, pt_path_name(program->path));
+            pt_strings_add(arena, &started, pt_path_name(program->path));
         bool is_known = false;
         pt_each(known, &traced->programs)
             is_known |= pt_equal(known->path, program->path);

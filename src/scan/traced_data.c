@@ -4,8 +4,10 @@
 #include <sys/stat.h>
 
 #include "ptpack/env/personal.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/platform/caches.h"
 #include "ptpack/util/file.h"
+#include "ptpack/util/measure.h"
 #include "ptpack/util/path.h"
 #include "traced_kinds.h"
 
@@ -14,7 +16,6 @@ enum {
     FEW_FILES = 16,    /* are named one by one, to spare the rest of their folder */
     MOST_FILES = 64,   /* can be named in a command at all */
     MOST_EXAMPLES = 3, /* of the files that were read */
-    MOST_SURVEYED = 200000,
 };
 
 struct group {
@@ -95,7 +96,7 @@ static void add_trace(struct grouping *grouping, const struct pt_trace *trace)
     pt_each(file, &trace->read) {
         if (!pt_table_get(&code, file->real) &&
             pt_traced_is_outside(grouping->files, trace, file->path, file->real) &&
-            !pt_is_found_anywhere(grouping->home, file->real) &&
+            !pt_is_system_or_cache_file(grouping->home, file->real) &&
             !pt_traced_is_in_project(trace, file->real))
             add_file(grouping, file);
     }
@@ -166,43 +167,30 @@ static void join_nested(struct grouping *grouping)
     }
 }
 
-struct survey {
-    size_t entries;
-    size_t files;
-    uint64_t size;
+struct totals {
+    const char *home;
+    struct pt_measure measure;
     bool is_unfit; /* it holds something personal, or what cannot be read, or too much */
 };
 
-static struct survey survey_folder(const struct grouping *grouping, const struct group *group)
+static bool would_be_added(void *context, const char *path, bool is_folder)
 {
-    pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    struct survey survey = { 0 };
-    pt_strings pending = { 0 };
-    pt_push(arena, &pending, group->folder);
-    while (pending.count && !survey.is_unfit) {
-        const char *folder = pending.items[--pending.count];
-        pt_strings names = { 0 };
-        struct pt_error ignored;
-        survey.is_unfit = !pt_read_folder(arena, AT_FDCWD, folder, &names, &ignored);
-        pt_each(name, &names) {
-            const char *path = pt_path_join(arena, folder, *name);
-            struct stat status;
-            if (pt_equal(*name, ".git") || lstat(path, &status) < 0)
-                continue;
-            if (S_ISDIR(status.st_mode)) {
-                pt_push(arena, &pending, path);
-                continue;
-            }
-            if (S_ISREG(status.st_mode)) {
-                survey.files++;
-                survey.size += (uint64_t)status.st_size;
-            }
-            survey.is_unfit |= pt_is_personal_file(grouping->home, path);
-        }
-        survey.entries += names.count;
-        survey.is_unfit |= survey.entries > MOST_SURVEYED;
-    }
-    return survey;
+    struct totals *totals = context;
+    if (pt_equal(pt_path_name(path), ".git"))
+        return false;
+    totals->is_unfit |= !is_folder && pt_is_personal_file(totals->home, path);
+    return true;
+}
+
+static struct totals totals_of(const struct grouping *grouping, const struct group *group)
+{
+    struct totals totals = { .home = grouping->home };
+    /* With the slash, a symlink to the folder will do. */
+    const char *folder = pt_format(grouping->arena, "%s/", group->folder);
+    const struct pt_measure measure = pt_measure_tree(folder, would_be_added, &totals);
+    totals.measure = measure;
+    totals.is_unfit |= measure.is_partial || !pt_is_folder(folder);
+    return totals;
 }
 
 static bool holds_a_root(const struct pt_env *env, const char *folder)
@@ -224,15 +212,15 @@ static bool takes_folder(const struct grouping *grouping, const struct group *gr
     if (pt_is_mixed_folder(grouping->home, group->folder) ||
         holds_a_root(grouping->files->env, group->folder))
         return false;
-    const struct survey survey = survey_folder(grouping, group);
-    if (survey.is_unfit)
+    const struct totals totals = totals_of(grouping, group);
+    if (totals.is_unfit)
         return false;
     /* The unread files of a cache are other models, and so may be those of a far larger folder. */
-    bool has_others =
-        cache ? survey.files > group->files.count : survey.size / 10 > data->size + 10 * PT_MIB;
+    bool has_others = cache ? totals.measure.files > group->files.count
+                            : totals.measure.size / 10 > data->size + 10 * PT_MIB;
     if (!group->is_model && has_others && group->files.count <= FEW_FILES)
         return false;
-    data->size = survey.size;
+    data->size = totals.measure.size;
     return true;
 }
 
@@ -299,7 +287,8 @@ static bool holds_code(const struct pt_trace *trace, const char *folder)
     return false;
 }
 
-/* Programs look through the system's, hidden and mixed folders for their own ends. */
+/* A program that lists a system, hidden or mixed folder seeks its settings there, not the job's
+ * data. */
 static bool may_hold_data(const struct grouping *grouping, const struct pt_trace *trace,
                           const struct pt_traced_path *folder)
 {
@@ -307,7 +296,7 @@ static bool may_hold_data(const struct grouping *grouping, const struct pt_trace
     const char *in_home = grouping->home ? pt_path_below(real, grouping->home) : NULL;
     return pt_traced_is_outside(grouping->files, trace, folder->path, real) &&
            !pt_traced_is_in_project(trace, real) && !pt_path_below(trace->folder, real) &&
-           !pt_is_found_anywhere(grouping->home, pt_format(grouping->arena, "%s/", real)) &&
+           !pt_is_system_or_cache_file(grouping->home, pt_format(grouping->arena, "%s/", real)) &&
            !(in_home && *in_home == '.') && !pt_is_mixed_folder(grouping->home, real) &&
            !holds_a_root(grouping->files->env, real) && !pt_cache_of(grouping->arena, real).cache;
 }
@@ -351,14 +340,14 @@ static void add_listed(struct grouping *grouping, const struct pt_traces *traces
         if (is_told(folders, *folder))
             continue;
         const struct group group = { .folder = *folder };
-        const struct survey survey = survey_folder(grouping, &group);
-        if (!survey.entries)
+        const struct totals totals = totals_of(grouping, &group);
+        if (!totals.measure.entries)
             continue;
         *pt_append(arena, folders) = (struct pt_outside_data){
             .folder = *folder,
-            .size = survey.size,
-            .is_whole = !survey.is_unfit,
-            .place = survey.is_unfit ? NULL : place_for(grouping, &group),
+            .size = totals.measure.size,
+            .is_whole = !totals.is_unfit,
+            .place = totals.is_unfit ? NULL : place_for(grouping, &group),
         };
     }
 }

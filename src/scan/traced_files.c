@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "ptpack/elf/read.h"
-#include "ptpack/env/personal.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/relocate/bytecode.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "ptpack/env/personal.h"
+#include "ptpack/locate/detect.h"
 #include "ptpack/system/folders.h"
 #include "ptpack/util/path.h"
 
@@ -20,7 +20,7 @@ static const char *below_home(const char *home, const char *path)
     return home && !pt_equal(home, "/") ? pt_path_below(path, home) : NULL;
 }
 
-bool pt_is_found_anywhere(const char *home, const char *path)
+bool pt_is_system_or_cache_file(const char *home, const char *path)
 {
     static const char *const remade[] = {
         "*/.locks/*",

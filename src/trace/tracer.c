@@ -112,11 +112,11 @@ static bool get_call(struct tracer *tracer, const struct pt_tracee *tracee, pt_c
 static void on_exec(struct tracer *tracer, struct pt_tracee *tracee)
 {
     /* A thread that starts a program takes over the main thread's id. */
-    pid_t former_id = event_tracee(tracee);
-    struct pt_tracee *former = former_id ? find_tracee(tracer, former_id) : NULL;
-    if (former && former != tracee) {
-        tracee->pending = former->pending;
-        former->id = 0;
+    pid_t caller_id = event_tracee(tracee);
+    struct pt_tracee *caller = caller_id ? find_tracee(tracer, caller_id) : NULL;
+    if (caller && caller != tracee) {
+        tracee->pending = caller->pending;
+        caller->id = 0;
     }
     if (!tracee->pending.call)
         *tracee->pending.path = '\0';

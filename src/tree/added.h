@@ -37,6 +37,6 @@ bool pt_added_plan_file(struct pt_arena *arena, const struct pt_added *added, co
 /* The target that the symlink needs in the tree at `prefix`; NULL if it cannot be read. */
 const char *pt_added_link_target(struct pt_arena *arena, const struct pt_added *added,
                                  const char *path, const char *prefix);
-/* Whether the tree `other`, relocated for `prefix`, has the file, as it is or as carried there. */
+/* Whether the tree `other`, relocated for `prefix`, has the file, as it is or as migrated there. */
 bool pt_added_has_copy(const struct pt_added *added, const char *path, int other,
                        const char *prefix);

@@ -121,19 +121,11 @@ bool pt_is_metadata(const char *path)
 bool pt_is_bookkeeping(const char *path)
 {
     static const char *const patterns[] = {
-        PT_HEADER_PATH,
-        PT_LIST_PATH,
-        PT_MANIFEST_PATH,
-        PT_TRAILER_PATH,
-        PT_STATE_PATH,
-        PT_STATE_PATH ".new",
-        PT_META_FOLDER "/sample",
-        PT_META_FOLDER "/sample.new",
-        PT_META_FOLDER "/lock",
-        PT_META_FOLDER "/lock.[0-9]*",
+        PT_HEADER_PATH,    PT_LIST_PATH,
+        PT_MANIFEST_PATH,  PT_TRAILER_PATH,
+        PT_STATE_PATH,     PT_STATE_PATH ".new",
+        PT_CHECKLIST_PATH, PT_CHECKLIST_PATH ".new",
+        PT_MOVE_LOCK_PATH, PT_MOVE_LOCK_PATH ".[0-9]*",
     };
-    for (size_t i = 0; i < PT_COUNT(patterns) && pt_is_metadata(path); i++)
-        if (pt_glob_match(patterns[i], path))
-            return true;
-    return false;
+    return pt_is_metadata(path) && pt_any_glob_matches(patterns, PT_COUNT(patterns), path);
 }

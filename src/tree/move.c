@@ -12,8 +12,6 @@
 #include "ptpack/util/lock.h"
 #include "ptpack/util/path.h"
 
-#define LOCK_NAME "lock"
-
 /* A user may name a mapped folder by the place that it has now. */
 static const char *packed_name(const struct pt_tree *tree, const struct pt_state *state,
                                const char *folder)
@@ -44,7 +42,7 @@ static bool has_lock(const struct pt_tree *tree)
 {
     pt_strings names = pt_list_folder(tree->arena, tree->fd, PT_META_FOLDER);
     pt_each(name, &names)
-        if (pt_starts_with(*name, LOCK_NAME))
+        if (pt_starts_with(*name, pt_path_name(PT_MOVE_LOCK_PATH)))
             return true;
     return false;
 }
@@ -88,7 +86,7 @@ static bool check_meta_folder(const struct pt_tree *tree, struct pt_error *err)
 static bool move_under_lock(const struct pt_tree *tree, const struct pt_placement *wanted,
                             struct pt_moved *moved, struct pt_error *err)
 {
-    const char *lock_path = pt_path_join(tree->arena, tree->path, PT_META_FOLDER "/" LOCK_NAME);
+    const char *lock_path = pt_path_join(tree->arena, tree->path, PT_MOVE_LOCK_PATH);
     pt_auto(lock) struct pt_lock *lock = pt_lock_acquire(lock_path, err);
     /* Another move may have ended while we waited. */
     struct pt_state state;

@@ -130,14 +130,14 @@ static bool replace_files(struct move *move, const struct pt_state *state,
            pt_parallel(move->folders.count, flush_folder, move, err);
 }
 
-static void add_former(struct pt_arena *arena, struct pt_state *state,
-                       const struct pt_placement *placement)
+static void add_past(struct pt_arena *arena, struct pt_state *state,
+                     const struct pt_placement *placement)
 {
-    pt_each(known, &state->former)
+    pt_each(known, &state->past)
         if (pt_placement_equal(known, placement))
             return;
     if (!pt_placement_equal(&state->current, placement))
-        pt_push(arena, &state->former, *placement);
+        pt_push(arena, &state->past, *placement);
 }
 
 /* So that the next run moves it, or names it again. */
@@ -156,11 +156,11 @@ static void note_what_is_left(struct pt_arena *arena, const struct pt_move_plan 
     }
     const struct pt_placement *placement;
     for (size_t i = 0; (placement = pt_state_placement(before, i)); i++)
-        add_former(arena, after, placement);
-    pt_each(former, &before->former)
-        add_former(arena, after, former);
+        add_past(arena, after, placement);
+    pt_each(past, &before->past)
+        add_past(arena, after, past);
     pt_each(name, &before->other_names)
-        add_former(arena, after, &(struct pt_placement){ .prefix = *name });
+        add_past(arena, after, &(struct pt_placement){ .prefix = *name });
 }
 
 bool pt_apply_move(const struct pt_tree *tree, const struct pt_state *state,

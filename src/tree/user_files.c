@@ -14,7 +14,7 @@ static void drop_copied(const struct pt_added *own, const pt_tree_changes *chang
     if (!paths->count || !tree || !pt_added_read(tree, changes, &other, &ignored))
         return;
     size_t kept = 0;
-    /* Either file may have been carried from the other. */
+    /* Either file may have been migrated from the other. */
     pt_each(each, paths)
         if (!pt_added_has_copy(own, *each, tree->fd, other.prefix) &&
             !pt_added_has_copy(&other, *each, own->tree->fd, own->prefix))

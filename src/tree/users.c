@@ -108,8 +108,8 @@ static bool was_told_of_tree(const struct search *search)
         pt_strings variables = read_parts(search, "environ", '\0');
         if (any_names_tree(search, &arguments) || any_names_tree(search, &variables))
             return true;
-        bool is_settled = arguments.count && (variables.count || pauses);
-        if (is_settled || pauses == EXEC_PAUSES ||
+        bool has_finished_exec = arguments.count && (variables.count || pauses);
+        if (has_finished_exec || pauses == EXEC_PAUSES ||
             !pt_read_link(search->arena, AT_FDCWD, proc_path(search, "exe")))
             return false;
         nanosleep(&short_pause, NULL);

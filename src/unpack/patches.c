@@ -20,9 +20,8 @@ bool pt_patches_rebuild_list(struct pt_reader *reader, const struct pt_tree *bas
     if (!pt_header_is_patched(&pt_reader_contents(reader)->header))
         return true;
     pt_auto(buffer) struct pt_buffer list = { 0 };
-    if (!pt_read_file(base->fd, PT_LIST_PATH, PT_LIST_LIMIT, &list, err))
-        return pt_wrap(err, "%s", base->path);
-    return pt_reader_rebuild_list(reader, &list, &base->entries, err);
+    return pt_tree_read_list_text(base, &list, err) &&
+           pt_reader_rebuild_list(reader, &list, &base->entries, err);
 }
 
 bool pt_patches_receive(struct pt_reader *reader, int tree, int *patches, struct pt_error *err)

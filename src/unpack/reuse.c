@@ -19,11 +19,8 @@
 static bool has_id(const char *tree, const struct pt_digest *id)
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
-    const char *text = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, tree, PT_HEADER_PATH));
-    struct pt_header header;
-    struct pt_error ignored;
-    return text && pt_header_read(arena, text, strlen(text), &header, &ignored) &&
-           pt_digest_equal(&header.list_sha256, id);
+    const struct pt_header *header = pt_tree_header_unverified(arena, tree);
+    return header && pt_digest_equal(&header->list_sha256, id);
 }
 
 struct pt_tree *pt_reuse_open_base(const struct pt_previous *previous,

@@ -1,7 +1,7 @@
 /* What a new generation takes from the one before. */
 #pragma once
 
-#include "previous.h"
+#include "ptpack/unpack/previous.h"
 
 /* Opens the generation that a delta builds on. */
 struct pt_tree *pt_reuse_open_base(const struct pt_previous *previous,

@@ -206,8 +206,8 @@ static bool link_unchanged(const struct unpacking *unpacking, struct pt_table *p
                           err);
 }
 
-static bool carry_added(const struct unpacking *unpacking, const pt_entries *copied,
-                        struct pt_error *err)
+static bool migrate_added(const struct unpacking *unpacking, const pt_entries *copied,
+                          struct pt_error *err)
 {
     struct pt_previous *previous = unpacking->options->previous;
     if (!previous)
@@ -218,7 +218,8 @@ static bool carry_added(const struct unpacking *unpacking, const pt_entries *cop
                                             &unpacking->contents->entries,
                                             unpacking->placement.prefix };
     pt_progress_end();
-    return pt_carry_added(previous->tree, &previous->intact, &successor, &previous->carried, err) ||
+    return pt_migrate_added(previous->tree, &previous->intact, &successor, &previous->migrated,
+                            err) ||
            pt_wrap(err, "bringing along what was added to %s", previous->tree->path);
 }
 
@@ -250,7 +251,7 @@ static bool fill_tree(const struct unpacking *unpacking, struct pt_error *err)
             pt_create_links(tree, &contents->entries, packed_for, err) &&
             pt_relocate_stage(tree, &contents->entries, packed_for, &unpacking->placement,
                               options->touch, err) &&
-            carry_added(unpacking, &omitted, err) &&
+            migrate_added(unpacking, &omitted, err) &&
             pt_finish_folders(tree, &contents->entries, !options->touch, err)) ||
            pt_wrap(err, "unpacking %s in %s", unpacking->name, path);
 }
@@ -283,7 +284,7 @@ static void warn_if_private(const struct unpacking *unpacking)
 /* What was closed since the env was shared takes a new --share to open. */
 static bool close_again(const struct pt_previous *previous, int tree, struct pt_error *err)
 {
-    pt_each(folder, &previous->carried.holders)
+    pt_each(folder, &previous->migrated.holders)
         if (!pt_keep_closed(previous->tree->fd, tree, *folder, err))
             return false;
     return pt_keep_closed(previous->tree->fd, tree, ".", err);

@@ -61,14 +61,14 @@ static size_t wanted_threads(void)
 
 size_t pt_threads(void)
 {
-    size_t room = pt_memory_limit() / MEMORY_PER_THREAD;
+    size_t most = pt_memory_limit() / MEMORY_PER_THREAD;
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
         rlim_t spare = files.rlim_cur - PT_MIN(files.rlim_cur, OTHER_DESCRIPTORS);
-        room = PT_MIN(room, spare / DESCRIPTORS_PER_THREAD);
+        most = PT_MIN(most, spare / DESCRIPTORS_PER_THREAD);
     }
     size_t wanted = wanted_threads();
-    return PT_MAX(PT_MIN(wanted, room), 1);
+    return PT_MAX(PT_MIN(wanted, most), 1);
 }
 
 /* Called with the lock held, which it lets go of while the task runs. */

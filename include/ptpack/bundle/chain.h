@@ -17,10 +17,10 @@ struct pt_chain_file {
 };
 
 /* What is kept of one bundle: not its list, as a chain may be long. */
-struct pt_chain_link {
+struct pt_chain_bundle {
     const char *path;
     struct pt_digest id;
-    struct pt_table carried; /* from a hash in hex to a struct pt_chain_file */
+    struct pt_table stored; /* from a hash in hex to a struct pt_chain_file */
 };
 /* The same for an ID, among the bundles `near` and beside them. Empty if none has that ID. */
 pt_strings pt_chain_paths_to(struct pt_arena *arena, const struct pt_digest *id,
@@ -29,9 +29,9 @@ pt_strings pt_chain_paths_to(struct pt_arena *arena, const struct pt_digest *id,
 struct pt_chain {
     struct pt_arena *arena;
     pt_strings paths;
-    PT_VEC(struct pt_chain_link *) links; /* those that could be read, oldest first */
-    struct pt_buffer list;                /* the text of the bundle's file list */
-    pt_entries entries;                   /* which stay in the bundle's arena after the drop */
+    PT_VEC(struct pt_chain_bundle *) bundles; /* those that could be read, oldest first */
+    struct pt_buffer list;                    /* the text of the bundle's file list */
+    pt_entries entries;                       /* which stay in the bundle's arena after the drop */
 };
 
 /* PT_USAGE if the bundle's list cannot be rebuilt, for want of an earlier one. */

@@ -38,5 +38,7 @@ struct pt_output_format {
 /* By --format's `name`, else by the suffix of `output`, else the bundle. Either may be NULL. */
 const struct pt_output_format *pt_output_format_choose(const char *name, const char *output,
                                                        struct pt_error *err);
+/* A copy of a file's name without the suffix of a bundle, if it has one. */
+char *pt_bundle_stem(struct pt_arena *arena, const char *name);
 /* Fails if the format needs a tool that is missing; for asking before the work starts. */
 bool pt_output_format_check_tool(const struct pt_output_format *format, struct pt_error *err);

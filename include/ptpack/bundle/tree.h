@@ -30,6 +30,11 @@ struct pt_tree *pt_tree_open(struct pt_arena *arena, const char *path, const str
 struct pt_tree *pt_tree_open_folder(struct pt_arena *arena, const char *path, struct pt_error *err);
 /* Fills in the manifest of such a tree, without comparing it with the trailer. */
 bool pt_tree_read_manifest_unverified(struct pt_tree *tree, struct pt_error *err);
+/* The header of the tree at `path`, without comparing it with the manifest; NULL if unreadable. */
+const struct pt_header *pt_tree_header_unverified(struct pt_arena *arena, const char *path);
+/* The file list as it is stored, which a delta's is patched against. Errors name the folder. */
+bool pt_tree_read_list_text(const struct pt_tree *tree, struct pt_buffer *text,
+                            struct pt_error *err);
 /* PT_DAMAGED unless header.json says what the manifest does, which the trailer vouches for. */
 bool pt_tree_check_header(const struct pt_tree *tree, struct pt_error *err);
 void pt_tree_drop(struct pt_tree **tree);

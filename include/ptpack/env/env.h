@@ -126,7 +126,7 @@ void pt_env_put_root(struct pt_env *env, struct pt_root *root);
 /* Gives a root another old prefix, unless it has that one. `name` is not copied. */
 void pt_env_add_old_prefix(struct pt_env *env, struct pt_root *root, const char *name);
 /* Makes a path on the laptop no part of the root that it lies in. `path` is not copied. */
-void pt_env_keep_at_home(struct pt_env *env, const char *path);
+void pt_env_exclude_path(struct pt_env *env, const char *path);
 /* Takes a file whose entry is filled in. */
 void pt_env_put(struct pt_env *env, struct pt_file *file);
 /* Leaves out a file, a symlink, or a folder with all that it holds. */

@@ -3,12 +3,6 @@
 
 #include <stdbool.h>
 
-#include "ptpack/util/memory.h"
-
-/* The real path of the home folder, or NULL. */
-const char *pt_real_home(struct pt_arena *arena);
-/* A folder that holds much besides any one env or project: /usr, /opt, the home folder. */
-bool pt_is_shared_folder(const char *path);
 /*
  * Keys, tokens and settings, their folders, and links to any. This errs on the side of keeping a
  * file at home. `home` is from pt_real_home().

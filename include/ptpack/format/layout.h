@@ -18,6 +18,8 @@
 #define PT_MANIFEST_PATH ".ptpack/manifest.json"
 #define PT_TRAILER_PATH ".ptpack/trailer"
 #define PT_STATE_PATH ".ptpack/state.json"
+#define PT_CHECKLIST_PATH ".ptpack/sample" /* the files that a spot check looks at */
+#define PT_MOVE_LOCK_PATH ".ptpack/lock"
 #define PT_UNPACKER_PATH ".ptpack/ptunpack"
 #define PT_ROOTS_FOLDER ".ptpack/roots"
 #define PT_GLIBC_FOLDER PT_ROOTS_FOLDER "/glibc"

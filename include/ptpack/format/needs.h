@@ -9,10 +9,10 @@
 
 /* Where a versioned symbol stands, once the env's own files have been searched for it. */
 enum pt_binding {
-    PT_BINDING_OPEN,    /* none of them defines it */
-    PT_BINDING_WEAK,    /* nor here, but the reference is weak */
-    PT_BINDING_EARLIER, /* one does, ahead of the library that the reference names */
-    PT_BINDING_LATER,   /* one does, after that library */
+    PT_BINDING_OPEN,       /* none of them defines it */
+    PT_BINDING_WEAK,       /* nor here, but the reference is weak */
+    PT_BINDING_INTERPOSED, /* one does, ahead of the library that the reference names */
+    PT_BINDING_LATER,      /* one does, after that library */
     PT_BINDING_COUNT,
 };
 

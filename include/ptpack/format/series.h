@@ -15,8 +15,8 @@ void pt_series_add(struct pt_series_writer *writer, const struct pt_record *reco
 struct pt_record pt_series_finish(struct pt_series_writer *writer);
 void pt_series_writer_drop(struct pt_series_writer **writer);
 
-/* Works out `gap_size` and the counts; false if the steps are malformed or exceed `room` bytes. */
-bool pt_series_measure(struct pt_series *series, uint64_t room);
+/* Works out `gap_size` and the counts; false if the steps are malformed or exceed `limit` bytes. */
+bool pt_series_measure(struct pt_series *series, uint64_t limit);
 
 /* Goes through records, and those in their series, one by one. Set `records` and zero the rest. */
 struct pt_record_cursor {

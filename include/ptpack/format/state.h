@@ -11,7 +11,7 @@ struct pt_state {
     pt_strings other_names;
     /* What moves left behind, and the placements that it may be in. "" stands for all files. */
     pt_strings left;
-    PT_VEC(struct pt_placement) former;
+    PT_VEC(struct pt_placement) past;
     bool may_have_stale_claims; /* a ptunpack that knows no claim fields wrote the file */
     int64_t touched;            /* the time that --touch gave the files, or 0 */
 };

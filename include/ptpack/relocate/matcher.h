@@ -59,7 +59,8 @@ static inline bool pt_prefix_wins(const struct pt_old_prefix *prefix, bool ends_
 void pt_matcher_add(struct pt_arena *arena, struct pt_matcher *matcher, const char *text,
                     const char *place);
 /* Where a root lay before an earlier pack. Another env may be there now, so it is only named. */
-void pt_matcher_add_former(struct pt_arena *arena, struct pt_matcher *matcher, const char *text);
+void pt_matcher_add_past_prefix(struct pt_arena *arena, struct pt_matcher *matcher,
+                                const char *text);
 /* Has ~/env and $HOME/env named, for the roots that lie below `home`. Add them last. */
 void pt_matcher_add_below_home(struct pt_arena *arena, struct pt_matcher *matcher,
                                const pt_roots *roots, const char *home);

@@ -6,7 +6,7 @@
 
 enum pt_change_kind {
     PT_CHANGE_NONE,      /* as it was unpacked; what a folder holds is told apart */
-    PT_CHANGE_GENERATED, /* bytecode, and our own metadata and drafts */
+    PT_CHANGE_GENERATED, /* bytecode, and our own metadata and temporary files */
     PT_CHANGE_ADDED,
     PT_CHANGE_EDITED,  /* other content, link target or type; a mode or time is no edit */
     PT_CHANGE_UNKNOWN, /* unreadable, open for writing, or on another mount */
