@@ -160,6 +160,6 @@ setup() {
 
 @test "trace says why another architecture's Python does not start" {
     ln -sf python3.12 env/bin/python
-    run ! ptpack trace env -- python
+    run -126 ptpack trace env -- python
     [[ $output == *"env is for aarch64, and this machine is x86_64"* && ! -e env.trace.json ]]
 }

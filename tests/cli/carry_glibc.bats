@@ -149,7 +149,7 @@ print(sys.prefix, (torch.ones(64, 64) @ torch.ones(64, 64)).sum().item())'
 
 @test "a kernel too old for the carried glibc is refused, and then it is not offered" {
     program_env
-    on_node 2.12 -- ptunpack probe | jq '.kernel = "2.6.32"' >old.json
+    watched on_node 2.12 -- ptunpack probe | jq '.kernel = "2.6.32"' >old.json
     run -1 ptpack pack env -o env.tar.zst --target old.json --carry-glibc
     [[ $output == *kernel* && $output == *2.6.32* ]]
     run -1 ptpack check env --target centos6 --carry-glibc

@@ -44,7 +44,7 @@ two_generations() {
 job() {
     rm -f to-job from-job
     mkfifo to-job from-job
-    "$@" <to-job >from-job 3>&- &
+    exec "$@" <to-job >from-job 3>&- &
     JOB=$!
     exec 8>to-job 9<from-job
     echo started >&8
@@ -85,7 +85,8 @@ end_job() {
     touch -a -d '3 days ago' "$started/.ptpack/sample"
     ptunpack clean --dir cache --older-than 4
     [[ -d $started ]]
-    [[ -z $(ptunpack clean -q --dir cache --older-than 2) && $(ls -A cache) == mine ]]
+    run -0 --separate-stderr ptunpack clean -q --dir cache --older-than 2
+    [[ -z $output && $(ls -A cache) == mine ]]
 }
 
 @test "a tree is kept while a job has it in its variables, runs its program, or works in it" {
@@ -126,11 +127,11 @@ end_job() {
     sed -n '/LOCK_SH/,/execve/p' trace >held
     grep -q .ptpack/sample held
     run -1 grep -F "close($(sed -n '1s/.*flock(\([0-9]*\).*/\1/p' held)<" held
-    [[ $(flock -s "$tree" ptunpack clean --dir cache --older-than 0) == *'a job is starting from it' ]]
+    [[ $(watched flock -s "$tree" ptunpack clean --dir cache --older-than 0) == *'a job is starting from it' ]]
 
     exec 8<"$tree"
     flock 8
-    ptunpack run "$ONE" --dir cache -- hello >seen 3>&- 8<&- &
+    exec ptunpack run "$ONE" --dir cache -- hello >seen 3>&- 8<&- &
     eventually has_open $! "$tree"
     mv "$tree" gone
     exec 8<&-
@@ -261,7 +262,7 @@ end_job() {
     two_generations
     exec 8>env.generations.lock
     flock 8
-    ptunpack clean env --older-than 0 >printed 3>&- 8>&- &
+    exec ptunpack clean env --older-than 0 >printed 3>&- 8>&- &
     eventually has_open $! generations.lock
     ln -sfn env.generations/1 env
     exec 8>&-

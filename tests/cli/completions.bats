@@ -3,6 +3,21 @@ load ../helpers/common
 
 COMMANDS=('ptpack '{pack,update,check,info,diff,targets} 'ptunpack '{unpack,probe,check,relocate,verify,run,clean})
 
+# The completions start the programs from shells of their own, and ignore how they end.
+setup_file() {
+    local program
+    for program in ptpack ptunpack; do
+        printf '#!/usr/bin/env bash\n%s\nwatched %q "$@"\n' "$(declare -f watched)" "$(type -P "$program")" \
+            >"$BATS_FILE_TMPDIR/$program"
+        chmod +x "$BATS_FILE_TMPDIR/$program"
+    done
+}
+
+setup() {
+    enter_test
+    PATH=$BATS_FILE_TMPDIR:$PATH
+}
+
 # bash_offers WORD...: the completions of the last word, sorted.
 bash_offers() {
     # shellcheck disable=SC2016

@@ -4,12 +4,14 @@ load ../helpers/common
 
 # asks SPEC: prints the CPU level that an env needs for a package with that spec, and its warnings.
 asks() {
+    local report
     install -D /dev/null env/share/fast
     conda_record env fast 1.0 share/fast
     jq --arg spec "$1" '.depends = [$spec]' env/conda-meta/fast-1.0-0.json >record.json
     mv record.json env/conda-meta/fast-1.0-0.json
     echo '{"glibc": "2.17", "cpu_level": 4}' >v4.json
-    ptpack check env --json --target v4.json | jq -r '[.floor.cpu // empty, .findings[].rule] | join(" ")'
+    verdict ptpack check env --json --target v4.json || return
+    jq -r '[.floor.cpu // empty, .findings[].rule] | join(" ")' <<<"$report"
 }
 
 @test "a CPU level is read in each of conda's spellings, or else named as not understood" {

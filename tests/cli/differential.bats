@@ -25,7 +25,8 @@ really_load() {
 
 # agrees GLIBC TARGET
 agrees() {
-    "$HELPERS/differential" judge "$2" | sort >judged
+    "$HELPERS/differential" judge "$2" >judged
+    sort -o judged judged
     diff -U0 "$1.loaded" judged
 }
 

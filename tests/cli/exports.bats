@@ -76,7 +76,7 @@ add_scripts() {
 @test "-f makes the output's folder, but not in the env, and not for a pack that fails" {
     run -4 ptpack home/env -o out/deep/env.tar
     run -4 ptpack -f home/env -o home/env/out/env.tar
-    run ! ptpack -f home/env -o out/deep/env.tar --add missing
+    run -4 ptpack -f home/env -o out/deep/env.tar --add missing
     [[ ! -e out && ! -e home/env/out ]]
     ptpack -q -f home/env -o out/deep/env.tar
     [[ -s out/deep/env.tar ]]

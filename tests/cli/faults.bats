@@ -179,7 +179,7 @@ rerun_pack() {
     head -c 50000000 /dev/urandom >env/share/noise
     ptpack -q env -o big.tar.zst
     mkfifo pipe
-    ptunpack -j1 - out/new <pipe 3>&- &
+    exec ptunpack -j1 - out/new <pipe 3>&- &
     exec 7>pipe
     head -c 45000000 big.tar.zst >&7
     stage=$(ls -A out)

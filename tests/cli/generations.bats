@@ -247,7 +247,8 @@ wheel() {
 @test "an edit that the bundle has too is not named, and neither is conda's log by rollback" {
     ptunpack update -q 1.tar.zst at/env
     echo 2 >at/env/share/version
-    [[ -z $(ptunpack update -q 2.tar.zst at/env 2>&1) ]]
+    run -0 ptunpack update -q 2.tar.zst at/env
+    [[ -z $output ]]
     echo '# cmd: install' >>at/env/conda-meta/history
     run -0 ptunpack rollback at/env
     [[ $output != *history* ]]
@@ -345,11 +346,11 @@ wheel() {
 @test "two updates at once take turns" {
     ptunpack update -q 1.tar.zst at/env
     mkfifo slow
-    ptunpack update -q - at/env <slow 3>&- &
+    exec ptunpack update -q - at/env <slow 3>&- &
     first=$!
     exec 7>slow
     until [[ -e at/env.generations/2.json ]]; do sleep 0.05; done
-    ptunpack update -q 1.tar.zst at/env 3>&- 7>&- &
+    exec ptunpack update -q 1.tar.zst at/env 3>&- 7>&- &
     cat delta.tar.zst >&7
     exec 7>&-
     wait "$first"

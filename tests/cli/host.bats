@@ -187,12 +187,12 @@ env_with_mpi() {
     extension uses=sdk uses=getrandom ../private/libsdk.so rpath="$(realpath ../private)"
     ship --target centos7 --allow "$EXTENSION"
     local findings='[.findings[] | select(.rule != "changed-files")]' packed
-    packed=$(there ptunpack check --json env.tar.zst | jq -e "$findings | select(any(.waived))")
-    [[ $(there ptunpack check --json tree | jq .findings) == "$packed" ]]
+    packed=$(watched there ptunpack check --json env.tar.zst | jq -e "$findings | select(any(.waived))")
+    [[ $(watched there ptunpack check --json tree | jq .findings) == "$packed" ]]
     touch "../node/tree/$EXTENSION"
-    [[ $(there ptunpack check --json tree | jq .findings) == "$packed" ]]
+    [[ $(watched there ptunpack check --json tree | jq .findings) == "$packed" ]]
     library ../node/tree/lib/libfine.so
-    [[ $(there ptunpack check --json tree | jq "$findings") == "$packed" ]]
+    [[ $(watched there ptunpack check --json tree | jq "$findings") == "$packed" ]]
 }
 
 @test "a file added to a tree is judged, and one that cannot be read is named" {

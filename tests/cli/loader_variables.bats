@@ -20,7 +20,9 @@ hook() {
 
 # problems EXPECTED COMMAND...: "SEVERITY RULE" of the errors and warnings that it gives with --json.
 problems() {
-    run --separate-stderr "${@:2}" --json
+    local wanted=0
+    [[ $1 != *'error '* ]] || wanted=1
+    run "-$wanted" --separate-stderr "${@:2}" --json
     diff <(echo "$1") <(jq -r '[.findings[] | select(.severity != "note")
         | "\(.severity) \(.rule)"] | join("\n")' <<<"$output")
 }
@@ -60,7 +62,7 @@ imports() {
     ship --provided libmpi.so
     problems 'warning provided-library' there ptunpack check tree
     run ! imports
-    run there ptunpack check env.tar.zst
+    run -0 there ptunpack check env.tar.zst
     [[ $output == *"Load the module"* && $output != *"On the laptop"* ]]
     hook "export LD_LIBRARY_PATH=$BATS_TEST_TMPDIR/node/site:\$LD_LIBRARY_PATH"
     problems '' ptpack check . --provided libmpi.so

@@ -185,7 +185,8 @@ END
     rows='put(name, "".join(f"{p}/{i * i % 1009}.png,{other}\n" for i in range(500000)))'
     write "$OLD" "$OLD" <<<"name = 'a.csv'; other = '$PWD/b/x'; $rows"
     small_env idle
-    limit=$(($(peak_kilobytes ptpack -q -j 1 idle -o idle.tar.zst) + 60000))
+    idle=$(peak_kilobytes ptpack -q -j 1 idle -o idle.tar.zst)
+    limit=$((idle + 60000))
     # A sanitizer holds on to what was freed.
     export ASAN_OPTIONS=${ASAN_OPTIONS-}:quarantine_size_mb=1
     (($(peak_kilobytes ptpack -q -j 1 "$OLD" -o env.tar.zst --compress-level 1) < limit))

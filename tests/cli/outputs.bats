@@ -12,7 +12,7 @@ has_certificates='import ssl; assert ssl.create_default_context().get_ca_certs()
     [[ $(new/bin/hello) == "$PWD/new" ]]
     ./env.run check
     ./env.run verify new
-    [[ $(./env.run run --dir cache -- hello) == "$PWD/cache/"* ]]
+    [[ $(watched ./env.run run --dir cache -- hello) == "$PWD/cache/"* ]]
     ptpack check env.run
     ptpack info env.run --json | jq -e '.name == "env"'
     ptunpack -q env.run other

@@ -78,7 +78,7 @@ END
     [[ $output == $'42\n/work/new place/project/data /work/new place/hooked it\'s\nexport two' ]]
     run -0 on_node 2.17 -- ptunpack run --no-hooks 'new place' -- job
     [[ $output == *"/project/data  it's"* ]]
-    [[ $(on_node 2.17 -- ptunpack run 'new place' -- sh -c 'echo "$TOOLS"') == "/work/new place/lib" ]]
+    [[ $(watched on_node 2.17 -- ptunpack run 'new place' -- sh -c 'echo "$TOOLS"') == "/work/new place/lib" ]]
     run -0 ptpack try -q node/sim.tar.zst -- sh -c 'cat "$PTPACK_PROJECT/data/input" && job'
     [[ $output == $'42\n42\n'* ]]
     run -0 ptpack diff --files "$PIXI/sim.tar.zst" "$ENV" --project "$PIXI"

@@ -33,6 +33,7 @@ setup() {
 
 teardown() {
     kill -KILL "${RANKS[@]}" 2>/dev/null || true
+    nothing_crashed
 }
 
 # cpus_of PID: the bindings of its threads, each once.

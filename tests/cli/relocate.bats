@@ -8,7 +8,7 @@ setup_file() {
 }
 
 teardown() {
-    unseal "$BATS_TEST_TMPDIR"
+    unseal "$BATS_TEST_TMPDIR" && nothing_crashed
 }
 
 move() {
@@ -188,7 +188,7 @@ move() {
 @test "moves at the same time take turns" {
     ptunpack -q "$BUNDLE" a
     for number in 1 2 3 4 5 6; do
-        ptunpack -q relocate a --dest-prefix "/mnt/$number" &
+        exec ptunpack -q relocate a --dest-prefix "/mnt/$number" &
         movers+=($!)
     done
     for mover in "${movers[@]}"; do

@@ -19,7 +19,7 @@ setup() {
 }
 
 teardown() {
-    unseal "$BATS_TEST_TMPDIR"
+    unseal "$BATS_TEST_TMPDIR" && nothing_crashed
 }
 
 copy_to_b() {

@@ -149,7 +149,7 @@ count_unpacks() {
 @test "a .run file runs commands in its own env" {
     small_env source
     ptpack -q source -o env.run
-    [[ $(./env.run run --dir cache -- hello) == "$PWD/cache/"* ]]
+    [[ $(watched ./env.run run --dir cache -- hello) == "$PWD/cache/"* ]]
 }
 
 @test "a cache folder that others can write, or that another user owns, is refused" {

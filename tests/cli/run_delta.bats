@@ -71,6 +71,6 @@ is_third() {
     ptpack -q demo -o new.tar.zst --base old.tar.zst
     run -0 ptunpack run new.tar.zst --base old.tar.zst --dir cache -- true
     [[ -z $output ]]
-    run ptunpack run old.tar.zst --dir cache -- true
+    run -0 ptunpack run old.tar.zst --dir cache -- true
     [[ $output == *libgone.so* ]]
 }

@@ -19,7 +19,7 @@ put() {
 
 # at_home COMMAND...: in ./project, with ./home for a home.
 at_home() {
-    (cd project && env -u XDG_CACHE_HOME -u HF_HOME HOME="$HERE/home" "$@")
+    (cd project && watched env -u XDG_CACHE_HOME -u HF_HOME HOME="$HERE/home" "$@")
 }
 
 # files_of RULE: from a JSON report on standard input, sorted and on one line.
@@ -222,8 +222,10 @@ EOF
 
 # found RULE OPTION...: the severities and files of a rule's findings for ./env.
 found() {
-    at_home ptpack check --json ../env "${@:2}" 2>/dev/null | jq -r --arg rule "$1" \
-        '[.findings[] | select(.rule == $rule) | "\(.severity) \(.file)"] | sort | join(" ")'
+    local report
+    verdict at_home ptpack check --json ../env "${@:2}" 2>/dev/null || return
+    jq -r --arg rule "$1" \
+        '[.findings[] | select(.rule == $rule) | "\(.severity) \(.file)"] | sort | join(" ")' <<<"$report"
 }
 
 @test "no waiver is given for a variant of what was loaded, for what was read, or by a failed run" {

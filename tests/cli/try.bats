@@ -100,7 +100,7 @@ sysroot() {
         kill -s "$signal" $!
         wait $! || echo "$?" >>statuses
     done
-    TMPDIR=$HERE/tmp ptpack try -q "$BUNDLE" -- sh -c 'echo >ready; exec sleep 100' 3>&- &
+    TMPDIR=$HERE/tmp exec ptpack try -q "$BUNDLE" -- sh -c 'echo >ready; exec sleep 100' 3>&- &
     read -r <ready
     kill $!
     wait $! || echo "$?" >>statuses

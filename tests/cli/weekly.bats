@@ -45,7 +45,7 @@ equals_fresh_unpack() {
         ptpack update -q "$((week - 1)).tar.zst" -o "$week.tar.zst"
         case $week in
         3) sh -c ". env/bin/activate; $job" >3.out 3>&- & ;;
-        5) ptunpack run env -- sh -c "$job" >5.out 3>&- & ;;
+        5) exec ptunpack run env -- sh -c "$job" >5.out 3>&- & ;;
         esac
         if ((week == 3 || week == 5)); then
             exec 7>go

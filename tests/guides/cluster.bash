@@ -75,7 +75,7 @@ make_cluster() {
 
 # on_laptop COMMANDS
 on_laptop() {
-    HOME=$CLUSTER/laptop bash -eo pipefail -c "$1"
+    HOME=$CLUSTER/laptop watched bash -eo pipefail -c "$1"
 }
 
 # as_root_on HOST COMMAND...

@@ -28,7 +28,7 @@ END
 }
 
 teardown() {
-    rm -rf environment myenv.tar.gz myenv.zip venv
+    rm -rf environment myenv.tar.gz myenv.zip venv && nothing_crashed
 }
 
 # tasks_ran_in BASE: each in its executor's copy of the export, with the base Python there.

@@ -36,6 +36,41 @@ setup() {
     enter_test
 }
 
+# A file with a teardown of its own ends it with the same call.
+teardown() {
+    nothing_crashed
+}
+
+# watched PROGRAM...: notes a death by SIGILL, SIGABRT, SIGBUS, SIGFPE or SIGSEGV, which then fails
+# the test even if a pipe or $(...) loses the status. One in setup_file fails the file's tests.
+watched() {
+    local status=0
+    "$@" || status=$?
+    case $status in
+    132 | 134 | 135 | 136 | 139)
+        echo "SIG$(kill -l "$status") ended: $*" >>"${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}.crashes"
+        ;;
+    esac
+    return "$status"
+}
+
+nothing_crashed() {
+    local notes
+    for notes in "$BATS_FILE_TMPDIR.crashes" "$BATS_TEST_TMPDIR.crashes"; do
+        [[ ! -e $notes ]] || { cat "$notes" && return 1; }
+    done
+}
+
+# What env, sh -c or on_node starts passes these by: check its status, or use `watched`.
+# In the background, write `exec ptunpack ... &`, so that $! is the program and not a shell.
+ptpack() {
+    watched command ptpack "$@"
+}
+
+ptunpack() {
+    watched command ptunpack "$@"
+}
+
 # file_needs TOOL... || return 0: for setup_file, in which bats cannot skip. Each test does instead.
 file_needs() {
     for FILE_LACKS; do
@@ -62,6 +97,17 @@ jq() {
         result=$(command jq "$@") && [[ $result ]] && echo "$result"
     else
         command jq "$@"
+    fi
+}
+
+# verdict COMMAND...: sets $report to what that `check --json` prints.
+# A failure is printed too, as $(...) would lose its status and it would pass for no findings.
+verdict() {
+    local status=0
+    report=$("$@") || status=$?
+    if ((status > 1)) || ! jq -e .findings <<<"$report" >/dev/null; then
+        echo "check gave no verdict, and status $status"
+        return 1
     fi
 }
 
@@ -153,5 +199,5 @@ on_tmpfs() {
 
 # traced STRACE-OPTION... COMMAND...: logs to ./trace. LeakSanitizer cannot work under a tracer.
 traced() {
-    ASAN_OPTIONS=detect_leaks=0 strace -f -qq -o "$BATS_TEST_TMPDIR/trace" "$@"
+    ASAN_OPTIONS=detect_leaks=0 watched strace -f -qq -o "$BATS_TEST_TMPDIR/trace" "$@"
 }

@@ -47,14 +47,9 @@ files_in() {
 }
 
 # findings ENV RULE [OPTION]...: "SEVERITY FILE" for each finding of that rule.
-# A failure is printed too, as $(...) would lose its status and it would pass for no findings.
 findings() {
-    local report status=0
-    report=$(ptpack check --json "$1" "${@:3}") || status=$?
-    if ((status > 1)) || ! jq -e .findings <<<"$report" >/dev/null; then
-        echo "ptpack check gave no verdict, and status $status"
-        return 1
-    fi
+    local report
+    verdict ptpack check --json "$1" "${@:3}" || return
     jq -r --arg rule "$2" '.findings[] | select(.rule == $rule) | "\(.severity) \(.file)"' <<<"$report"
 }
 
