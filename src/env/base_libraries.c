@@ -132,7 +132,9 @@ bool pt_take_base_libraries(struct pt_env *env, struct pt_filters *filters, stru
         return true;
 
     pt_conda_records records = { 0 };
-    if (!pt_conda_records_read(arena, base->source, &records, err))
+    pt_auto(loop) struct pt_loop *reading =
+        pt_conda_records_start(arena, base->source, &records, err);
+    if (!reading || !pt_loop_finish(reading, err))
         return false;
     struct pt_table owners = { 0 };
     pt_each(record, &records)

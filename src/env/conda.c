@@ -75,10 +75,19 @@ static bool lists_files_in(const pt_conda_records *records, const char *folder)
 }
 
 /* A base env is also the home of the package cache, the other envs and conda-build's work. */
+static const char *const stores[] = { "pkgs", "envs", "conda-bld" };
+
+static bool may_have_stores(struct pt_arena *arena, const struct pt_root *root)
+{
+    for (size_t i = 0; i < PT_COUNT(stores); i++)
+        if (pt_is_folder(pt_path_join(arena, root->source, stores[i])))
+            return true;
+    return false;
+}
+
 static void leave_out_stores(struct pt_env *env, struct pt_filters *filters, struct pt_root *root,
                              const pt_conda_records *records)
 {
-    static const char *const stores[] = { "pkgs", "envs", "conda-bld" };
     for (size_t i = 0; i < PT_COUNT(stores); i++) {
         const char *folder = pt_path_join(env->arena, root->source, stores[i]);
         if (pt_is_folder(folder) && !lists_files_in(records, stores[i]) &&
@@ -168,9 +177,16 @@ bool pt_conda_take(struct pt_env *env, struct pt_filters *filters, struct pt_roo
 {
     pt_auto(arena) struct pt_arena *scratch = pt_arena_new();
     pt_conda_records records = { 0 };
-    if (!pt_conda_records_read(scratch, root->source, &records, err))
+    pt_auto(loop) struct pt_loop *reading =
+        pt_conda_records_start(scratch, root->source, &records, err);
+    if (!reading)
         return false;
-    leave_out_stores(env, filters, root, &records);
+    /* Parsing takes longer than the walk, which goes on meanwhile unless the records guide it. */
+    if (only || may_have_stores(scratch, root)) {
+        if (!pt_loop_finish(reading, err))
+            return false;
+        leave_out_stores(env, filters, root, &records);
+    }
     if (root->kind != PT_ROOT_ENV)
         leave_out_our_metadata(env, filters, root);
     struct pt_env_walk walk = { root, root->source, root->place, .filters = filters };
@@ -179,6 +195,9 @@ bool pt_conda_take(struct pt_env *env, struct pt_filters *filters, struct pt_roo
         walk.only = listed_paths(scratch, root, &records);
     }
     if (!pt_env_walk(env, &walk, err))
+        return false;
+    pt_env_sort_files(env);
+    if (!pt_loop_finish(reading, err))
         return false;
     pt_each(record, &records)
         claim_files(env, root, record, add_package(env, &record->package));

@@ -5,7 +5,6 @@
 #include "credentials.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
-#include "ptpack/util/pool.h"
 
 #define RECORD_LIMIT (512 * PT_MIB)
 
@@ -153,15 +152,16 @@ static bool read_one(void *context, size_t index, struct pt_error *err)
     return pt_hint(err, "Reinstall that package, or remove the file if it is no package's record.");
 }
 
-bool pt_conda_records_read(struct pt_arena *arena, const char *prefix, pt_conda_records *records,
-                           struct pt_error *err)
+struct pt_loop *pt_conda_records_start(struct pt_arena *arena, const char *prefix,
+                                       pt_conda_records *records, struct pt_error *err)
 {
     pt_strings names;
     if (!pt_read_folder(arena, AT_FDCWD, pt_path_join(arena, prefix, "conda-meta"), &names, err))
-        return false;
+        return NULL;
     pt_each(name, &names)
         if (**name != '.' && pt_ends_with(*name, ".json"))
             pt_append(arena, records)->path = pt_path_join(arena, "conda-meta", *name);
-    struct reading reading = { arena, prefix, records };
-    return pt_parallel(records->count, read_one, &reading, err);
+    struct reading *reading = pt_new(arena, struct reading);
+    *reading = (struct reading){ arena, prefix, records };
+    return pt_loop_start(records->count, read_one, reading);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ptpack/env/env.h"
+#include "ptpack/util/pool.h"
 
 enum pt_listed_type {
     PT_LISTED_UNKNOWN, /* old records only name their files */
@@ -28,6 +29,9 @@ typedef PT_VEC(struct pt_conda_record) pt_conda_records;
 
 bool pt_conda_record_parse(struct pt_arena *arena, const char *text, struct pt_conda_record *record,
                            struct pt_error *err);
-/* All those of the env at `prefix`, in order of their names, on all cores. */
-bool pt_conda_records_read(struct pt_arena *arena, const char *prefix, pt_conda_records *records,
-                           struct pt_error *err);
+/*
+ * Starts to read all those of the env at `prefix`, in order of their names. They are there once
+ * the loop is finished.
+ */
+struct pt_loop *pt_conda_records_start(struct pt_arena *arena, const char *prefix,
+                                       pt_conda_records *records, struct pt_error *err);

@@ -96,6 +96,7 @@ void pt_env_put(struct pt_env *env, struct pt_file *file)
     struct pt_file *replaced = pt_env_find(env, file->entry.path);
     if (replaced && file->entry.type != PT_ENTRY_FOLDER)
         pt_env_drop(env, replaced);
+    env->has_dropped |= replaced != NULL;
     pt_table_put(env->arena, &env->by_path, file->entry.path, file);
     pt_push(env->arena, &env->files, file);
     env->is_sorted = false;
@@ -221,13 +222,13 @@ static int compare_paths(const void *a, const void *b)
 
 void pt_env_sort_files(struct pt_env *env)
 {
-    if (env->is_sorted && !env->has_dropped)
-        return;
-    size_t kept = 0;
-    pt_each(file, &env->files)
-        if (pt_env_find(env, (*file)->entry.path) == *file)
-            env->files.items[kept++] = *file;
-    env->files.count = kept;
+    if (env->has_dropped) {
+        size_t kept = 0;
+        pt_each(file, &env->files)
+            if (pt_env_find(env, (*file)->entry.path) == *file)
+                env->files.items[kept++] = *file;
+        env->files.count = kept;
+    }
     if (!env->is_sorted)
         pt_sort(&env->files, compare_paths);
     env->is_sorted = true;

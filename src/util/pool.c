@@ -177,21 +177,25 @@ void pt_pool_drop(struct pt_pool **pool)
     *pool = NULL;
 }
 
-struct loop {
+struct loop_task {
+    struct pt_task task;
+    struct pt_loop *loop;
+};
+
+struct pt_loop {
     pt_index_fn *work;
     void *context;
     size_t count;
     atomic_size_t next;
-};
-
-struct loop_task {
-    struct pt_task task;
-    struct loop *loop;
+    struct pt_pool *pool;
+    size_t threads;
+    size_t started; /* how many of the tasks, of which each thread has one */
+    struct loop_task tasks[];
 };
 
 static bool run_loop(struct pt_task *task, struct pt_error *err)
 {
-    struct loop *loop = ((struct loop_task *)task)->loop;
+    struct pt_loop *loop = ((struct loop_task *)task)->loop;
     for (size_t index; (index = loop->next++) < loop->count;) {
         if (!pt_not_interrupted(err) || !loop->work(loop->context, index, err)) {
             loop->next = loop->count;
@@ -201,18 +205,47 @@ static bool run_loop(struct pt_task *task, struct pt_error *err)
     return true;
 }
 
-bool pt_parallel(size_t count, pt_index_fn *work, void *context, struct pt_error *err)
+static void start_tasks(struct pt_loop *loop, size_t count)
 {
-    struct loop loop = { .work = work, .context = context, .count = count };
-    size_t most = pt_threads(), threads = PT_MIN(most, count);
-    pt_auto(heap) struct loop_task *tasks = pt_malloc(threads * sizeof *tasks);
-    pt_auto(pool) struct pt_pool *pool = pt_pool_new(threads > 1 ? threads : 0);
-    for (size_t i = 0; i < threads; i++) {
-        tasks[i] = (struct loop_task){ { .run = run_loop }, &loop };
-        pt_pool_submit(pool, &tasks[i].task);
+    /* With no worker, the caller runs the task. */
+    pt_pool_grow(loop->pool, loop->threads > 1 ? count : 0);
+    for (; loop->started < count; loop->started++) {
+        struct loop_task *task = &loop->tasks[loop->started];
+        *task = (struct loop_task){ { .run = run_loop }, loop };
+        pt_pool_submit(loop->pool, &task->task);
     }
-    for (size_t i = 0; i < threads; i++)
-        if (!pt_pool_wait(pool, &tasks[i].task, err))
+}
+
+struct pt_loop *pt_loop_start(size_t count, pt_index_fn *work, void *context)
+{
+    size_t most = pt_threads(), threads = PT_MIN(most, count);
+    struct pt_loop *loop = pt_malloc(sizeof *loop + threads * sizeof *loop->tasks);
+    *loop = (struct pt_loop){ work, context, count, .pool = pt_pool_new(0), .threads = threads };
+    start_tasks(loop, PT_MIN(threads, 1));
+    return loop;
+}
+
+bool pt_loop_finish(struct pt_loop *loop, struct pt_error *err)
+{
+    start_tasks(loop, loop->threads);
+    for (size_t i = 0; i < loop->threads; i++)
+        if (!pt_pool_wait(loop->pool, &loop->tasks[i].task, err))
             return false;
     return true;
+}
+
+void pt_loop_drop(struct pt_loop **loop)
+{
+    if (!*loop)
+        return;
+    (*loop)->next = (*loop)->count;
+    pt_pool_drop(&(*loop)->pool);
+    free(*loop);
+    *loop = NULL;
+}
+
+bool pt_parallel(size_t count, pt_index_fn *work, void *context, struct pt_error *err)
+{
+    pt_auto(loop) struct pt_loop *loop = pt_loop_start(count, work, context);
+    return pt_loop_finish(loop, err);
 }

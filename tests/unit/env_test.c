@@ -175,6 +175,17 @@ static void grow_random_tree(struct pt_arena *arena, uint64_t *seed, const char 
     }
 }
 
+static void a_folder_that_is_put_twice_is_listed_once(void **state)
+{
+    struct pt_env *env = pt_env_new(*state, "/env");
+    pt_env_put_symlink(env, "lib/a", "b");
+    struct pt_file again = *pt_env_find(env, "lib");
+    pt_env_put(env, &again);
+    pt_env_sort_files(env);
+    assert_int_equal(env->files.count, 2);
+    assert_ptr_equal(env->files.items[0], &again);
+}
+
 static void paths_resolve_as_the_kernel_resolves_them(void **state)
 {
     struct pt_arena *arena = *state;
@@ -253,6 +264,7 @@ int main(void)
         arena_test(a_licence_is_a_name_and_never_its_text),
         cmocka_unit_test(markers_are_read_for_linux_and_the_envs_python),
         arena_test(nothing_is_put_behind_a_symlink),
+        arena_test(a_folder_that_is_put_twice_is_listed_once),
         arena_test(paths_resolve_as_the_kernel_resolves_them),
         arena_test(a_file_that_changes_after_the_walk_is_noticed),
         arena_test(pixis_hook_is_read_without_what_serves_this_machine),

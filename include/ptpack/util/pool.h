@@ -14,6 +14,14 @@ typedef bool pt_index_fn(void *context, size_t index, struct pt_error *err);
 /* Calls `work` for each index below `count`, taken in order. The first failure stops the rest. */
 bool pt_parallel(size_t count, pt_index_fn *work, void *context, struct pt_error *err);
 
+/* The same in two halves: one worker begins, while the caller does something else. */
+struct pt_loop;
+struct pt_loop *pt_loop_start(size_t count, pt_index_fn *work, void *context);
+/* Adds the other workers, and waits. A second call gives the same result. */
+bool pt_loop_finish(struct pt_loop *loop, struct pt_error *err);
+/* Skips the indexes that have not started, and waits for those that have. */
+void pt_loop_drop(struct pt_loop **loop);
+
 /* Embed it, zeroed, in the data that it works on. */
 struct pt_task {
     bool (*run)(struct pt_task *task, struct pt_error *err);
