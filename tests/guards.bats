@@ -60,6 +60,15 @@ caught() {
     [[ $(fingerprint absent) != "$(fingerprint absent)" ]]
 }
 
+@test "a crash of one of our programs fails a test, whatever became of the status" {
+    run -0 ignoring_status watched sh -c 'exit 1'
+    nothing_crashed
+    run -0 ignoring_status watched sh -c 'kill -SEGV $$'
+    run -1 nothing_crashed
+    [[ $output == 'SIGSEGV ended: sh -c'* ]]
+    rm "$BATS_TEST_TMPDIR.crashes"
+}
+
 @test "tests/layering names each kind of departure" {
     mkdir -p src/{util,env,cli} include/ptpack/{util,env} tests/{cli,unit}
     cp "$SOURCE/tests/layering" tests/

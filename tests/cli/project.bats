@@ -186,6 +186,24 @@ warning project/src/pkg/local.py" ]]
         ".gitignore build/libcore.so build/libdeep.so main.py own/libown.so" ]]
 }
 
+@test "an ignored library is sought as the loader would: by \$LIB, glibc-hwcaps and a path" {
+    need cc
+    cd home/sim
+    put .gitignore build
+    mkdir -p build/{lib64/glibc-hwcaps/x86-64-v3,own,named} .venv/lib
+    shared=(cc -shared -nostdlib -x c /dev/null -x none -Xlinker --no-as-needed -Lbuild/lib64 -Lbuild/own)
+    "${shared[@]}" -o build/lib64/libcore.so
+    cp build/lib64/libcore.so build/lib64/glibc-hwcaps/x86-64-v3/
+    cp build/lib64/libcore.so build/lib64/libunused.so
+    cp build/lib64/libcore.so build/own/libown.so
+    "${shared[@]}" -o build/named/libnamed.so -Wl,-soname,'$ORIGIN/build/named/libnamed.so'
+    "${shared[@]}" -o fast.so -lcore -lown build/named/libnamed.so -Wl,-rpath,'$ORIGIN/build/$LIB'
+    cd "$HERE"
+    expected=(.gitignore build/lib64/{glibc-hwcaps/x86-64-v3/,}libcore.so build/named/libnamed.so
+        build/own/libown.so fast.so main.py)
+    [[ $(LD_LIBRARY_PATH="/none;$HERE/home/sim/build/own" travelling) == "${expected[*]}" ]]
+}
+
 @test "paths that will lead nowhere are named: to what is ignored, to the env, and out of the project" {
     put home/sim/.gitignore $'data\nruns\ntool'
     put home/sim/tool

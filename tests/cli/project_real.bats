@@ -64,7 +64,7 @@ END
     [[ -z $(find node/sim/project -name .git -o -name .venv) ]]
 }
 
-@test "a pixi project runs its script on glibc 2.17, after a move, and in a trial" {
+@test "a pixi project runs its script on glibc 2.17, after a move, and under try" {
     need_node
     pixi_project
     git init -q "$PIXI"

@@ -73,6 +73,8 @@ sysroot() {
     [[ $output == *untested*" create "*"-c conda-forge sysroot_linux-64=2.28"* ]]
     run -125 try "$BUNDLE" --target centos7 -- true
     [[ $output == *"takes a folder"*sysroot_linux-64=2.17* ]]
+    run -125 try "$BUNDLE" --target ubuntu24.04 -- true
+    [[ $output == *sysroot_linux-64=2.39* ]]
 }
 
 @test "a root is run on and judged, and gets no mount points" {

@@ -130,6 +130,8 @@ bare_base() {
     library home/conda/lib/libgui.so.1.0 -ldeep
     ln -s libgui.so.1.0 home/conda/lib/libgui.so
     library home/conda/lib/python3.12/_gui.so -lgui
+    mkdir -p home/conda/lib/glibc-hwcaps/x86-64-v3
+    cp home/conda/lib/{,glibc-hwcaps/x86-64-v3/}libby_hand.so
     library "home/venv/$SITE/libunused.so"
     library "home/venv/$SITE/wheel.so" -lby_hand -lunused -Wl,--disable-new-dtags,-rpath,\$ORIGIN
     put home/conda/share/gui.dat
@@ -141,4 +143,5 @@ bare_base() {
     arrive
     [[ $(cd new/$BASE && echo lib/lib* share/*) == \
         "lib/libby_hand.so lib/libdeep.so lib/libgui.so lib/libgui.so.1.0 share/gui.dat" ]]
+    [[ -f new/$BASE/lib/glibc-hwcaps/x86-64-v3/libby_hand.so ]]
 }

@@ -25,12 +25,9 @@ static void copy_into(struct pt_arena *arena, const char *root, const char *path
 
 static const char *own_library(const struct pt_system *laptop, const char *name)
 {
-    pt_strings paths = pt_system_default_paths(laptop, laptop->arena, name);
-    pt_each(path, &paths)
-        if (pt_system_has_file(laptop, *path))
-            return *path;
-    fail_msg("this machine has no %s", name);
-    return NULL;
+    const char *path = pt_system_find_library(laptop, NULL, name);
+    assert_non_null(path);
+    return path;
 }
 
 /* Laid out as Red Hat's, with absolute symlinks, and with libm in a private folder alone. */
@@ -92,6 +89,28 @@ static void folders_below_the_default_ones_are_the_systems_too(void **state)
     assert_false(pt_is_system_path(*state, "/usr/libexec/libblas.so.3"));
 }
 
+static void what_users_install_is_not_the_distributions(void **state)
+{
+    assert_true(pt_is_distribution_path("/lib32/libc.so.6"));
+    assert_true(pt_is_distribution_path("/usr/localized"));
+    assert_false(pt_is_distribution_path("/usr/local/bin/nvcc"));
+    assert_false(pt_is_distribution_path("/library"));
+    assert_true(pt_is_standard_folder(*state, "/usr/local/lib64"));
+    assert_true(pt_is_standard_folder(*state, "/usr/lib/aarch64-linux-gnu"));
+    assert_false(pt_is_standard_folder(*state, "/usr/local/cuda"));
+}
+
+static void a_library_is_found_by_the_variable_and_then_by_default(void **state)
+{
+    const struct pt_system *system = make_system(*state);
+    assert_null(pt_system_find_library(system, NULL, "libm.so.6"));
+    assert_string_equal(pt_system_find_library(system, "/none;/opt/math", "libm.so.6"),
+                        "/opt/math/libm.so.6");
+    assert_string_equal(pt_system_find_library(system, "/opt/math", "libc.so.6"),
+                        "/lib64/libc.so.6");
+    remove_system(system);
+}
+
 static void tokens_are_expanded_as_the_loader_does(void **state)
 {
     pt_strings paths = pt_expand_tokens(*state, "${ORIGIN}/../$LIB/$ORIGINAL", "/a", "x86_64");
@@ -144,6 +163,8 @@ int main(void)
         arena_test(a_system_in_a_folder_is_read_without_leaving_it),
         arena_test(a_folder_without_a_loader_is_no_system),
         arena_test(folders_below_the_default_ones_are_the_systems_too),
+        arena_test(what_users_install_is_not_the_distributions),
+        arena_test(a_library_is_found_by_the_variable_and_then_by_default),
         arena_test(tokens_are_expanded_as_the_loader_does),
         arena_test(the_model_takes_libraries_from_the_system_that_it_is_given),
     };

@@ -8,6 +8,7 @@
 
 #include "ptpack/util/file.h"
 #include "ptpack/util/json.h"
+#include "ptpack/util/measure.h"
 #include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"
 #include "ptpack/util/table.h"
@@ -113,6 +114,52 @@ static void a_parallel_loop_covers_all_or_reports_its_failure(void **state)
     }
 }
 
+static void a_loop_that_was_started_is_finished_once_or_dropped(void **state)
+{
+    (void)state;
+    struct pt_error err;
+    for (size_t threads = 1; threads <= 4; threads++) {
+        pt_set_threads(threads);
+        atomic_size_t sum = 0, other = 0;
+        pt_auto(loop) struct pt_loop *good = pt_loop_start(500, add_unless_500, &sum);
+        pt_auto(loop) struct pt_loop *bad = pt_loop_start(1000, add_unless_500, &other);
+        pt_auto(loop) struct pt_loop *empty = pt_loop_start(0, add_unless_500, NULL);
+        pt_auto(loop) struct pt_loop *unfinished = pt_loop_start(500, add_unless_500, &other);
+        assert_true(pt_loop_finish(empty, &err));
+        for (int call = 0; call < 2; call++) {
+            assert_true(pt_loop_finish(good, &err));
+            assert_int_equal(sum, 499 * 250);
+            *err.message = '\0';
+            assert_false(pt_loop_finish(bad, &err));
+            assert_string_equal(err.message, "five hundred");
+        }
+    }
+}
+
+static bool is_not_named_skipped(void *context, const char *path, bool is_folder)
+{
+    (void)context, (void)is_folder;
+    return !pt_ends_with(path, "/skipped");
+}
+
+static void a_measure_follows_no_symlink_and_counts_what_it_is_told_to(void **state)
+{
+    struct pt_error err;
+    const char *top = mkdtemp(pt_format(*state, "%s/measure-XXXXXX", pt_temp_folder()));
+    assert_non_null(top);
+    assert_true(pt_make_folders(pt_path_join(*state, top, "a/skipped"), 0755, &err));
+    assert_true(pt_write_file(AT_FDCWD, pt_path_join(*state, top, "a/x"), "12345", 5, 0644, &err));
+    assert_true(
+        pt_write_file(AT_FDCWD, pt_path_join(*state, top, "a/skipped/y"), "1", 1, 0644, &err));
+    assert_int_equal(symlink("..", pt_path_join(*state, top, "a/up")), 0);
+    const struct pt_measure measure = pt_measure_tree(top, is_not_named_skipped, NULL);
+    assert_int_equal(measure.entries, 4);
+    assert_int_equal(measure.files, 1);
+    assert_int_equal(measure.size, 5 + strlen(".."));
+    assert_false(measure.is_partial);
+    assert_true(pt_remove_tree(AT_FDCWD, top, &err));
+}
+
 static void the_hint_names_the_package_of_a_static_busybox(void **state)
 {
     static const char *const cases[][2] = { { "apk", "apk add busybox-static" },
@@ -200,6 +247,8 @@ int main(void)
         arena_test(a_table_finds_what_was_put),
         arena_test(a_parallel_loop_covers_all_or_reports_its_failure),
         arena_test(a_walk_is_ordered_and_leaves_unreadable_folders_to_its_caller),
+        arena_test(a_loop_that_was_started_is_finished_once_or_dropped),
+        arena_test(a_measure_follows_no_symlink_and_counts_what_it_is_told_to),
         arena_test(the_hint_names_the_package_of_a_static_busybox),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
