@@ -61,12 +61,15 @@ caught() {
 }
 
 @test "a crash of one of our programs fails a test, whatever became of the status" {
-    run -0 ignoring_status watched sh -c 'exit 1'
-    nothing_crashed
-    run -0 ignoring_status watched sh -c 'kill -SEGV $$'
-    run -1 nothing_crashed
-    [[ $output == 'SIGSEGV ended: sh -c'* ]]
-    rm "$BATS_TEST_TMPDIR.crashes"
+    mkdir fake
+    printf '%s\n' '#!/bin/sh' '[ $# = 0 ] || kill -SEGV $$' 'exit 1' | tee fake/ptpack >fake/ptunpack
+    chmod +x fake/*
+    {
+        printf 'load %q\n' "$HELPERS/common"
+        printf '@test "%s" {\n %s | cat\n}\n' refusal ptpack packer 'ptpack crash' unpacker 'ptunpack crash'
+    } >inner.bats
+    PTPACK_BUILD=$PWD/fake run -1 bats --tap inner.bats
+    [[ $output == *$'\nok 1 refusal\nnot ok 2 packer'*'SIGSEGV ended'*'not ok 3 unpacker'* ]]
 }
 
 @test "tests/layering names each kind of departure" {

@@ -37,8 +37,8 @@ static const struct pt_patch *keep_patch(struct pt_arena *arena, const struct pt
     return copy;
 }
 
-static void add_link(struct pt_chain *chain, const char *path, const struct pt_contents *contents,
-                     const struct list *previous)
+static void add_bundle(struct pt_chain *chain, const char *path, const struct pt_contents *contents,
+                       const struct list *previous)
 {
     struct pt_arena *arena = chain->arena;
     struct pt_chain_bundle *known = pt_new(arena, struct pt_chain_bundle);
@@ -68,8 +68,8 @@ static bool fail_no_base(const char *path, const struct pt_header *header, struc
 }
 
 /* The list's entries go into `arena`. */
-static bool read_link(struct pt_chain *chain, const char *path, const struct list *previous,
-                      struct pt_arena *arena, struct list *list, struct pt_error *err)
+static bool read_bundle(struct pt_chain *chain, const char *path, const struct list *previous,
+                        struct pt_arena *arena, struct list *list, struct pt_error *err)
 {
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
     pt_auto(bundle) struct pt_bundle *bundle = pt_bundle_open(work, path, NULL, err);
@@ -85,7 +85,7 @@ static bool read_link(struct pt_chain *chain, const char *path, const struct lis
         if (!pt_reader_rebuild_list(reader, &previous->text, &previous->entries, err))
             return pt_wrap(err, "%s", path);
     }
-    add_link(chain, path, contents, previous);
+    add_bundle(chain, path, contents, previous);
     list->entries = contents->entries;
     list->text = contents->list_text;
     contents->list_text = (struct pt_buffer){ 0 };
@@ -101,7 +101,7 @@ struct pt_chain *pt_chain_open(const struct pt_bundle *bundle, struct pt_error *
     pt_auto(list) struct list previous = { 0 };
     for (size_t i = 0; i < last; i++) {
         struct list list = { .arena = pt_arena_new() };
-        if (!read_link(chain, chain->paths.items[i], &previous, list.arena, &list, err)) {
+        if (!read_bundle(chain, chain->paths.items[i], &previous, list.arena, &list, err)) {
             if (err->status != PT_USAGE)
                 pt_warn("%s", err->message);
             pt_list_drop(&list);
@@ -110,7 +110,7 @@ struct pt_chain *pt_chain_open(const struct pt_bundle *bundle, struct pt_error *
         previous = list;
     }
     struct list list = { 0 };
-    if (!read_link(chain, chain->paths.items[last], &previous, chain->arena, &list, err))
+    if (!read_bundle(chain, chain->paths.items[last], &previous, chain->arena, &list, err))
         return NULL;
     /* The ID is what a signature vouches for, and the file was opened again without one. */
     if (!pt_digest_equal(&chain->bundles.items[chain->bundles.count - 1]->id,

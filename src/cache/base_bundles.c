@@ -75,7 +75,7 @@ static const struct source *named_tree_for(const struct building *building,
     return NULL;
 }
 
-static bool has_named_link(const struct building *building)
+static bool has_named_bundle(const struct building *building)
 {
     pt_each(bundle, &building->chain)
         pt_each(named, &building->named)
@@ -108,13 +108,13 @@ static bool find_chain(struct building *building, struct pt_error *err)
         if (tree)
             last = *tree;
         else if (!paths.count)
-            return has_named_link(building) ? fail_missing(building, &last, err)
-                                            : fail_wrong(building, err);
+            return has_named_bundle(building) ? fail_missing(building, &last, err)
+                                              : fail_wrong(building, err);
         else if (!read_source(arena, paths.items[--paths.count], NULL, &last, err))
             return false;
         pt_push(arena, &building->chain, last);
     }
-    return has_named_link(building) || fail_wrong(building, err);
+    return has_named_bundle(building) || fail_wrong(building, err);
 }
 
 /* Nothing runs from it, so any prefix will do, and this host need not suit it. */

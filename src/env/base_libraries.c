@@ -20,16 +20,6 @@ struct search {
     pt_strings missing;     /* paths within the base */
 };
 
-/* The file's own search path. Python's RPATH follows, for a library that has no RUNPATH. */
-static pt_strings folders_searched(const struct search *search, struct pt_arena *arena,
-                                   const char *source, const struct pt_elf_facts *facts)
-{
-    pt_strings folders = pt_own_search_folders(arena, source, facts);
-    if (!facts->runpath.text && !pt_elf_is_program(facts, source))
-        pt_push(arena, &folders, pt_path_join(arena, search->base->source, "lib"));
-    return folders;
-}
-
 static bool travels(const struct search *search, const char *path, const char *below)
 {
     if (pt_env_find(search->env, pt_path_join(search->arena, search->base->place, below)))
@@ -53,19 +43,10 @@ static void want(struct search *search, const char *library)
     }
 }
 
-/* A copy that only some hosts take does not end the search. */
-static pt_strings copies_by_name(struct pt_arena *arena, const pt_strings *folders,
-                                 const char *name)
+static void want_each(struct search *search, pt_strings libraries)
 {
-    pt_strings found = { 0 };
-    pt_each(folder, folders) {
-        pt_strings copies = pt_copies_in_folder(arena, *folder, name);
-        pt_each(copy, &copies)
-            pt_push(arena, &found, *copy);
-        if (pt_strings_contain(&copies, pt_path_join(arena, *folder, name)))
-            break;
-    }
-    return found;
+    pt_each(library, &libraries)
+        want(search, *library);
 }
 
 static void look_up_needs(struct search *search, const struct pt_file *file)
@@ -76,13 +57,19 @@ static void look_up_needs(struct search *search, const struct pt_file *file)
     const struct pt_elf_facts *facts = fd < 0 ? NULL : pt_elf_read_outline(arena, fd);
     if (!facts || facts->defect)
         return;
-    pt_strings folders = folders_searched(search, arena, file->source, facts);
+    /* Python's RPATH follows the file's own, for a library that has no RUNPATH. */
+    bool inherits = !facts->runpath.text && !pt_elf_is_program(facts, file->source);
+    const char *pythons = pt_path_join(arena, search->base->source, "lib");
     pt_each(name, &facts->needed) {
-        pt_strings copies = strchr(*name, '/')
-                                ? pt_copies_by_path(arena, file->source, facts, *name)
-                                : copies_by_name(arena, &folders, *name);
-        pt_each(copy, &copies)
-            want(search, *copy);
+        if (pt_is_anchored_name(*name)) {
+            want_each(search, pt_copies_by_path(arena, file->source, facts, *name));
+            continue;
+        }
+        bool ends_search;
+        want_each(search,
+                  pt_copies_on_search_path(arena, file->source, facts, *name, &ends_search));
+        if (!ends_search && inherits)
+            want_each(search, pt_copies_in_folder(arena, pythons, *name));
     }
 }
 

@@ -16,9 +16,9 @@ struct search {
     pt_left_outs found;
 };
 
-static bool stays_behind(void *context, const char *path, bool is_folder)
+static bool stays_behind(void *context, const char *path, mode_t mode)
 {
-    (void)is_folder;
+    (void)mode;
     const struct search *search = context;
     return !pt_env_root_at(search->env, path);
 }

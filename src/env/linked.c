@@ -14,11 +14,28 @@ static pt_strings only_files(pt_strings paths)
     return paths;
 }
 
+static pt_strings search_path_entries(struct pt_arena *arena, const struct pt_elf_facts *facts)
+{
+    const char *text = facts->runpath.text ? facts->runpath.text : facts->rpath.text;
+    return pt_split(arena, text ? text : "", ':');
+}
+
+static pt_strings expand(struct pt_arena *arena, const char *source,
+                         const struct pt_elf_facts *facts, const char *path)
+{
+    return pt_expand_tokens(arena, path, pt_path_parent(arena, source), pt_elf_arch(facts));
+}
+
 pt_strings pt_own_search_folders(struct pt_arena *arena, const char *source,
                                  const struct pt_elf_facts *facts)
 {
-    const char *text = facts->runpath.text ? facts->runpath.text : facts->rpath.text;
-    return pt_expand_search_path(arena, text, pt_path_parent(arena, source), pt_elf_arch(facts));
+    pt_strings all = { 0 }, entries = search_path_entries(arena, facts);
+    pt_each(entry, &entries) {
+        pt_strings folders = expand(arena, source, facts, *entry);
+        pt_each(folder, &folders)
+            pt_push(arena, &all, *folder);
+    }
+    return all;
 }
 
 pt_strings pt_copies_in_folder(struct pt_arena *arena, const char *folder, const char *name)
@@ -32,11 +49,35 @@ pt_strings pt_copies_in_folder(struct pt_arena *arena, const char *folder, const
     return only_files(paths);
 }
 
+pt_strings pt_copies_on_search_path(struct pt_arena *arena, const char *source,
+                                    const struct pt_elf_facts *facts, const char *name,
+                                    bool *ends_search)
+{
+    pt_strings found = { 0 }, entries = search_path_entries(arena, facts);
+    *ends_search = false;
+    for (size_t i = 0; i < entries.count && !*ends_search; i++) {
+        /* A host takes one of the entry's folders, and perhaps none of their glibc-hwcaps. */
+        pt_strings folders = expand(arena, source, facts, entries.items[i]);
+        *ends_search = folders.count > 0;
+        pt_each(folder, &folders) {
+            pt_strings copies = pt_copies_in_folder(arena, *folder, name);
+            pt_each(copy, &copies)
+                pt_push(arena, &found, *copy);
+            *ends_search &= pt_strings_contain(&copies, pt_path_join(arena, *folder, name));
+        }
+    }
+    return found;
+}
+
+bool pt_is_anchored_name(const char *name)
+{
+    return *name == '/' || pt_starts_at_origin(name);
+}
+
 pt_strings pt_copies_by_path(struct pt_arena *arena, const char *source,
                              const struct pt_elf_facts *facts, const char *name)
 {
-    const char *origin = pt_path_parent(arena, source);
-    return only_files(pt_expand_tokens(arena, name, origin, pt_elf_arch(facts)));
+    return only_files(expand(arena, source, facts, name));
 }
 
 pt_strings pt_symlink_steps(struct pt_arena *arena, const char *path)

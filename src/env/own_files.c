@@ -22,7 +22,7 @@ enum kind {
     OWN_OUTPUT,
 };
 
-struct sorting {
+struct classifying {
     const struct pt_env *env;
     const struct pt_env_options *options;
     struct pt_filters *filters;
@@ -41,18 +41,18 @@ static bool may_hold_key(const struct pt_file *file)
     return file->entry.size <= (is_installed(file) ? LARGEST_PACKAGED_KEY : LARGEST_KEY_HOLDER);
 }
 
-static bool may_be_own_output(const struct sorting *sorting, const struct pt_file *file)
+static bool may_be_own_output(const struct classifying *classifying, const struct pt_file *file)
 {
     bool is_added_by_name =
         file->root->kind == PT_ROOT_ADDED && pt_equal(file->source, file->root->source);
     return !is_installed(file) && !is_added_by_name &&
            !pt_glob_match("*/__pycache__/*.pyc", file->entry.path) &&
-           !pt_filters_ask_for(sorting->filters, file);
+           !pt_filters_ask_for(classifying->filters, file);
 }
 
-static bool is_redirected(const struct sorting *sorting, const struct pt_file *file)
+static bool is_redirected(const struct classifying *classifying, const struct pt_file *file)
 {
-    pt_each(id, &sorting->redirected)
+    pt_each(id, &classifying->redirected)
         if (id->device == file->stamp.device && id->inode == file->stamp.inode)
             return true;
     return false;
@@ -68,11 +68,11 @@ static bool find_key(const struct pt_key *key, int fd, size_t size, bool *found,
     return true;
 }
 
-static bool tell_by_content(const struct sorting *sorting, const struct pt_file *file,
+static bool tell_by_content(const struct classifying *classifying, const struct pt_file *file,
                             enum kind *kind, struct pt_error *err)
 {
-    const struct pt_key *key = may_hold_key(file) ? sorting->options->signing_key : NULL;
-    bool may_be_output = may_be_own_output(sorting, file);
+    const struct pt_key *key = may_hold_key(file) ? classifying->options->signing_key : NULL;
+    bool may_be_output = may_be_own_output(classifying, file);
     if (!key && !may_be_output)
         return true;
     pt_auto(fd) int fd = pt_file_open(file, err);
@@ -99,17 +99,17 @@ static bool tell_by_content(const struct sorting *sorting, const struct pt_file 
 
 static bool tell_kind(void *context, size_t index, struct pt_error *err)
 {
-    const struct sorting *sorting = context;
-    const struct pt_file *file = sorting->env->files.items[index];
-    enum kind *kind = &sorting->kinds[index];
+    const struct classifying *classifying = context;
+    const struct pt_file *file = classifying->env->files.items[index];
+    enum kind *kind = &classifying->kinds[index];
     if (!file->source || !file->root || file->entry.type == PT_ENTRY_FOLDER)
         return true;
-    if (pt_strings_contain(&sorting->options->skipped, file->source))
+    if (pt_strings_contain(&classifying->options->skipped, file->source))
         *kind = OF_THIS_RUN;
-    else if (is_redirected(sorting, file))
+    else if (is_redirected(classifying, file))
         *kind = REDIRECTED;
     else if (file->entry.type == PT_ENTRY_FILE && file->entry.size)
-        return tell_by_content(sorting, file, kind, err);
+        return tell_by_content(classifying, file, kind, err);
     return true;
 }
 
@@ -148,24 +148,24 @@ bool pt_leave_out_own_files(struct pt_env *env, struct pt_filters *filters,
 {
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     pt_env_sort_files(env);
-    struct sorting sorting = {
+    struct classifying classifying = {
         .env = env,
         .options = options,
         .filters = filters,
         .redirected = pt_redirected_files(arena),
         .kinds = pt_alloc(arena, env->files.count * sizeof(enum kind)),
     };
-    if (!pt_parallel(env->files.count, tell_kind, &sorting, err))
+    if (!pt_parallel(env->files.count, tell_kind, &classifying, err))
         return false;
     pt_strings updates = { 0 };
     for (size_t i = 0; i < env->files.count; i++) {
         struct pt_file *file = env->files.items[i];
-        if (sorting.kinds[i] == ORDINARY)
+        if (classifying.kinds[i] == ORDINARY)
             continue;
-        if (is_update_in_project(file, sorting.kinds[i]))
+        if (is_update_in_project(file, classifying.kinds[i]))
             pt_push(arena, &updates, pt_strdup(arena, file->entry.path));
         else
-            say_why(arena, file, sorting.kinds[i]);
+            say_why(arena, file, classifying.kinds[i]);
         pt_env_drop(env, file);
     }
     if (updates.count)

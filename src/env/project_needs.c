@@ -159,12 +159,16 @@ static bool take_linked_libraries(struct search *search, const char *path, struc
     pt_each(folder, &search->inherited)
         pt_strings_add(arena, &folders, *folder);
     pt_each(name, &facts->needed) {
-        if (strchr(*name, '/')) {
+        if (pt_is_anchored_name(*name)) {
             pt_strings copies = pt_copies_by_path(arena, path, facts, *name);
             if (!take_files(search, &copies, err))
                 return false;
             continue;
         }
+        /* Any other path starts at the current folder, which is mostly the project's. */
+        if (strchr(*name, '/') &&
+            !take_file(search, pt_path_join(arena, search->project->root->source, *name), err))
+            return false;
         /* Which folder comes first depends on who loads the file. */
         pt_each(folder, &folders) {
             pt_strings copies = pt_copies_in_folder(arena, *folder, *name);
@@ -189,8 +193,6 @@ static bool may_be_built_here(const struct pt_file *file)
 static bool take_what_code_links_to(struct search *search, struct pt_error *err)
 {
     const struct pt_env *env = search->project->env;
-    const pt_strings callers = pt_library_path_folders(search->arena, getenv("LD_LIBRARY_PATH"));
-    inherit(search, &callers);
     for (size_t i = 0; i < env->files.count; i++) {
         const struct pt_file *file = env->files.items[i];
         if (!may_be_built_here(file))
@@ -206,6 +208,20 @@ static bool take_what_code_links_to(struct search *search, struct pt_error *err)
     return true;
 }
 
+static bool take_libraries(struct search *search, struct pt_error *err)
+{
+    const pt_strings callers = pt_library_path_folders(search->arena, getenv("LD_LIBRARY_PATH"));
+    inherit(search, &callers);
+    /* A library may come before the file whose RPATH serves it. */
+    size_t known;
+    do {
+        known = search->inherited.count;
+        if (!take_what_code_links_to(search, err))
+            return false;
+    } while (search->inherited.count > known);
+    return true;
+}
+
 bool pt_project_take_needs(struct pt_project *project, const pt_site_paths *site_paths,
                            struct pt_error *err)
 {
@@ -216,7 +232,7 @@ bool pt_project_take_needs(struct pt_project *project, const pt_site_paths *site
     pt_each(site_path, site_paths)
         if (!take_site_path(&search, site_path, err))
             return false;
-    if (!take_built_files(&search, err) || !take_what_code_links_to(&search, err))
+    if (!take_built_files(&search, err) || !take_libraries(&search, err))
         return false;
     pt_project_observe_losses(project, &search.modules);
     return true;

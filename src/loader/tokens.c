@@ -96,18 +96,6 @@ pt_strings pt_expand_tokens(struct pt_arena *arena, const char *path, const char
     return paths;
 }
 
-pt_strings pt_expand_search_path(struct pt_arena *arena, const char *text, const char *origin,
-                                 const char *arch)
-{
-    pt_strings folders = { 0 }, entries = pt_split(arena, text ? text : "", ':');
-    pt_each(entry, &entries) {
-        pt_strings expanded = pt_expand_tokens(arena, *entry, origin, arch);
-        pt_each(folder, &expanded)
-            pt_push(arena, &folders, *folder);
-    }
-    return folders;
-}
-
 pt_strings pt_expand_for_glibc(struct pt_arena *arena, const char *path, const char *origin,
                                const char *arch, const char *libc_folder)
 {

@@ -1,6 +1,5 @@
 /* What traced runs took from outside the roots. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "ptpack/platform/caches.h"
 #include "ptpack/platform/programs.h"

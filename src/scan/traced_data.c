@@ -173,13 +173,13 @@ struct totals {
     bool is_unfit; /* it holds something personal, or what cannot be read, or too much */
 };
 
-static bool would_be_added(void *context, const char *path, bool is_folder)
+static bool counts_as_data(void *context, const char *path, mode_t mode)
 {
     struct totals *totals = context;
-    if (pt_equal(pt_path_name(path), ".git"))
+    if (totals->is_unfit || pt_equal(pt_path_name(path), ".git"))
         return false;
-    totals->is_unfit |= !is_folder && pt_is_personal_file(totals->home, path);
-    return true;
+    totals->is_unfit = !S_ISDIR(mode) && pt_is_personal_file(totals->home, path);
+    return S_ISDIR(mode) || S_ISREG(mode);
 }
 
 static struct totals totals_of(const struct grouping *grouping, const struct group *group)
@@ -187,7 +187,7 @@ static struct totals totals_of(const struct grouping *grouping, const struct gro
     struct totals totals = { .home = grouping->home };
     /* With the slash, a symlink to the folder will do. */
     const char *folder = pt_format(grouping->arena, "%s/", group->folder);
-    const struct pt_measure measure = pt_measure_tree(folder, would_be_added, &totals);
+    const struct pt_measure measure = pt_measure_tree(folder, counts_as_data, &totals);
     totals.measure = measure;
     totals.is_unfit |= measure.is_partial || !pt_is_folder(folder);
     return totals;
@@ -287,8 +287,7 @@ static bool holds_code(const struct pt_trace *trace, const char *folder)
     return false;
 }
 
-/* A program that lists a system, hidden or mixed folder seeks its settings there, not the job's
- * data. */
+/* A program that lists a system, hidden or mixed folder seeks settings there, and not data. */
 static bool may_hold_data(const struct grouping *grouping, const struct pt_trace *trace,
                           const struct pt_traced_path *folder)
 {

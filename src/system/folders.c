@@ -50,11 +50,9 @@ bool pt_is_distribution_path(const char *path)
 
 bool pt_is_standard_folder(struct pt_arena *arena, const char *path)
 {
-    pt_strings folders =
-        pt_split(arena,
-                 "/ /bin /etc /sbin /tmp /usr /usr/bin /usr/sbin /usr/share /var/tmp "
-                 "/usr/local /usr/local/bin /usr/local/include /usr/local/lib "
-                 "/usr/local/lib64 /usr/local/sbin /usr/local/share",
-                 ' ');
+    pt_strings folders = pt_split(arena,
+                                  "/ /bin /etc /tmp /usr /usr/bin /usr/share /var/tmp "
+                                  "/usr/local /usr/local/bin /usr/local/lib /usr/local/share",
+                                  ' ');
     return pt_strings_contain(&folders, path) || pt_is_default_folder(arena, path);
 }

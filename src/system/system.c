@@ -157,7 +157,8 @@ const char *pt_system_find_library(const struct pt_system *system, const char *l
         pt_push(arena, &paths, *path);
     pt_each(path, &paths) {
         const struct pt_elf_facts *facts = pt_system_read_elf(system, *path);
-        if (facts && (facts->defect || !pt_elf_is_foreign(facts, system->arch)))
+        bool is_passed_over = facts && !facts->defect && pt_elf_is_foreign(facts, system->arch);
+        if (!is_passed_over && pt_system_has_file(system, *path))
             return *path;
     }
     return NULL;

@@ -15,7 +15,6 @@
 
 enum {
     MOST_DIGITS = 9,
-    MOST_SYMLINKS = 40,
 };
 
 static unsigned parse_number(const char *name)
@@ -53,7 +52,7 @@ static const char *find_env(struct pt_arena *arena, const char *path, const char
 {
     const char *env = pt_absolute_path(arena, path), *target;
     *generation = NULL;
-    for (int hops = 0; hops < MOST_SYMLINKS && (target = pt_read_link(arena, AT_FDCWD, env));
+    for (int hops = 0; hops < PT_MOST_SYMLINKS && (target = pt_read_link(arena, AT_FDCWD, env));
          hops++) {
         const char *from = *target == '/' ? "" : pt_path_parent(arena, env);
         const char *reached = pt_absolute_path(arena, pt_path_join(arena, from, target));

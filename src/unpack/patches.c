@@ -4,7 +4,6 @@
 
 #include "create.h"
 #include "ptpack/bundle/patch.h"
-#include "ptpack/format/layout.h"
 #include "ptpack/tree/restore.h"
 #include "ptpack/util/budget.h"
 #include "ptpack/util/file.h"

@@ -13,7 +13,6 @@
 #include "ptpack/util/file.h"
 #include "ptpack/util/interrupt.h"
 #include "ptpack/util/log.h"
-#include "ptpack/util/path.h"
 #include "ptpack/util/pool.h"
 
 static bool has_id(const char *tree, const struct pt_digest *id)

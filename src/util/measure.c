@@ -17,7 +17,7 @@ static void add(struct pt_measure *measure, const char *path, pt_counts_fn *coun
         measure->is_partial |= errno != ENOENT;
         return;
     }
-    if (!counts(context, path, S_ISDIR(status.st_mode)))
+    if (!counts(context, path, status.st_mode))
         return;
     if (!S_ISDIR(status.st_mode)) {
         measure->files += S_ISREG(status.st_mode);

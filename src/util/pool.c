@@ -187,7 +187,9 @@ struct pt_loop {
     void *context;
     size_t count;
     atomic_size_t next;
-    struct pt_pool *pool;
+    struct pt_pool *pool; /* NULL once it is finished */
+    bool failed;
+    struct pt_error failure;
     size_t threads;
     size_t started; /* how many of the tasks, of which each thread has one */
     struct loop_task tasks[];
@@ -227,11 +229,15 @@ struct pt_loop *pt_loop_start(size_t count, pt_index_fn *work, void *context)
 
 bool pt_loop_finish(struct pt_loop *loop, struct pt_error *err)
 {
-    start_tasks(loop, loop->threads);
-    for (size_t i = 0; i < loop->threads; i++)
-        if (!pt_pool_wait(loop->pool, &loop->tasks[i].task, err))
-            return false;
-    return true;
+    if (loop->pool) {
+        start_tasks(loop, loop->threads);
+        for (size_t i = 0; i < loop->threads && !loop->failed; i++)
+            loop->failed = !pt_pool_wait(loop->pool, &loop->tasks[i].task, &loop->failure);
+        pt_pool_drop(&loop->pool);
+    }
+    if (loop->failed)
+        *err = loop->failure;
+    return !loop->failed;
 }
 
 void pt_loop_drop(struct pt_loop **loop)

@@ -204,6 +204,20 @@ warning project/src/pkg/local.py" ]]
     [[ $(LD_LIBRARY_PATH="/none;$HERE/home/sim/build/own" travelling) == "${expected[*]}" ]]
 }
 
+@test "an ignored library travels by an RPATH that is met late, and by a path from the project" {
+    need cc
+    cd home/sim
+    put .gitignore build
+    mkdir build a z
+    shared=(cc -shared -nostdlib -x c /dev/null -x none -Xlinker --no-as-needed -Lbuild -La)
+    "${shared[@]}" -o build/libdeep.so
+    "${shared[@]}" -o build/libplain.so
+    "${shared[@]}" -o a/libcore.so -ldeep build/libplain.so
+    "${shared[@]}" -o z/ext.so -lcore -Wl,--disable-new-dtags,-rpath,'$ORIGIN/../a:$ORIGIN/../build'
+    cd "$HERE"
+    [[ $(travelling --allow '*') == ".gitignore a/libcore.so build/libdeep.so build/libplain.so main.py z/ext.so" ]]
+}
+
 @test "paths that will lead nowhere are named: to what is ignored, to the env, and out of the project" {
     put home/sim/.gitignore $'data\nruns\ntool'
     put home/sim/tool

@@ -95,7 +95,7 @@ static void what_users_install_is_not_the_distributions(void **state)
     assert_true(pt_is_distribution_path("/usr/localized"));
     assert_false(pt_is_distribution_path("/usr/local/bin/nvcc"));
     assert_false(pt_is_distribution_path("/library"));
-    assert_true(pt_is_standard_folder(*state, "/usr/local/lib64"));
+    assert_true(pt_is_standard_folder(*state, "/usr/local/lib"));
     assert_true(pt_is_standard_folder(*state, "/usr/lib/aarch64-linux-gnu"));
     assert_false(pt_is_standard_folder(*state, "/usr/local/cuda"));
 }

@@ -136,9 +136,9 @@ static void a_loop_that_was_started_is_finished_once_or_dropped(void **state)
     }
 }
 
-static bool is_not_named_skipped(void *context, const char *path, bool is_folder)
+static bool is_not_named_skipped(void *context, const char *path, mode_t mode)
 {
-    (void)context, (void)is_folder;
+    (void)context, (void)mode;
     return !pt_ends_with(path, "/skipped");
 }
 

@@ -23,10 +23,7 @@ bool pt_starts_at_origin(const char *path);
  */
 pt_strings pt_expand_tokens(struct pt_arena *arena, const char *path, const char *origin,
                             const char *arch);
-/* The same for each entry of an RPATH or RUNPATH, which may be NULL. */
-pt_strings pt_expand_search_path(struct pt_arena *arena, const char *text, const char *origin,
-                                 const char *arch);
-/* The part of pt_expand_tokens() which holds for the loader of the glibc in `libc_folder`. */
+/* The part of that which holds for the loader of the glibc in `libc_folder`. */
 pt_strings pt_expand_for_glibc(struct pt_arena *arena, const char *path, const char *origin,
                                const char *arch, const char *libc_folder);
 

@@ -49,7 +49,7 @@ bool pt_system_is_overlaid(const struct pt_system *system, const char *path);
 /* The paths that the loader tries last for a name, in order: its cache's, then its folders'. */
 pt_strings pt_system_default_paths(const struct pt_system *system, struct pt_arena *arena,
                                    const char *name);
-/* What a program of its own with no RPATH gets for a name under this LD_LIBRARY_PATH, or NULL. */
+/* The file at which a search without RPATH ends, under this LD_LIBRARY_PATH; or NULL. */
 const char *pt_system_find_library(const struct pt_system *system, const char *library_path,
                                    const char *name);
 /* The names of all libraries that it finds by itself, sorted. A name may stand twice. */

@@ -17,7 +17,7 @@ bool pt_parallel(size_t count, pt_index_fn *work, void *context, struct pt_error
 /* The same in two halves: one worker begins, while the caller does something else. */
 struct pt_loop;
 struct pt_loop *pt_loop_start(size_t count, pt_index_fn *work, void *context);
-/* Adds the other workers, and waits. A second call gives the same result. */
+/* Adds the other workers, and waits until all have ended. A second call gives the same result. */
 bool pt_loop_finish(struct pt_loop *loop, struct pt_error *err);
 /* Skips the indexes that have not started, and waits for those that have. */
 void pt_loop_drop(struct pt_loop **loop);
