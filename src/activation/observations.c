@@ -19,7 +19,7 @@ static bool is_on_every_system(struct pt_arena *arena, const char *path)
     for (size_t i = 0; i < PT_COUNT(trees); i++)
         if (pt_path_below(path, trees[i]))
             return true;
-    /* Build variables name these, which are mostly empty. */
+    /* Build variables often name these, and every system has them. */
     pt_strings local = pt_split(arena, "/usr/local/include /usr/local/lib64 /usr/local/sbin", ' ');
     return pt_is_distribution_path(path) || pt_is_standard_folder(arena, path) ||
            pt_strings_contain(&local, path);

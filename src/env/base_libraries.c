@@ -7,6 +7,7 @@
 #include "linked.h"
 #include "ptpack/elf/read.h"
 #include "ptpack/env/content.h"
+#include "ptpack/loader/tokens.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
 #include "walk.h"
@@ -58,18 +59,18 @@ static void look_up_needs(struct search *search, const struct pt_file *file)
     if (!facts || facts->defect)
         return;
     /* Python's RPATH follows the file's own, for a library that has no RUNPATH. */
-    bool inherits = !facts->runpath.text && !pt_elf_is_program(facts, file->source);
-    const char *pythons = pt_path_join(arena, search->base->source, "lib");
+    bool uses_python_rpath = !facts->runpath.text && !pt_elf_is_program(facts, file->source);
+    const char *python_rpath = pt_path_join(arena, search->base->source, "lib");
     pt_each(name, &facts->needed) {
-        if (pt_is_anchored_name(*name)) {
+        if (pt_is_anchored_path(*name)) {
             want_each(search, pt_copies_by_path(arena, file->source, facts, *name));
             continue;
         }
         bool ends_search;
         want_each(search,
                   pt_copies_on_search_path(arena, file->source, facts, *name, &ends_search));
-        if (!ends_search && inherits)
-            want_each(search, pt_copies_in_folder(arena, pythons, *name));
+        if (!ends_search && uses_python_rpath)
+            want_each(search, pt_copies_in_folder(arena, python_rpath, *name));
     }
 }
 

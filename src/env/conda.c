@@ -196,7 +196,8 @@ bool pt_conda_take(struct pt_env *env, struct pt_filters *filters, struct pt_roo
     }
     if (!pt_env_walk(env, &walk, err))
         return false;
-    pt_env_sort_files(env); /* which is needed soon, and costs no time while parsing goes on */
+    /* Sort now, while the records are still being parsed. */
+    pt_env_sort_files(env);
     if (!pt_loop_finish(reading, err))
         return false;
     pt_each(record, &records)

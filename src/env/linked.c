@@ -56,22 +56,17 @@ pt_strings pt_copies_on_search_path(struct pt_arena *arena, const char *source,
     pt_strings found = { 0 }, entries = search_path_entries(arena, facts);
     *ends_search = false;
     for (size_t i = 0; i < entries.count && !*ends_search; i++) {
-        /* A host takes one of the entry's folders, and perhaps none of their glibc-hwcaps. */
         pt_strings folders = expand(arena, source, facts, entries.items[i]);
-        *ends_search = folders.count > 0;
         pt_each(folder, &folders) {
             pt_strings copies = pt_copies_in_folder(arena, *folder, name);
             pt_each(copy, &copies)
                 pt_push(arena, &found, *copy);
-            *ends_search &= pt_strings_contain(&copies, pt_path_join(arena, *folder, name));
         }
+        /* Hosts differ on $LIB, $PLATFORM and glibc-hwcaps. */
+        *ends_search =
+            folders.count == 1 && pt_is_file(pt_path_join(arena, folders.items[0], name));
     }
     return found;
-}
-
-bool pt_is_anchored_name(const char *name)
-{
-    return *name == '/' || pt_starts_at_origin(name);
 }
 
 pt_strings pt_copies_by_path(struct pt_arena *arena, const char *source,

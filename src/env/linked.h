@@ -12,15 +12,13 @@ pt_strings pt_own_search_folders(struct pt_arena *arena, const char *source,
 /* The files of this name in a folder and in its glibc-hwcaps folders. */
 pt_strings pt_copies_in_folder(struct pt_arena *arena, const char *folder, const char *name);
 /*
- * Those that some host finds on the file's own search path. Sets `ends_search` if every host finds
- * one there.
+ * The files of this name that some host finds on the file's own search path. Sets `ends_search` if
+ * every host finds one there.
  */
 pt_strings pt_copies_on_search_path(struct pt_arena *arena, const char *source,
                                     const struct pt_elf_facts *facts, const char *name,
                                     bool *ends_search);
-/* Whether a needed name is a path that starts at the top folder or at $ORIGIN. */
-bool pt_is_anchored_name(const char *name);
-/* The files that such a name may stand for. */
+/* The files that a needed name may stand for, if it is an anchored path. */
 pt_strings pt_copies_by_path(struct pt_arena *arena, const char *source,
                              const struct pt_elf_facts *facts, const char *name);
 /* The path, and each step of the way if it is a symlink, as libx.so is. Their folders are real. */

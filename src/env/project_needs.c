@@ -6,6 +6,7 @@
 #include "linked.h"
 #include "project_losses.h"
 #include "ptpack/elf/read.h"
+#include "ptpack/loader/tokens.h"
 #include "ptpack/locate/detect.h"
 #include "ptpack/system/system.h"
 #include "ptpack/util/file.h"
@@ -145,7 +146,7 @@ static void inherit(struct search *search, const pt_strings *folders)
     }
 }
 
-static bool take_linked_libraries(struct search *search, const char *path, struct pt_error *err)
+static bool take_needs_of_file(struct search *search, const char *path, struct pt_error *err)
 {
     struct pt_arena *arena = search->arena;
     pt_auto(fd) int fd = open(path, O_RDONLY | O_CLOEXEC); /* the scan reports a failure */
@@ -159,13 +160,13 @@ static bool take_linked_libraries(struct search *search, const char *path, struc
     pt_each(folder, &search->inherited)
         pt_strings_add(arena, &folders, *folder);
     pt_each(name, &facts->needed) {
-        if (pt_is_anchored_name(*name)) {
+        if (pt_is_anchored_path(*name)) {
             pt_strings copies = pt_copies_by_path(arena, path, facts, *name);
             if (!take_files(search, &copies, err))
                 return false;
             continue;
         }
-        /* Any other path starts at the current folder, which is mostly the project's. */
+        /* A relative path starts at the current folder: the project's, or a searched one. */
         if (strchr(*name, '/') &&
             !take_file(search, pt_path_join(arena, search->project->root->source, *name), err))
             return false;
@@ -190,7 +191,7 @@ static bool may_be_built_here(const struct pt_file *file)
  * The verdict sees only what travels, and would take a library that stays behind for one that the
  * laptop lacks too. What is taken joins the end of the list, and so is looked at too.
  */
-static bool take_what_code_links_to(struct search *search, struct pt_error *err)
+static bool search_all_files_once(struct search *search, struct pt_error *err)
 {
     const struct pt_env *env = search->project->env;
     for (size_t i = 0; i < env->files.count; i++) {
@@ -202,7 +203,7 @@ static bool take_what_code_links_to(struct search *search, struct pt_error *err)
             !take_file(search, file->source, err))
             return false;
         if (file->entry.type == PT_ENTRY_FILE && (is_code || file->entry.mode & 0100) &&
-            !take_linked_libraries(search, file->source, err))
+            !take_needs_of_file(search, file->source, err))
             return false;
     }
     return true;
@@ -212,11 +213,14 @@ static bool take_libraries(struct search *search, struct pt_error *err)
 {
     const pt_strings callers = pt_library_path_folders(search->arena, getenv("LD_LIBRARY_PATH"));
     inherit(search, &callers);
-    /* A library may come before the file whose RPATH serves it. */
+    /*
+     * A library may come before the file whose RPATH serves it. Who loads whom is not known yet, so
+     * any RPATH counts for any file.
+     */
     size_t known;
     do {
         known = search->inherited.count;
-        if (!take_what_code_links_to(search, err))
+        if (!search_all_files_once(search, err))
             return false;
     } while (search->inherited.count > known);
     return true;

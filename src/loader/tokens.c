@@ -58,6 +58,11 @@ bool pt_starts_at_origin(const char *path)
     return token_size(path, "ORIGIN") > 0;
 }
 
+bool pt_is_anchored_path(const char *path)
+{
+    return *path == '/' || pt_starts_at_origin(path);
+}
+
 pt_strings pt_platforms_of_path(struct pt_arena *arena, const char *path, const char *arch)
 {
     pt_strings platforms = { 0 };
@@ -74,7 +79,7 @@ pt_strings pt_expand_for_platform(struct pt_arena *arena, const char *path, cons
                                   const char *arch, const char *platform)
 {
     pt_strings paths = { 0 };
-    if (*path != '/' && !pt_starts_at_origin(path))
+    if (!pt_is_anchored_path(path))
         return paths;
     /* $LIB is the loader's own: Red Hat's and SUSE's first, then Debian's. */
     const char *multiarch = pt_format(arena, "lib/%s-linux-gnu", arch);

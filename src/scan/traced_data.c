@@ -176,10 +176,12 @@ struct totals {
 static bool counts_as_data(void *context, const char *path, mode_t mode)
 {
     struct totals *totals = context;
-    if (totals->is_unfit || pt_equal(pt_path_name(path), ".git"))
+    if (pt_equal(pt_path_name(path), ".git"))
         return false;
-    totals->is_unfit = !S_ISDIR(mode) && pt_is_personal_file(totals->home, path);
-    return S_ISDIR(mode) || S_ISREG(mode);
+    if (S_ISDIR(mode))
+        return !totals->is_unfit;
+    totals->is_unfit |= pt_is_personal_file(totals->home, path);
+    return S_ISREG(mode);
 }
 
 static struct totals totals_of(const struct grouping *grouping, const struct group *group)

@@ -24,7 +24,8 @@ bool pt_is_default_folder(struct pt_arena *arena, const char *folder)
     const char *rest = below_library_folder(arena, folder);
     if (!rest)
         return false;
-    bool is_multiarch = !strchr(rest, '/') && pt_glob_match("*-linux-*", rest);
+    bool is_multiarch = !strchr(rest, '/') && (pt_glob_match("*-linux-gnu*", rest) ||
+                                               pt_glob_match("*-linux-musl*", rest));
     return !*rest || is_multiarch;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "ptpack/elf/read.h"
 #include "ptpack/platform/releases.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -156,9 +157,11 @@ const char *pt_system_find_library(const struct pt_system *system, const char *l
     pt_each(path, &defaults)
         pt_push(arena, &paths, *path);
     pt_each(path, &paths) {
-        const struct pt_elf_facts *facts = pt_system_read_elf(system, *path);
-        bool is_passed_over = facts && !facts->defect && pt_elf_is_foreign(facts, system->arch);
-        if (!is_passed_over && pt_system_has_file(system, *path))
+        pt_auto(fd) int fd = pt_system_open_file(system, *path);
+        if (fd < 0)
+            continue;
+        const struct pt_elf_facts *facts = pt_elf_read_outline(arena, fd);
+        if (!facts || facts->defect || !pt_elf_is_foreign(facts, system->arch))
             return *path;
     }
     return NULL;

@@ -32,7 +32,7 @@ struct step {
 };
 
 /* Where a file may have been relocated for. */
-struct past_places {
+struct known_placements {
     struct pt_state state;
     struct pt_matcher matcher;
 };
@@ -42,8 +42,8 @@ struct planning {
     const struct pt_state *state;
     const struct pt_placement *to;
     const pt_listing *listing;
-    const struct past_places *usual;
-    const struct past_places *of_left; /* for what earlier moves left behind */
+    const struct known_placements *usual;
+    const struct known_placements *of_left; /* for what earlier moves left behind */
     struct pt_open_files *open_files;
     struct pt_added added; /* only its packages */
     struct step *steps;
@@ -51,7 +51,8 @@ struct planning {
 };
 
 /* Another env may lie at a former prefix now, so that counts only for what was left. */
-static const struct past_places *past_places_of(const struct planning *planning, const char *path)
+static const struct known_placements *placements_for(const struct planning *planning,
+                                                     const char *path)
 {
     pt_each(left, &planning->state->left)
         if (!**left || pt_path_below(path, *left))
@@ -87,11 +88,11 @@ static bool plan_link(const struct planning *planning, const struct pt_disk_entr
     const char *target = pt_read_link(arena, planning->tree->fd, found->path);
     if (!target)
         return pt_fail_errno(err, "reading");
-    const struct past_places *places = past_places_of(planning, found->path);
+    const struct known_placements *known = placements_for(planning, found->path);
     if (step->listed && step->listed->type == PT_ENTRY_SYMLINK)
-        step->from = pt_link_placement(&places->state, step->listed, target);
+        step->from = pt_link_placement(&known->state, step->listed, target);
     step->is_edited_or_added = !step->from;
-    const struct pt_old_prefix *prefix = pt_matcher_above(&places->matcher, target);
+    const struct pt_old_prefix *prefix = pt_matcher_above(&known->matcher, target);
     if (!step->is_edited_or_added) {
         step->entry = step->listed;
     } else if (prefix && !can_be_replaced(planning, found)) {
@@ -170,9 +171,9 @@ static bool plan_file(const struct planning *planning, const struct pt_disk_entr
         openat(planning->tree->fd, found->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return pt_fail_errno(err, "opening");
-    const struct past_places *places = past_places_of(planning, found->path);
+    const struct known_placements *known = placements_for(planning, found->path);
     if (listed && pt_entry_is_relocated(listed) &&
-        !pt_find_placement(listed, fd, &places->state, &step->from, err))
+        !pt_find_placement(listed, fd, &known->state, &step->from, err))
         return false;
     if (step->from) {
         plan_unchanged(planning, fd, step);
@@ -180,7 +181,7 @@ static bool plan_file(const struct planning *planning, const struct pt_disk_entr
     }
     pt_auto(arena) struct pt_arena *work = pt_arena_new();
     struct pt_file_search search;
-    if (!pt_search_file(work, &places->matcher, found->path, fd, found->size, &search, err))
+    if (!pt_search_file(work, &known->matcher, found->path, fd, found->size, &search, err))
         return false;
     if (listed && pt_digest_equal(&search.sha256, &listed->sha256)) {
         step->from = &pt_as_packed;
@@ -302,21 +303,22 @@ static bool list_own_files(const struct pt_tree *tree, struct pt_move_plan *plan
 }
 
 /* The plan points to its placements, so they are in the tree's arena. */
-static const struct past_places *find_past_places(const struct planning *planning, bool with_past)
+static const struct known_placements *gather_placements(const struct planning *planning,
+                                                        bool with_past)
 {
     const struct pt_tree *tree = planning->tree;
-    struct past_places *places = pt_new(tree->arena, struct past_places);
-    places->state = *planning->state;
-    places->state.unfinished = (__typeof__(places->state.unfinished)){ 0 };
+    struct known_placements *known = pt_new(tree->arena, struct known_placements);
+    known->state = *planning->state;
+    known->state.unfinished = (__typeof__(known->state.unfinished)){ 0 };
     pt_each(placement, &planning->state->unfinished)
-        pt_push(tree->arena, &places->state.unfinished, *placement);
+        pt_push(tree->arena, &known->state.unfinished, *placement);
     if (with_past)
         pt_each(placement, &planning->state->past)
-            pt_push(tree->arena, &places->state.unfinished, *placement);
-    pt_matcher_add_state(tree->arena, &places->matcher, &places->state, &tree->manifest.roots);
-    pt_matcher_add_new(tree->arena, &places->matcher, planning->to->prefix);
-    pt_matcher_add(tree->arena, &places->matcher, tree->path, "");
-    return places;
+            pt_push(tree->arena, &known->state.unfinished, *placement);
+    pt_matcher_add_state(tree->arena, &known->matcher, &known->state, &tree->manifest.roots);
+    pt_matcher_add_new(tree->arena, &known->matcher, planning->to->prefix);
+    pt_matcher_add(tree->arena, &known->matcher, tree->path, "");
+    return known;
 }
 
 bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
@@ -337,8 +339,8 @@ bool pt_plan_move(const struct pt_tree *tree, const struct pt_state *state,
     pt_each(found, &plan->listing)
         if (!pt_entries_find(&tree->entries, found->path))
             pt_added_read_package(&planning.added, found->path);
-    planning.usual = find_past_places(&planning, false);
-    planning.of_left = find_past_places(&planning, true);
+    planning.usual = gather_placements(&planning, false);
+    planning.of_left = gather_placements(&planning, true);
     if (!pt_parallel(plan->listing.count, plan_step, &planning, err) ||
         !pt_claimed_files_predict(tree->arena, tree->fd, &tree->entries, &planning.of_left->state,
                                   to, &planning.claimed, err))

@@ -10,37 +10,44 @@ enum {
     MOST_ENTRIES = 200000, /* a data set may have millions */
 };
 
-static void add(struct pt_measure *measure, const char *path, pt_counts_fn *counts, void *context)
+struct measuring {
+    pt_counts_fn *counts;
+    void *context;
+    struct pt_measure total;
+    struct pt_error ignored; /* too large for each level of a deep tree to have its own */
+};
+
+static void add(struct measuring *measuring, const char *path)
 {
+    struct pt_measure *total = &measuring->total;
     struct stat status;
     if (lstat(path, &status) < 0) {
-        measure->is_partial |= errno != ENOENT;
+        total->is_partial |= errno != ENOENT;
         return;
     }
-    if (!counts(context, path, status.st_mode))
+    if (!measuring->counts(measuring->context, path, status.st_mode))
         return;
     if (!S_ISDIR(status.st_mode)) {
-        measure->files += S_ISREG(status.st_mode);
-        measure->size += (uint64_t)status.st_size;
+        total->files += S_ISREG(status.st_mode);
+        total->size += (uint64_t)status.st_size;
         return;
     }
     pt_auto(arena) struct pt_arena *arena = pt_arena_new();
     pt_strings names = { 0 };
-    struct pt_error ignored;
-    measure->is_partial |= !pt_read_folder(arena, AT_FDCWD, path, &names, &ignored);
+    total->is_partial |= !pt_read_folder(arena, AT_FDCWD, path, &names, &measuring->ignored);
     pt_each(name, &names) {
-        if (measure->entries == MOST_ENTRIES) {
-            measure->is_partial = true;
+        if (total->entries == MOST_ENTRIES) {
+            total->is_partial = true;
             return;
         }
-        measure->entries++;
-        add(measure, pt_path_join(arena, path, *name), counts, context);
+        total->entries++;
+        add(measuring, pt_path_join(arena, path, *name));
     }
 }
 
 struct pt_measure pt_measure_tree(const char *path, pt_counts_fn *counts, void *context)
 {
-    struct pt_measure measure = { 0 };
-    add(&measure, path, counts, context);
-    return measure;
+    struct measuring measuring = { .counts = counts, .context = context };
+    add(&measuring, path);
+    return measuring.total;
 }

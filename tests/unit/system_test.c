@@ -98,6 +98,7 @@ static void what_users_install_is_not_the_distributions(void **state)
     assert_true(pt_is_standard_folder(*state, "/usr/local/lib"));
     assert_true(pt_is_standard_folder(*state, "/usr/lib/aarch64-linux-gnu"));
     assert_false(pt_is_standard_folder(*state, "/usr/local/cuda"));
+    assert_false(pt_is_standard_folder(*state, "/usr/lib/cpython-3.12.4-linux-x86_64-gnu"));
 }
 
 static void a_library_is_found_by_the_variable_and_then_by_default(void **state)

@@ -17,6 +17,8 @@ extern const struct pt_hwcaps pt_hwcaps[];
 bool pt_loader_knows_hwcaps(const char *release, bool is_lenient);
 
 bool pt_starts_at_origin(const char *path);
+/* It starts with a slash or $ORIGIN, and so does not depend on the current folder. */
+bool pt_is_anchored_path(const char *path);
 /*
  * All that the path may stand for in a file opened in the folder `origin`. Nothing if it starts at
  * the current folder, which could be anywhere.

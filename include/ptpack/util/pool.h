@@ -14,7 +14,10 @@ typedef bool pt_index_fn(void *context, size_t index, struct pt_error *err);
 /* Calls `work` for each index below `count`, taken in order. The first failure stops the rest. */
 bool pt_parallel(size_t count, pt_index_fn *work, void *context, struct pt_error *err);
 
-/* The same in two halves: one worker begins, while the caller does something else. */
+/*
+ * The same in two halves: one worker begins, while the caller does something else. With a single
+ * thread or index, the start does it all.
+ */
 struct pt_loop;
 struct pt_loop *pt_loop_start(size_t count, pt_index_fn *work, void *context);
 /* Adds the other workers, and waits until all have ended. A second call gives the same result. */
