@@ -75,18 +75,29 @@ pt_strings pt_copies_by_path(struct pt_arena *arena, const char *source,
     return only_files(expand(arena, source, facts, name));
 }
 
+static void add_symlinks(struct pt_arena *arena, const char *path, pt_strings *symlinks)
+{
+    if (!*path || pt_equal(path, "/") || symlinks->count >= PT_MOST_SYMLINKS)
+        return;
+    const char *parent = pt_path_parent(arena, path);
+    add_symlinks(arena, parent, symlinks);
+    const char *folder = pt_real_path(arena, parent);
+    if (!folder || !*pt_path_name(path))
+        return;
+    const char *step = pt_path_join(arena, folder, pt_path_name(path));
+    const char *target = pt_read_link(arena, AT_FDCWD, step);
+    if (!target)
+        return;
+    pt_push(arena, symlinks, step);
+    add_symlinks(arena, *target == '/' ? target : pt_path_join(arena, folder, target), symlinks);
+}
+
 pt_strings pt_symlink_steps(struct pt_arena *arena, const char *path)
 {
     pt_strings steps = { 0 };
-    while (path && steps.count < PT_MOST_SYMLINKS) {
-        const char *folder = pt_real_path(arena, pt_path_parent(arena, path));
-        if (!folder)
-            break;
-        const char *step = pt_path_join(arena, folder, pt_path_name(path));
-        pt_push(arena, &steps, step);
-        path = pt_read_link(arena, AT_FDCWD, step);
-        if (path && *path != '/')
-            path = pt_path_join(arena, folder, path);
-    }
+    add_symlinks(arena, path, &steps);
+    const char *real = pt_real_path(arena, path);
+    if (real)
+        pt_push(arena, &steps, real);
     return steps;
 }

@@ -21,5 +21,6 @@ pt_strings pt_copies_on_search_path(struct pt_arena *arena, const char *source,
 /* The files that a needed name may stand for, if it is an anchored path. */
 pt_strings pt_copies_by_path(struct pt_arena *arena, const char *source,
                              const struct pt_elf_facts *facts, const char *name);
-/* The path, and each step of the way if it is a symlink, as libx.so is. Their folders are real. */
+/* Each symlink, to a file or a folder, by which an absolute path leads to its file; then that file.
+ */
 pt_strings pt_symlink_steps(struct pt_arena *arena, const char *path);

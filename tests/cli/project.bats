@@ -218,6 +218,21 @@ warning project/src/pkg/local.py" ]]
     [[ $(travelling --allow '*') == ".gitignore a/libcore.so build/libdeep.so build/libplain.so main.py z/ext.so" ]]
 }
 
+@test "an ignored symlink to a folder of the search path travels with the library" {
+    need cc
+    cd home/sim
+    put .gitignore build
+    mkdir -p build/2.1/lib
+    ln -s 2.1/ build/2
+    ln -s 2 build/current
+    ln -s 2.1 build/unused
+    cc -shared -nostdlib -x c /dev/null -o build/2.1/lib/libcore.so
+    cc -shared -nostdlib -x c /dev/null -x none -Xlinker --no-as-needed -Lbuild/2.1/lib -lcore \
+        -o fast.so -Wl,-rpath,'$ORIGIN/build/current/lib'
+    cd "$HERE"
+    [[ $(travelling --strict) == ".gitignore build/2 build/2.1/lib/libcore.so build/current fast.so main.py" ]]
+}
+
 @test "paths that will lead nowhere are named: to what is ignored, to the env, and out of the project" {
     put home/sim/.gitignore $'data\nruns\ntool'
     put home/sim/tool
