@@ -19,10 +19,12 @@ static void add_once(struct pt_loader *loader, pt_search_folders *folders, const
             /* x86_64 may be a symlink to haswell, or the other way round. */
             if (!pt_equal(folder->variant, variant))
                 folder->variant = NULL;
+            folder->lib = NULL;
             return;
         }
     }
-    pt_push(loader->work, folders, (struct pt_search_folder){ location, variant });
+    pt_push(loader->work, folders,
+            (struct pt_search_folder){ .location = location, .variant = variant });
 }
 
 /* The location of a folder's subfolder, or NULL if there is none. */
@@ -60,6 +62,24 @@ void pt_add_search_folder(struct pt_loader *loader, pt_search_folders *folders,
     add_once(loader, folders, folder, variant);
 }
 
+/* `paths` are what one entry gives for each meaning of $LIB. */
+static void add_twins(struct pt_loader *loader, pt_search_folders *folders, const pt_strings *paths,
+                      const char *variant)
+{
+    static const char *const meanings[] = { PT_LIB_64, PT_LIB_MULTIARCH };
+    for (size_t i = 0; i < PT_COUNT(meanings); i++) {
+        size_t known = folders->count;
+        pt_add_search_folder(loader, folders, paths->items[i], variant);
+        struct pt_search_folder *last =
+            folders->count > known ? &folders->items[folders->count - 1] : NULL;
+        if (last && *last->location != '/' &&
+            pt_equal(last->location, pt_loader_follow(loader, paths->items[i]))) {
+            last->lib = meanings[i];
+            last->twin = paths->items[1 - i];
+        }
+    }
+}
+
 static void add_entry(struct pt_loader *loader, pt_search_folders *folders, const char *entry,
                       const char *origin)
 {
@@ -67,9 +87,11 @@ static void add_entry(struct pt_loader *loader, pt_search_folders *folders, cons
     pt_strings platforms = pt_platforms_of_path(loader->work, entry, arch);
     pt_each(platform, &platforms) {
         pt_strings locations = pt_expand_for_platform(loader->work, entry, origin, arch, *platform);
-        pt_each(location, &locations)
-            pt_add_search_folder(loader, folders, *location,
-                                 platforms.count > 1 ? *platform : NULL);
+        const char *variant = platforms.count > 1 ? *platform : NULL;
+        if (locations.count > 1)
+            add_twins(loader, folders, &locations, variant);
+        else if (locations.count)
+            pt_add_search_folder(loader, folders, locations.items[0], variant);
     }
 }
 
@@ -84,8 +106,13 @@ const pt_search_folders *pt_folders_of_path(struct pt_loader *loader, const char
 
     folders = pt_new(loader->work, pt_search_folders);
     pt_strings entries = pt_split(loader->work, text, ':');
-    pt_each(entry, &entries)
+    struct pt_table seen = { 0 };
+    pt_each(entry, &entries) {
+        if (pt_table_get(&seen, *entry))
+            continue;
+        pt_table_put(loader->work, &seen, *entry, *entry);
         add_entry(loader, folders, *entry, origin);
+    }
     pt_table_put(loader->work, &loader->search_paths, pt_strdup(loader->work, key.bytes), folders);
     return folders;
 }

@@ -26,6 +26,9 @@ struct pt_module {
 struct pt_search_folder {
     const char *location;
     const char *variant; /* as in struct pt_link; NULL if every loader tries it */
+    /* For a folder of the set that only $LIB leads to: that meaning, and the other's folder. */
+    const char *lib;
+    const char *twin;
 };
 
 typedef PT_VEC(struct pt_search_folder) pt_search_folders;

@@ -95,11 +95,20 @@ static bool try_path(const struct search *search, const char *path, enum pt_sear
     return candidate->module->file;
 }
 
+/* Which hosts find the library in this folder; NULL if all do, or find a copy in its twin. */
+static const char *variant_of(const struct search *search, const struct pt_search_folder *folder)
+{
+    if (folder->variant || !folder->lib)
+        return folder->variant;
+    const char *other = pt_path_join(search->arena, folder->twin, search->name);
+    const struct pt_module *copy = candidate_at(search->loader, other)->module;
+    return copy && copy->file ? NULL : folder->lib;
+}
+
 /* Only some hosts search that folder, so what it holds never ends the search. */
-static void try_variant(const struct search *search, const struct pt_search_folder *folder,
+static void try_variant(const struct search *search, const char *path, const char *hosts,
                         enum pt_search step)
 {
-    const char *path = pt_path_join(search->arena, folder->location, search->name);
     const struct candidate *candidate = candidate_at(search->loader, path);
     if (!candidate->module)
         return;
@@ -108,7 +117,7 @@ static void try_variant(const struct search *search, const struct pt_search_fold
         .module = candidate->module,
         .origin = candidate->origin,
         .search = step,
-        .variant = folder->variant,
+        .variant = hosts,
     };
     pt_push(search->arena, &search->found->variants, variant);
 }
@@ -119,10 +128,11 @@ static bool try_folders(const struct search *search, const pt_search_folders *fo
     pt_each(folder, folders) {
         if (*folder->location == '/')
             pt_strings_add(search->arena, &search->found->outside_folders, folder->location);
-        if (folder->variant)
-            try_variant(search, folder, step);
-        else if (try_path(search, pt_path_join(search->arena, folder->location, search->name),
-                          step))
+        const char *path = pt_path_join(search->arena, folder->location, search->name);
+        const char *variant = variant_of(search, folder);
+        if (variant && (folder->variant || candidate_at(search->loader, path)->module))
+            try_variant(search, path, variant, step);
+        else if (try_path(search, path, step))
             return true;
     }
     return false;

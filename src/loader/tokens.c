@@ -83,7 +83,7 @@ pt_strings pt_expand_for_platform(struct pt_arena *arena, const char *path, cons
         return paths;
     /* $LIB is the loader's own: Red Hat's and SUSE's first, then Debian's. */
     const char *multiarch = pt_format(arena, "lib/%s-linux-gnu", arch);
-    pt_strings_add(arena, &paths, substitute(arena, path, origin, "lib64", platform));
+    pt_strings_add(arena, &paths, substitute(arena, path, origin, PT_LIB_64, platform));
     pt_strings_add(arena, &paths, substitute(arena, path, origin, multiarch, platform));
     return paths;
 }

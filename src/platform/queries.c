@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ptpack/platform/presets.h"
 #include "ptpack/platform/releases.h"
 
 enum pt_answer pt_target_has_library(const struct pt_target *target, const char *soname)
@@ -76,6 +77,25 @@ static bool is_glibc_loader(const struct pt_target *target, const char *program)
         return pt_equal(program, pt_standard_loader(target->arch));
     return pt_equal(program, pt_standard_loader("x86_64")) ||
            pt_equal(program, pt_standard_loader("aarch64"));
+}
+
+enum pt_answer pt_target_is_multiarch(const struct pt_target *target)
+{
+    const struct pt_target_library *libc = pt_target_library_find(&target->libraries, "libc.so.6");
+    if (libc && libc->path && strstr(libc->path, "-linux-gnu/"))
+        return PT_YES;
+    if (libc && libc->path && strstr(libc->path, "/lib64/"))
+        return PT_NO;
+    if (target->probed || !target->label)
+        return PT_UNKNOWN;
+    /* A preset's label starts with its name. */
+    size_t size = strcspn(target->label, " ");
+    for (const struct pt_preset *preset = pt_presets; preset->name; preset++)
+        if (strlen(preset->name) == size && pt_starts_with(target->label, preset->name))
+            return pt_glob_match("debian*", preset->name) || pt_glob_match("ubuntu*", preset->name)
+                       ? PT_YES
+                       : PT_NO;
+    return PT_UNKNOWN;
 }
 
 enum pt_answer pt_target_has_program(const struct pt_target *target, const char *program)

@@ -1,9 +1,36 @@
-/* Libraries that lie only in folders which some hosts search: glibc-hwcaps/ and $PLATFORM. */
+/* Libraries that lie only in folders which some hosts search: glibc-hwcaps/, $PLATFORM, $LIB. */
 #include "findings.h"
+#include "ptpack/loader/tokens.h"
+#include "ptpack/platform/queries.h"
 #include "requirements.h"
 #include "rules.h"
 
 #define FIRST_LOADER_WITH_HASWELL "2.26"
+
+static bool is_under_lib(const struct pt_link *link)
+{
+    return pt_equal(link->variant, PT_LIB_64) || pt_equal(link->variant, PT_LIB_MULTIARCH);
+}
+
+static enum pt_answer loader_shares_lib(const struct pt_rule_context *context,
+                                        const struct pt_link *link)
+{
+    /* The needs do not say whose build a carried loader is. */
+    enum pt_answer is_multiarch =
+        context->needs->carried_glibc ? PT_UNKNOWN : pt_target_is_multiarch(context->target);
+    if (is_multiarch == PT_UNKNOWN)
+        return PT_UNKNOWN;
+    return (is_multiarch == PT_YES) == pt_equal(link->variant, PT_LIB_MULTIARCH) ? PT_YES : PT_NO;
+}
+
+static const char *remedy_for(const struct pt_link *link)
+{
+    if (pt_object_hwcaps_level(link->provider))
+        return "Put a build for any CPU beside the folder glibc-hwcaps.";
+    if (is_under_lib(link))
+        return "$LIB is lib64, or lib/ARCH-linux-gnu on Debian and Ubuntu: supply both folders.";
+    return "$PLATFORM is x86_64 or haswell, by the CPU: supply both folders.";
+}
 
 static enum pt_answer target_searches(const struct pt_rule_context *context,
                                       const struct pt_link *link)
@@ -14,6 +41,8 @@ static enum pt_answer target_searches(const struct pt_rule_context *context,
             return PT_NO;
         return context->loader ? pt_target_has_cpu_level(context, level) : PT_UNKNOWN;
     }
+    if (is_under_lib(link))
+        return loader_shares_lib(context, link);
     /* Only an Intel CPU is ever "haswell", and a target does not tell its maker. */
     bool may_be_haswell = !pt_loader_is_before(context, FIRST_LOADER_WITH_HASWELL) &&
                           pt_target_has_cpu_level(context, 3) != PT_NO;
@@ -56,8 +85,7 @@ static void judge_variants(struct pt_rule_context *context, const struct pt_obje
         pt_format(context->arena, "needs %s, but the target's loader %s look in the folder of %s",
                   link->name, answer == PT_NO ? "does not" : "may not", link->provider->path));
     finding.library = link->name;
-    finding.remedy = is_hwcaps ? "Put a build for any CPU beside the folder glibc-hwcaps."
-                               : "$PLATFORM is x86_64 or haswell, by the CPU: supply both folders.";
+    finding.remedy = remedy_for(link);
     pt_add_finding(context, &finding);
 }
 

@@ -205,6 +205,29 @@ loads_on() {
     finds 1 'error variant-library' --target centos7
 }
 
+@test "\$LIB is lib64, but on Debian and Ubuntu" {
+    library lib/lib/x86_64-linux-gnu/libp.so
+    extension lib/lib/x86_64-linux-gnu/libp.so rpath="$LIB_FROM_SITE/\$LIB"
+    finds 1 'error variant-library' --target el9
+    finds 0 '' --target ubuntu22.04
+    finds 0 'warning variant-library' --target-glibc 2.28
+    cp -r lib/lib/x86_64-linux-gnu lib/lib64
+    finds 0 '' --target-glibc 2.28
+    rm -r lib/lib
+    finds 0 '' --target el9 --target-glibcxx 3.4.30
+    finds 1 'error variant-library' --target debian12
+    mkdir lib/lib
+    ln -s ../lib64 lib/lib/x86_64-linux-gnu
+    finds 0 '' --target debian12
+}
+
+@test "a later entry of the search path serves the hosts whose \$LIB lacks the library" {
+    library lib/lib64/libp.so
+    library lib/libp.so
+    extension lib/libp.so runpath="$LIB_FROM_SITE/\$LIB:$LIB_FROM_SITE"
+    finds 0 '' --target debian12
+}
+
 @test "_dl_find_object alone is a warning on el9, whose later releases have it" {
     library ../link/libc.so.6 defines=_dl_find_object@GLIBC_2.35
     library lib/libunwind.so uses=_dl_find_object ../link/libc.so.6

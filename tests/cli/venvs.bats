@@ -133,9 +133,10 @@ bare_base() {
     mkdir -p home/conda/lib/glibc-hwcaps/x86-64-v3
     cp home/conda/lib/{,glibc-hwcaps/x86-64-v3/}libby_hand.so
     library "home/venv/$SITE/libunused.so"
-    # Debian's loader has another $LIB, and goes on to Python's RPATH.
-    mkdir "home/venv/$SITE/lib64"
-    cp home/conda/lib/libby_hand.so "home/venv/$SITE/lib64/"
+    # A loader with a third meaning of $LIB goes on to Python's RPATH.
+    for lib in lib64 lib/x86_64-linux-gnu; do
+        install -D -t "home/venv/$SITE/$lib" home/conda/lib/libby_hand.so
+    done
     library "home/venv/$SITE/wheel.so" -lby_hand -lunused -Wl,--disable-new-dtags,-rpath,\$ORIGIN/\$LIB:\$ORIGIN
     put home/conda/share/gui.dat
     conda_record home/conda python 3.12 bin/python3.12 lib/python3.12/{os.py,_gui.so}

@@ -153,6 +153,12 @@ case_dots_fail_after_a_missing_folder() {
     fails_on "$ALL"
 }
 
+case_lib_token_of_debian() {
+    library lib/x86_64-linux-gnu/liba.so
+    program bin/prog lib/x86_64-linux-gnu/liba.so rpath='$ORIGIN/../$LIB'
+    fails_on "$ALL"
+}
+
 case_lib_token() {
     library lib64/liba.so
     program bin/prog lib64/liba.so rpath='$ORIGIN/../$LIB'

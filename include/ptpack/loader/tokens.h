@@ -4,6 +4,9 @@
 #include "ptpack/util/text.h"
 
 #define PT_HWCAPS_FOLDER "glibc-hwcaps"
+/* What $LIB means to Red Hat's and SUSE's loaders, and a name for Debian's lib/ARCH-linux-gnu. */
+#define PT_LIB_64 "lib64"
+#define PT_LIB_MULTIARCH "multiarch"
 
 struct pt_hwcaps {
     const char *name;
@@ -31,6 +34,6 @@ pt_strings pt_expand_for_glibc(struct pt_arena *arena, const char *path, const c
 
 /* What the path's $PLATFORM may be: from glibc 2.26 on, "haswell" on Intel CPUs with AVX2. */
 pt_strings pt_platforms_of_path(struct pt_arena *arena, const char *path, const char *arch);
-/* The part of pt_expand_tokens() that one of those gives. */
+/* The part of pt_expand_tokens() that one of those gives. With $LIB, PT_LIB_64's comes first. */
 pt_strings pt_expand_for_platform(struct pt_arena *arena, const char *path, const char *origin,
                                   const char *arch, const char *platform);

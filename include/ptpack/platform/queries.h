@@ -12,5 +12,7 @@ enum pt_answer pt_target_has_version(const struct pt_target *target, const char 
  * accepts any. */
 enum pt_answer pt_target_has_symbol(const struct pt_target *target, const char *soname,
                                     const char *symbol, const char *version);
+/* Whether it keeps its libraries in lib/ARCH-linux-gnu, as Debian does, and not in lib64. */
+enum pt_answer pt_target_is_multiarch(const struct pt_target *target);
 /* By absolute path (an ELF interpreter, /bin/bash), or by bare name as `env` would find it. */
 enum pt_answer pt_target_has_program(const struct pt_target *target, const char *program);
