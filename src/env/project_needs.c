@@ -141,8 +141,11 @@ static void inherit(struct search *search, const pt_strings *folders)
 {
     pt_each(folder, folders) {
         const char *real = **folder == '/' ? pt_real_path(search->arena, *folder) : NULL;
-        if (real && pt_project_place(search->project, real))
-            pt_strings_add(search->arena, &search->inherited, real);
+        if (!real || !pt_project_place(search->project, real))
+            continue;
+        /* Many spellings lead to one folder, but the symlinks on the way have to travel. */
+        bool has_symlinks = pt_symlink_steps(search->arena, *folder).count > 1;
+        pt_strings_add(search->arena, &search->inherited, has_symlinks ? *folder : real);
     }
 }
 

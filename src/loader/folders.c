@@ -11,20 +11,20 @@ const char *pt_loader_follow(const struct pt_loader *loader, const char *locatio
     return loader->files->follow(loader->files->owner, loader->arena, location);
 }
 
-static void add_once(struct pt_loader *loader, pt_search_folders *folders, const char *location,
-                     const char *variant)
+static void add_once(struct pt_loader *loader, pt_search_folders *folders,
+                     struct pt_search_folder added)
 {
     pt_each(folder, folders) {
-        if (pt_equal(folder->location, location)) {
-            /* x86_64 may be a symlink to haswell, or the other way round. */
-            if (!pt_equal(folder->variant, variant))
+        if (pt_equal(folder->location, added.location)) {
+            /* x86_64 may be a symlink to haswell, or one meaning of $LIB to the other. */
+            if (!pt_equal(folder->variant, added.variant))
                 folder->variant = NULL;
-            folder->lib = NULL;
+            if (!pt_equal(folder->lib, added.lib))
+                folder->lib = NULL;
             return;
         }
     }
-    pt_push(loader->work, folders,
-            (struct pt_search_folder){ .location = location, .variant = variant });
+    pt_push(loader->work, folders, added);
 }
 
 /* The location of a folder's subfolder, or NULL if there is none. */
@@ -37,9 +37,9 @@ static const char *find_subfolder(struct pt_loader *loader, const char *folder, 
 }
 
 void pt_add_search_folder(struct pt_loader *loader, pt_search_folders *folders,
-                          const char *location, const char *variant)
+                          struct pt_search_folder named)
 {
-    const char *folder = pt_loader_follow(loader, location);
+    const char *folder = pt_loader_follow(loader, named.location);
     if (!folder)
         return;
 
@@ -48,7 +48,8 @@ void pt_add_search_folder(struct pt_loader *loader, pt_search_folders *folders,
     for (const struct pt_hwcaps *hwcaps = pt_hwcaps; top && hwcaps->name; hwcaps++) {
         const char *subfolder = find_subfolder(loader, top, hwcaps->name);
         if (subfolder)
-            add_once(loader, folders, subfolder, hwcaps->name);
+            add_once(loader, folders,
+                     (struct pt_search_folder){ subfolder, hwcaps->name, named.lib });
     }
 
     /* Loaders up to 2.36 try these. */
@@ -57,27 +58,10 @@ void pt_add_search_folder(struct pt_loader *loader, pt_search_folders *folders,
     for (size_t i = 0; *folder != '/' && i < PT_COUNT(legacy); i++) {
         const char *subfolder = find_subfolder(loader, folder, legacy[i]);
         if (subfolder && *subfolder != '/')
-            add_once(loader, folders, subfolder, variant);
+            add_once(loader, folders,
+                     (struct pt_search_folder){ subfolder, named.variant, named.lib });
     }
-    add_once(loader, folders, folder, variant);
-}
-
-/* `paths` are what one entry gives for each meaning of $LIB. */
-static void add_twins(struct pt_loader *loader, pt_search_folders *folders, const pt_strings *paths,
-                      const char *variant)
-{
-    static const char *const meanings[] = { PT_LIB_64, PT_LIB_MULTIARCH };
-    for (size_t i = 0; i < PT_COUNT(meanings); i++) {
-        size_t known = folders->count;
-        pt_add_search_folder(loader, folders, paths->items[i], variant);
-        struct pt_search_folder *last =
-            folders->count > known ? &folders->items[folders->count - 1] : NULL;
-        if (last && *last->location != '/' &&
-            pt_equal(last->location, pt_loader_follow(loader, paths->items[i]))) {
-            last->lib = meanings[i];
-            last->twin = paths->items[1 - i];
-        }
-    }
+    add_once(loader, folders, (struct pt_search_folder){ folder, named.variant, named.lib });
 }
 
 static void add_entry(struct pt_loader *loader, pt_search_folders *folders, const char *entry,
@@ -87,11 +71,14 @@ static void add_entry(struct pt_loader *loader, pt_search_folders *folders, cons
     pt_strings platforms = pt_platforms_of_path(loader->work, entry, arch);
     pt_each(platform, &platforms) {
         pt_strings locations = pt_expand_for_platform(loader->work, entry, origin, arch, *platform);
-        const char *variant = platforms.count > 1 ? *platform : NULL;
-        if (locations.count > 1)
-            add_twins(loader, folders, &locations, variant);
-        else if (locations.count)
-            pt_add_search_folder(loader, folders, locations.items[0], variant);
+        for (size_t i = 0; i < locations.count; i++) {
+            struct pt_search_folder folder = { .location = locations.items[i] };
+            if (platforms.count > 1)
+                folder.variant = *platform;
+            if (locations.count > 1)
+                folder.lib = i == 0 ? PT_LIB_64 : PT_LIB_MULTIARCH;
+            pt_add_search_folder(loader, folders, folder);
+        }
     }
 }
 
@@ -106,13 +93,8 @@ const pt_search_folders *pt_folders_of_path(struct pt_loader *loader, const char
 
     folders = pt_new(loader->work, pt_search_folders);
     pt_strings entries = pt_split(loader->work, text, ':');
-    struct pt_table seen = { 0 };
-    pt_each(entry, &entries) {
-        if (pt_table_get(&seen, *entry))
-            continue;
-        pt_table_put(loader->work, &seen, *entry, *entry);
+    pt_each(entry, &entries)
         add_entry(loader, folders, *entry, origin);
-    }
     pt_table_put(loader->work, &loader->search_paths, pt_strdup(loader->work, key.bytes), folders);
     return folders;
 }

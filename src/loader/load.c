@@ -34,6 +34,7 @@ static void add_node(struct pt_load *load, struct pt_search_result *found, const
         .origin = found->origin,
         .parent = parent,
         .inside_ancestor = inside_ancestor(parent),
+        .lib = found->lib || !parent ? found->lib : parent->lib,
         .position = load->nodes.count,
     };
     pt_push(load->arena, &load->nodes, found->node);

@@ -146,7 +146,8 @@ struct pt_loader *pt_loader_run(struct pt_arena *arena, const struct pt_loader_i
     if (!loader->files->arch)
         return loader;
     pt_each(folder, &input->activation_path)
-        pt_add_search_folder(loader, &loader->activation_path, *folder, NULL);
+        pt_add_search_folder(loader, &loader->activation_path,
+                             (struct pt_search_folder){ .location = *folder });
 
     note_loads_of(loader, PT_ROLE_PYTHON);
     note_loads_of(loader, PT_ROLE_EXTENSION);

@@ -26,9 +26,7 @@ struct pt_module {
 struct pt_search_folder {
     const char *location;
     const char *variant; /* as in struct pt_link; NULL if every loader tries it */
-    /* For a folder of the set that only $LIB leads to: that meaning, and the other's folder. */
-    const char *lib;
-    const char *twin;
+    const char *lib;     /* the meaning of $LIB by which alone it is reached, or NULL */
 };
 
 typedef PT_VEC(struct pt_search_folder) pt_search_folders;
@@ -43,6 +41,7 @@ struct pt_search_result {
     const char *obstacle_location;
     pt_strings outside_folders;
     const char *variant;
+    const char *lib;                            /* that of the folder in which it was found */
     PT_VEC(struct pt_search_result *) variants; /* what some hosts would find first */
     struct pt_node *node;
 };
@@ -59,6 +58,7 @@ struct pt_node {
     const char *origin;
     const struct pt_node *parent;
     const struct pt_node *inside_ancestor; /* the nearest one above it that is in the set */
+    const char *lib; /* the meaning of $LIB on which its being loaded depends, or NULL */
     size_t position;
     bool is_asked_by_env;
     PT_VEC(struct pt_edge) edges;
@@ -122,7 +122,7 @@ const pt_search_folders *pt_folders_of_path(struct pt_loader *loader, const char
                                             const char *origin);
 /* Adds the folder at a location, after the subfolders that loaders try first. */
 void pt_add_search_folder(struct pt_loader *loader, pt_search_folders *folders,
-                          const char *location, const char *variant);
+                          struct pt_search_folder named);
 /* Where a location really leads; NULL if to nothing in the set. */
 const char *pt_loader_follow(const struct pt_loader *loader, const char *location);
 /* What the loader would open at an outside path; NULL unless it could load that. */

@@ -23,6 +23,7 @@ struct search {
     struct pt_arena *arena;
     const char *name;
     struct pt_search_result *found;
+    const char *skipped_lib; /* a meaning of $LIB whose folders are passed over, or NULL */
 };
 
 static void examine_inside(const struct pt_loader *loader, struct candidate *candidate)
@@ -95,20 +96,11 @@ static bool try_path(const struct search *search, const char *path, enum pt_sear
     return candidate->module->file;
 }
 
-/* Which hosts find the library in this folder; NULL if all do, or find a copy in its twin. */
-static const char *variant_of(const struct search *search, const struct pt_search_folder *folder)
-{
-    if (folder->variant || !folder->lib)
-        return folder->variant;
-    const char *other = pt_path_join(search->arena, folder->twin, search->name);
-    const struct pt_module *copy = candidate_at(search->loader, other)->module;
-    return copy && copy->file ? NULL : folder->lib;
-}
-
 /* Only some hosts search that folder, so what it holds never ends the search. */
-static void try_variant(const struct search *search, const char *path, const char *hosts,
+static void try_variant(const struct search *search, const struct pt_search_folder *folder,
                         enum pt_search step)
 {
+    const char *path = pt_path_join(search->arena, folder->location, search->name);
     const struct candidate *candidate = candidate_at(search->loader, path);
     if (!candidate->module)
         return;
@@ -117,7 +109,7 @@ static void try_variant(const struct search *search, const char *path, const cha
         .module = candidate->module,
         .origin = candidate->origin,
         .search = step,
-        .variant = hosts,
+        .variant = folder->variant,
     };
     pt_push(search->arena, &search->found->variants, variant);
 }
@@ -126,14 +118,17 @@ static bool try_folders(const struct search *search, const pt_search_folders *fo
                         enum pt_search step)
 {
     pt_each(folder, folders) {
+        if (folder->lib && pt_equal(folder->lib, search->skipped_lib))
+            continue;
         if (*folder->location == '/')
             pt_strings_add(search->arena, &search->found->outside_folders, folder->location);
         const char *path = pt_path_join(search->arena, folder->location, search->name);
-        const char *variant = variant_of(search, folder);
-        if (variant && (folder->variant || candidate_at(search->loader, path)->module))
-            try_variant(search, path, variant, step);
-        else if (try_path(search, path, step))
+        if (folder->variant) {
+            try_variant(search, folder, step);
+        } else if (try_path(search, path, step)) {
+            search->found->lib = folder->lib;
             return true;
+        }
     }
     return false;
 }
@@ -225,11 +220,25 @@ static void search_by_path(const struct search *search, const struct pt_node *as
             return;
 }
 
+/* Whether a host with the other meaning of $LIB would ask for the library, and not find the set's.
+ */
+static bool depends_on_lib(const struct search *search, const struct pt_load *load,
+                           const struct pt_node *asker)
+{
+    const char *lib = search->found->lib;
+    if (!lib || pt_equal(lib, asker->lib))
+        return false;
+    struct pt_search_result other = { 0 };
+    search_by_name(&(struct search){ search->loader, search->arena, search->name, &other, lib },
+                   load, asker);
+    return !other.module || !other.module->file;
+}
+
 void pt_search_library(struct pt_loader *loader, const struct pt_load *load,
                        const struct pt_node *asker, const char *name,
                        struct pt_search_result *found)
 {
-    struct search search = { loader, load->arena, name, found };
+    struct search search = { loader, load->arena, name, .found = found };
     if (strchr(name, '/'))
         search_by_path(&search, asker);
     else
@@ -238,6 +247,8 @@ void pt_search_library(struct pt_loader *loader, const struct pt_load *load,
         found->module = NULL;
     else if (found->module)
         found->obstacle = PT_OBSTACLE_NONE;
+    if (found->module && depends_on_lib(&search, load, asker))
+        found->variant = found->lib;
 
     /* With no copy that every host finds, the plainest variant stands for the library. */
     if (!found->module && found->obstacle != PT_OBSTACLE_NOT_LIBRARY && found->variants.count) {

@@ -80,11 +80,15 @@ static void judge_variants(struct pt_rule_context *context, const struct pt_obje
     /* With no target, the floor has said it. */
     if (answer == PT_YES || (is_hwcaps && !context->knows_glibc))
         return;
+    bool has_own_copy =
+        is_under_lib(link) && pt_target_library_find(&context->target->libraries, link->name);
     struct pt_finding finding = pt_finding_on(
-        context, object, answer == PT_NO ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
+        context, object, answer == PT_NO && !has_own_copy ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
         pt_format(context->arena, "needs %s, but the target's loader %s look in the folder of %s",
                   link->name, answer == PT_NO ? "does not" : "may not", link->provider->path));
     finding.library = link->name;
+    if (has_own_copy)
+        finding.detail = "It would take the target's own copy, which is not judged.";
     finding.remedy = remedy_for(link);
     pt_add_finding(context, &finding);
 }

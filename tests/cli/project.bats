@@ -226,11 +226,12 @@ warning project/src/pkg/local.py" ]]
     ln -s 2.1/ build/2
     ln -s 2 build/current
     ln -s 2.1 build/unused
-    cc -shared -nostdlib -x c /dev/null -o build/2.1/lib/libcore.so
-    cc -shared -nostdlib -x c /dev/null -x none -Xlinker --no-as-needed -Lbuild/2.1/lib -lcore \
-        -o fast.so -Wl,-rpath,'$ORIGIN/build/current/lib'
+    shared=(cc -shared -nostdlib -x c /dev/null -x none -Xlinker --no-as-needed -Lbuild/2.1/lib -L.)
+    "${shared[@]}" -o build/2.1/lib/libcore.so
+    "${shared[@]}" -o libmid.so -lcore
+    "${shared[@]}" -o fast.so -lmid -Wl,--disable-new-dtags,-rpath,'$ORIGIN:$ORIGIN/build/current/lib'
     cd "$HERE"
-    [[ $(travelling --strict) == ".gitignore build/2 build/2.1/lib/libcore.so build/current fast.so main.py" ]]
+    [[ $(travelling --strict) == ".gitignore build/2 build/2.1/lib/libcore.so build/current fast.so libmid.so main.py" ]]
 }
 
 @test "paths that will lead nowhere are named: to what is ignored, to the env, and out of the project" {

@@ -205,7 +205,7 @@ loads_on() {
     finds 1 'error variant-library' --target centos7
 }
 
-@test "\$LIB is lib64, but on Debian and Ubuntu" {
+@test "\$LIB is lib64, or the multiarch folder on Debian and Ubuntu" {
     library lib/lib/x86_64-linux-gnu/libp.so
     extension lib/lib/x86_64-linux-gnu/libp.so rpath="$LIB_FROM_SITE/\$LIB"
     finds 1 'error variant-library' --target el9
@@ -221,8 +221,18 @@ loads_on() {
     finds 0 '' --target debian12
 }
 
+@test "the laptop's own copy of a library does not hide the one under \$LIB" {
+    library lib/lib64/libzstd.so.1
+    extension lib/lib64/libzstd.so.1 runpath="$LIB_FROM_SITE/\$LIB:$LIB_FROM_SITE/\${LIB}"
+    finds 0 '' --target el9
+    finds 1 'error variant-library' --target debian12
+    # This machine has libzstd, which ptpack links to.
+    finds 0 'warning variant-library' --target /
+}
+
 @test "a later entry of the search path serves the hosts whose \$LIB lacks the library" {
-    library lib/lib64/libp.so
+    library lib/lib64/libq.so
+    library lib/lib64/libp.so lib/lib64/libq.so runpath='$ORIGIN/../$LIB'
     library lib/libp.so
     extension lib/libp.so runpath="$LIB_FROM_SITE/\$LIB:$LIB_FROM_SITE"
     finds 0 '' --target debian12
