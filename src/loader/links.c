@@ -202,6 +202,9 @@ void pt_note_links(struct pt_loader *loader, const struct pt_load *load, struct 
         if (like.search == PT_SEARCH_RUNPATH ||
             (like.provider && pt_link_yields_to_library_path(&like)))
             link->search = like.search;
+        /* It depends on $LIB if it does in any load. */
+        if (edge->found->lib && like.variant)
+            link->variant = like.variant;
         link->is_dlopened |= load->start > 0;
     }
 }

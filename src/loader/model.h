@@ -25,7 +25,7 @@ struct pt_module {
 /* One that the loader tries. */
 struct pt_search_folder {
     const char *location;
-    const char *variant; /* as in struct pt_link; NULL if every loader tries it */
+    const char *variant; /* its glibc-hwcaps level or its $PLATFORM, or NULL */
     const char *lib;     /* the meaning of $LIB by which alone it is reached, or NULL */
 };
 

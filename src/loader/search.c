@@ -231,7 +231,7 @@ static bool depends_on_lib(const struct search *search, const struct pt_load *lo
     struct pt_search_result other = { 0 };
     search_by_name(&(struct search){ search->loader, search->arena, search->name, &other, lib },
                    load, asker);
-    return !other.module || !other.module->file;
+    return !(other.module && other.module->file) && !other.variants.count;
 }
 
 void pt_search_library(struct pt_loader *loader, const struct pt_load *load,

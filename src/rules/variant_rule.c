@@ -81,7 +81,7 @@ static void judge_variants(struct pt_rule_context *context, const struct pt_obje
     if (answer == PT_YES || (is_hwcaps && !context->knows_glibc))
         return;
     bool has_own_copy =
-        is_under_lib(link) && pt_target_library_find(&context->target->libraries, link->name);
+        is_under_lib(link) && pt_target_has_library(context->target, link->name) == PT_YES;
     struct pt_finding finding = pt_finding_on(
         context, object, answer == PT_NO && !has_own_copy ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
         pt_format(context->arena, "needs %s, but the target's loader %s look in the folder of %s",

@@ -23,7 +23,7 @@ struct pt_questions pt_needs_questions(struct pt_arena *arena, const struct pt_n
         ask(arena, &programs, &questions.programs, (*object)->interpreter);
         pt_each(link, &(*object)->links) {
             bool may_come_from_host = !link->provider || pt_link_yields_to_library_path(link) ||
-                                      link->outside_folders.count;
+                                      link->outside_folders.count || link->variant;
             if (may_come_from_host && !strchr(link->name, '/'))
                 ask(arena, &libraries, &questions.libraries, link->name);
             if (*link->name == '/' && !link->provider)

@@ -223,11 +223,21 @@ loads_on() {
 
 @test "the laptop's own copy of a library does not hide the one under \$LIB" {
     library lib/lib64/libzstd.so.1
-    extension lib/lib64/libzstd.so.1 runpath="$LIB_FROM_SITE/\$LIB:$LIB_FROM_SITE/\${LIB}"
+    extension lib/lib64/libzstd.so.1 rpath="$LIB_FROM_SITE/\$LIB:$LIB_FROM_SITE/\${LIB}"
     finds 0 '' --target el9
     finds 1 'error variant-library' --target debian12
-    # This machine has libzstd, which ptpack links to.
+    [[ -e /lib/x86_64-linux-gnu/libzstd.so.1 ]] || skip 'this is no Debian with libzstd'
     finds 0 'warning variant-library' --target /
+}
+
+@test "a library that both meanings of \$LIB load cannot rely on one of them" {
+    library lib/lib64/libq.so
+    library lib/libmid.so lib/lib64/libq.so runpath='$ORIGIN/$LIB'
+    library lib/lib64/libp.so lib/libmid.so runpath='$ORIGIN/..'
+    library lib/lib/x86_64-linux-gnu/libp.so lib/libmid.so runpath='$ORIGIN/../..'
+    extension lib/lib64/libp.so runpath="$LIB_FROM_SITE/\$LIB"
+    finds 0 '' --target el9
+    finds 1 'error variant-library' --target debian12
 }
 
 @test "a later entry of the search path serves the hosts whose \$LIB lacks the library" {

@@ -125,6 +125,8 @@ static void a_loop_that_was_started_is_finished_once_or_dropped(void **state)
         pt_auto(loop) struct pt_loop *bad = pt_loop_start(1000, add_unless_500, &other);
         pt_auto(loop) struct pt_loop *empty = pt_loop_start(0, add_unless_500, NULL);
         pt_auto(loop) struct pt_loop *unfinished = pt_loop_start(500, add_unless_500, &other);
+        pt_loop_drop(&unfinished);
+        assert_null(unfinished);
         assert_true(pt_loop_finish(empty, &err));
         for (int call = 0; call < 2; call++) {
             assert_true(pt_loop_finish(good, &err));
