@@ -87,7 +87,8 @@ static struct pt_link *find_link(const struct pt_object *object, const struct pt
 {
     pt_each(link, &object->links)
         if (link->provider == like->provider && link->laptop_path == like->laptop_path &&
-            link->obstacle == like->obstacle && pt_equal(link->name, like->name))
+            link->obstacle == like->obstacle && pt_equal(link->name, like->name) &&
+            pt_equal(link->variant, like->variant))
             return link;
     return NULL;
 }
@@ -202,9 +203,6 @@ void pt_note_links(struct pt_loader *loader, const struct pt_load *load, struct 
         if (like.search == PT_SEARCH_RUNPATH ||
             (like.provider && pt_link_yields_to_library_path(&like)))
             link->search = like.search;
-        /* It depends on $LIB if it does in any load. */
-        if (edge->found->lib && like.variant)
-            link->variant = like.variant;
         link->is_dlopened |= load->start > 0;
     }
 }

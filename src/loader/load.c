@@ -34,7 +34,6 @@ static void add_node(struct pt_load *load, struct pt_search_result *found, const
         .origin = found->origin,
         .parent = parent,
         .inside_ancestor = inside_ancestor(parent),
-        .lib = found->lib || !parent ? found->lib : parent->lib,
         .position = load->nodes.count,
     };
     pt_push(load->arena, &load->nodes, found->node);
@@ -54,6 +53,7 @@ static const struct pt_search_result *ask_for(struct pt_loader *loader, struct p
         return found;
     found = pt_new(load->arena, struct pt_search_result);
     pt_search_library(loader, load, asker, name, found);
+    load->met_lib |= found->met_lib;
     add_node(load, found, name, asker);
     pt_each(variant, &found->variants)
         if ((*variant)->module->file)
@@ -76,6 +76,7 @@ static void add_preloads(struct pt_loader *loader, struct pt_load *load)
             found->search = PT_SEARCH_PATH;
         } else {
             pt_search_library(loader, load, program, *entry, found);
+            load->met_lib |= found->met_lib;
         }
         if (found->module && found->module->file)
             add_node(load, found, *entry, program);
@@ -123,27 +124,27 @@ static struct pt_module *bare_program(struct pt_arena *arena)
     return program;
 }
 
-static void begin_empty(struct pt_load *load)
+static void begin_empty(struct pt_load *load, const char *lib)
 {
-    *load = (struct pt_load){ .arena = pt_arena_new() };
+    *load = (struct pt_load){ .arena = pt_arena_new(), .lib = lib };
     load->memo = pt_new(load->arena, struct pt_load_memo);
 }
 
-void pt_load_begin_opener(struct pt_loader *loader, struct pt_load *load)
+void pt_load_begin_opener(struct pt_loader *loader, struct pt_load *load, const char *lib)
 {
-    begin_empty(load);
+    begin_empty(load, lib);
     struct pt_module *program = loader->python ? loader->python : bare_program(load->arena);
     load_from(loader, load, program, program->location);
 }
 
 void pt_load_begin(struct pt_loader *loader, struct pt_load *load, struct pt_module *module,
-                   const char *location)
+                   const char *location, const char *lib)
 {
     enum pt_role role = module->object->role;
     if (role == PT_ROLE_LIBRARY || role == PT_ROLE_EXTENSION)
-        pt_load_begin_opener(loader, load);
+        pt_load_begin_opener(loader, load, lib);
     else
-        begin_empty(load);
+        begin_empty(load, lib);
     load->role = role;
     load_from(loader, load, module, location);
 }

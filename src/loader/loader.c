@@ -1,6 +1,7 @@
 /* Which loads there are: a library is judged as its users load it, and alone only if it has none.
  */
 #include "model.h"
+#include "ptpack/loader/tokens.h"
 #include "ptpack/loader/vital.h"
 #include "ptpack/util/file.h"
 #include "ptpack/util/path.h"
@@ -32,28 +33,40 @@ static void add_scope(struct pt_arena *arena, struct pt_object *object, const pt
     pt_push(arena, &object->scopes, *scope);
 }
 
-static void note_load(struct pt_loader *loader, struct pt_module *start, const char *location)
+static void note_nodes(struct pt_loader *loader, const struct pt_load *load)
 {
-    pt_auto(load) struct pt_load load = { 0 };
-    pt_load_begin(loader, &load, start, location);
-    pt_strings scope = scope_of(loader->arena, &load);
-    for (size_t i = load.start; i < load.nodes.count; i++) {
-        struct pt_node *node = load.nodes.items[i];
+    pt_strings scope = scope_of(loader->arena, load);
+    for (size_t i = load->start; i < load->nodes.count; i++) {
+        struct pt_node *node = load->nodes.items[i];
         if (!node->module)
             continue;
         struct pt_object *object = node->module->object;
-        object->load = PT_MAX(object->load, load.role);
+        object->load = PT_MAX(object->load, load->role);
         if (!node->module->file) {
-            pt_note_outside_links(loader, &load, node);
+            pt_note_outside_links(loader, load, node);
             continue;
         }
         if (!node->module->is_bound && node->parent && node->parent->module->file)
             object->parent = node->parent->module->object;
         node->module->is_bound = true;
-        object->is_dlopened |= load.start > 0;
+        object->is_dlopened |= load->start > 0;
         add_scope(loader->arena, object, &scope);
-        pt_note_links(loader, &load, node);
-        pt_note_symbols(loader, &load, node);
+        pt_note_links(loader, load, node);
+        pt_note_symbols(loader, load, node);
+    }
+}
+
+/* A load that meets $LIB is made once for each of these. */
+static const char *const lib_meanings[] = { PT_LIB_64, PT_LIB_MULTIARCH };
+
+static void note_load(struct pt_loader *loader, struct pt_module *start, const char *location)
+{
+    for (size_t i = 0; i < PT_COUNT(lib_meanings); i++) {
+        pt_auto(load) struct pt_load load = { 0 };
+        pt_load_begin(loader, &load, start, location, lib_meanings[i]);
+        note_nodes(loader, &load);
+        if (!load.met_lib)
+            break;
     }
 }
 
@@ -79,8 +92,12 @@ static void mark_reached_from(struct pt_loader *loader, struct pt_module *librar
 {
     if (!can_start(library, PT_ROLE_LIBRARY) || library->is_reached)
         return;
-    pt_auto(load) struct pt_load load = { 0 };
-    pt_load_begin(loader, &load, library, library->location);
+    for (size_t i = 0; i < PT_COUNT(lib_meanings); i++) {
+        pt_auto(load) struct pt_load load = { 0 };
+        pt_load_begin(loader, &load, library, library->location, lib_meanings[i]);
+        if (!load.met_lib)
+            break;
+    }
 }
 
 /* Libraries that no program or extension leads to may still be opened by name. */
@@ -229,7 +246,7 @@ const char *pt_loader_open_by_name(struct pt_loader *loader, const char *name)
     struct pt_search_result found = { 0 };
     if (loader->files->arch) {
         pt_auto(load) struct pt_load load = { 0 };
-        pt_load_begin_opener(loader, &load);
+        pt_load_begin_opener(loader, &load, PT_LIB_64);
         pt_search_library(loader, &load, load.nodes.items[0], name, &found);
     }
     if (!found.module || found.module->is_stand_in)

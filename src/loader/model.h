@@ -41,7 +41,7 @@ struct pt_search_result {
     const char *obstacle_location;
     pt_strings outside_folders;
     const char *variant;
-    const char *lib;                            /* that of the folder in which it was found */
+    bool met_lib;                               /* a folder on the way depends on $LIB */
     PT_VEC(struct pt_search_result *) variants; /* what some hosts would find first */
     struct pt_node *node;
 };
@@ -58,7 +58,6 @@ struct pt_node {
     const char *origin;
     const struct pt_node *parent;
     const struct pt_node *inside_ancestor; /* the nearest one above it that is in the set */
-    const char *lib; /* the meaning of $LIB on which its being loaded depends, or NULL */
     size_t position;
     bool is_asked_by_env;
     PT_VEC(struct pt_edge) edges;
@@ -77,6 +76,8 @@ struct pt_load {
     struct pt_arena *arena;
     struct pt_load_memo *memo;
     enum pt_role role;
+    const char *lib;                /* what $LIB means to this process's loader */
+    bool met_lib;                   /* with the other meaning, the load may differ */
     PT_VEC(struct pt_node *) nodes; /* in the order of symbol lookup; the program is the first */
     size_t start;                   /* the position of the file that the load is about */
     struct pt_table by_name;        /* of struct pt_search_result */
@@ -133,9 +134,9 @@ void pt_search_library(struct pt_loader *loader, const struct pt_load *load,
 
 /* Starts a program, or dlopens another file as if it lay at `location`. */
 void pt_load_begin(struct pt_loader *loader, struct pt_load *load, struct pt_module *module,
-                   const char *location);
+                   const char *location, const char *lib);
 /* Starts the program that would call dlopen: Python, or else one with libc alone. */
-void pt_load_begin_opener(struct pt_loader *loader, struct pt_load *load);
+void pt_load_begin_opener(struct pt_loader *loader, struct pt_load *load, const char *lib);
 void pt_load_drop(struct pt_load *load);
 /* The first inside module of the load, or else outside one, that defines a symbol. */
 struct pt_node *pt_load_find(struct pt_loader *loader, const struct pt_load *load,

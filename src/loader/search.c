@@ -23,7 +23,7 @@ struct search {
     struct pt_arena *arena;
     const char *name;
     struct pt_search_result *found;
-    const char *skipped_lib; /* a meaning of $LIB whose folders are passed over, or NULL */
+    const char *lib; /* the meaning of $LIB */
 };
 
 static void examine_inside(const struct pt_loader *loader, struct candidate *candidate)
@@ -118,17 +118,18 @@ static bool try_folders(const struct search *search, const pt_search_folders *fo
                         enum pt_search step)
 {
     pt_each(folder, folders) {
-        if (folder->lib && pt_equal(folder->lib, search->skipped_lib))
-            continue;
-        if (*folder->location == '/')
+        if (*folder->location == '/') {
             pt_strings_add(search->arena, &search->found->outside_folders, folder->location);
-        const char *path = pt_path_join(search->arena, folder->location, search->name);
-        if (folder->variant) {
-            try_variant(search, folder, step);
-        } else if (try_path(search, path, step)) {
-            search->found->lib = folder->lib;
-            return true;
+        } else if (folder->lib) {
+            search->found->met_lib = true;
+            if (!pt_equal(folder->lib, search->lib))
+                continue;
         }
+        const char *path = pt_path_join(search->arena, folder->location, search->name);
+        if (folder->variant)
+            try_variant(search, folder, step);
+        else if (try_path(search, path, step))
+            return true;
     }
     return false;
 }
@@ -220,25 +221,11 @@ static void search_by_path(const struct search *search, const struct pt_node *as
             return;
 }
 
-/* Whether a host with the other meaning of $LIB would ask for the library, and not find the set's.
- */
-static bool depends_on_lib(const struct search *search, const struct pt_load *load,
-                           const struct pt_node *asker)
+static void search_with_lib(struct pt_loader *loader, const struct pt_load *load,
+                            const struct pt_node *asker, const char *name, const char *lib,
+                            struct pt_search_result *found)
 {
-    const char *lib = search->found->lib;
-    if (!lib || pt_equal(lib, asker->lib))
-        return false;
-    struct pt_search_result other = { 0 };
-    search_by_name(&(struct search){ search->loader, search->arena, search->name, &other, lib },
-                   load, asker);
-    return !(other.module && other.module->file) && !other.variants.count;
-}
-
-void pt_search_library(struct pt_loader *loader, const struct pt_load *load,
-                       const struct pt_node *asker, const char *name,
-                       struct pt_search_result *found)
-{
-    struct search search = { loader, load->arena, name, .found = found };
+    struct search search = { loader, load->arena, name, found, lib };
     if (strchr(name, '/'))
         search_by_path(&search, asker);
     else
@@ -247,8 +234,6 @@ void pt_search_library(struct pt_loader *loader, const struct pt_load *load,
         found->module = NULL;
     else if (found->module)
         found->obstacle = PT_OBSTACLE_NONE;
-    if (found->module && depends_on_lib(&search, load, asker))
-        found->variant = found->lib;
 
     /* With no copy that every host finds, the plainest variant stands for the library. */
     if (!found->module && found->obstacle != PT_OBSTACLE_NOT_LIBRARY && found->variants.count) {
@@ -258,5 +243,29 @@ void pt_search_library(struct pt_loader *loader, const struct pt_load *load,
         found->search = last->search;
         found->variant = last->variant;
         found->obstacle = PT_OBSTACLE_NONE;
+    }
+}
+
+static bool is_in_set(const struct pt_search_result *found)
+{
+    return found->module && found->module->file;
+}
+
+void pt_search_library(struct pt_loader *loader, const struct pt_load *load,
+                       const struct pt_node *asker, const char *name,
+                       struct pt_search_result *found)
+{
+    search_with_lib(loader, load, asker, name, load->lib, found);
+    bool is_found_by_all = is_in_set(found) && !found->variant;
+    if (!found->met_lib || is_found_by_all || found->obstacle == PT_OBSTACLE_NOT_LIBRARY)
+        return;
+
+    /* The set's copy may lie where only a loader with the other meaning of $LIB looks. */
+    const char *other_lib = pt_equal(load->lib, PT_LIB_64) ? PT_LIB_MULTIARCH : PT_LIB_64;
+    struct pt_search_result other = { 0 };
+    search_with_lib(loader, load, asker, name, other_lib, &other);
+    if (is_in_set(&other) && other.module != found->module) {
+        *found = other;
+        found->variant = other_lib;
     }
 }

@@ -1,5 +1,6 @@
 /* Libraries that lie only in folders which some hosts search: glibc-hwcaps/, $PLATFORM, $LIB. */
 #include "findings.h"
+#include "host.h"
 #include "ptpack/loader/tokens.h"
 #include "ptpack/platform/queries.h"
 #include "requirements.h"
@@ -23,13 +24,44 @@ static enum pt_answer loader_shares_lib(const struct pt_rule_context *context,
     return (is_multiarch == PT_YES) == pt_equal(link->variant, PT_LIB_MULTIARCH) ? PT_YES : PT_NO;
 }
 
-static const char *remedy_for(const struct pt_link *link)
+static struct pt_finding finding_for(const struct pt_rule_context *context,
+                                     const struct pt_object *object, const struct pt_link *link,
+                                     enum pt_answer searches)
 {
-    if (pt_object_hwcaps_level(link->provider))
-        return "Put a build for any CPU beside the folder glibc-hwcaps.";
-    if (is_under_lib(link))
-        return "$LIB is lib64, or lib/ARCH-linux-gnu on Debian and Ubuntu: supply both folders.";
-    return "$PLATFORM is x86_64 or haswell, by the CPU: supply both folders.";
+    struct pt_finding finding = pt_finding_on(
+        context, object, searches == PT_NO ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
+        pt_format(context->arena, "needs %s, but the target's loader %s look in the folder of %s",
+                  link->name, searches == PT_NO ? "does not" : "may not", link->provider->path));
+    finding.library = link->name;
+    return finding;
+}
+
+static bool has_own_copy(const struct pt_rule_context *context, const struct pt_object *object,
+                         const struct pt_link *link)
+{
+    struct pt_link from_host = *link;
+    from_host.provider = NULL;
+    pt_each(wanted, &link->versions)
+        if (!wanted->is_weak && pt_host_has_version(context, &from_host, wanted->name) == PT_NO)
+            return false;
+    return pt_host_has_library(context, object, &from_host) == PT_YES;
+}
+
+/* Such a link is of a load with the other meaning of $LIB, so no other link can stand in for it. */
+static void judge_lib(struct pt_rule_context *context, const struct pt_object *object,
+                      const struct pt_link *link)
+{
+    enum pt_answer answer = loader_shares_lib(context, link);
+    if (answer == PT_YES)
+        return;
+    struct pt_finding finding = finding_for(context, object, link, answer);
+    if (has_own_copy(context, object, link)) {
+        finding.severity = PT_SEVERITY_WARNING;
+        finding.detail = "It would take the target's own copy, whose symbols are not judged.";
+    }
+    finding.remedy =
+        "$LIB is lib64, or lib/ARCH-linux-gnu on Debian and Ubuntu: supply both folders.";
+    pt_add_finding(context, &finding);
 }
 
 static enum pt_answer target_searches(const struct pt_rule_context *context,
@@ -41,8 +73,6 @@ static enum pt_answer target_searches(const struct pt_rule_context *context,
             return PT_NO;
         return context->loader ? pt_target_has_cpu_level(context, level) : PT_UNKNOWN;
     }
-    if (is_under_lib(link))
-        return loader_shares_lib(context, link);
     /* Only an Intel CPU is ever "haswell", and a target does not tell its maker. */
     bool may_be_haswell = !pt_loader_is_before(context, FIRST_LOADER_WITH_HASWELL) &&
                           pt_target_has_cpu_level(context, 3) != PT_NO;
@@ -58,7 +88,7 @@ static void judge_variants(struct pt_rule_context *context, const struct pt_obje
     bool has_haswell = false, has_x86_64 = false;
     const struct pt_link *first = NULL;
     pt_each(other, &object->links) {
-        if (!pt_equal(other->name, link->name))
+        if (!pt_equal(other->name, link->name) || is_under_lib(other))
             continue;
         if (!other->variant || !other->provider)
             return;
@@ -80,22 +110,20 @@ static void judge_variants(struct pt_rule_context *context, const struct pt_obje
     /* With no target, the floor has said it. */
     if (answer == PT_YES || (is_hwcaps && !context->knows_glibc))
         return;
-    bool has_own_copy =
-        is_under_lib(link) && pt_target_has_library(context->target, link->name) == PT_YES;
-    struct pt_finding finding = pt_finding_on(
-        context, object, answer == PT_NO && !has_own_copy ? PT_SEVERITY_ERROR : PT_SEVERITY_WARNING,
-        pt_format(context->arena, "needs %s, but the target's loader %s look in the folder of %s",
-                  link->name, answer == PT_NO ? "does not" : "may not", link->provider->path));
-    finding.library = link->name;
-    if (has_own_copy)
-        finding.detail = "It would take the target's own copy, which is not judged.";
-    finding.remedy = remedy_for(link);
+    struct pt_finding finding = finding_for(context, object, link, answer);
+    finding.remedy = is_hwcaps ? "Put a build for any CPU beside the folder glibc-hwcaps."
+                               : "$PLATFORM is x86_64 or haswell, by the CPU: supply both folders.";
     pt_add_finding(context, &finding);
 }
 
 void pt_rule_variant_library(struct pt_rule_context *context, const struct pt_object *object)
 {
-    pt_each(link, &object->links)
-        if (link->variant && link->provider)
+    pt_each(link, &object->links) {
+        if (!link->variant || !link->provider)
+            continue;
+        if (is_under_lib(link))
+            judge_lib(context, object, link);
+        else
             judge_variants(context, object, link);
+    }
 }

@@ -232,6 +232,12 @@ warning project/src/pkg/local.py" ]]
     "${shared[@]}" -o fast.so -lmid -Wl,--disable-new-dtags,-rpath,'$ORIGIN:$ORIGIN/build/current/lib'
     cd "$HERE"
     [[ $(travelling --strict) == ".gitignore build/2 build/2.1/lib/libcore.so build/current fast.so libmid.so main.py" ]]
+
+    cd home/sim
+    rm libmid.so
+    "${shared[@]}" -o fast.so -lcore -Wl,--enable-new-dtags,-rpath,'$ORIGIN/build/current/lib'
+    cd "$HERE"
+    [[ $(travelling --strict) == ".gitignore build/2 build/2.1/lib/libcore.so build/current fast.so main.py" ]]
 }
 
 @test "paths that will lead nowhere are named: to what is ignored, to the env, and out of the project" {

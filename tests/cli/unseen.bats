@@ -248,6 +248,66 @@ loads_on() {
     finds 0 '' --target debian12
 }
 
+@test "each copy under \$LIB has its libraries found by its own meaning of it" {
+    debian=lib/lib/x86_64-linux-gnu
+    library lib/lib64/libq.so
+    library lib/lib64/libp.so lib/lib64/libq.so
+    extension lib/lib64/libp.so rpath="$LIB_FROM_SITE/\$LIB"
+    finds 1 $'error variant-library\nerror variant-library' --target debian12
+    mkdir -p "$debian"
+    ln -s ../../lib64/libp.so "$debian/"
+    finds 1 'error variant-library' --target debian12
+    cp --remove-destination lib/lib64/libp.so "$debian/"
+    finds 1 'error variant-library' --target debian12
+    finds 0 '' --target el9
+    library "$debian/libr.so"
+    library "$debian/libp.so" "$debian/libr.so"
+    finds 0 '' --target debian12
+    finds 0 '' --target el9
+}
+
+@test "a library under \$LIB is missed though another asker, or another load, finds one" {
+    library lib/lib64/libq.so
+    library lib/lib64/libp.so lib/lib64/libq.so runpath='$ORIGIN/../$LIB'
+    library lib/libp.so
+    library lib/libmid.so lib/lib64/libq.so runpath='$ORIGIN/$LIB'
+    extension lib/libp.so lib/libmid.so runpath="$LIB_FROM_SITE/\$LIB:$LIB_FROM_SITE"
+    finds 1 'error variant-library' --target debian12
+
+    rm lib/libp.so lib/lib64/libp.so
+    library lib/libmid.so lib/lib64/libq.so
+    library lib/other/libq.so
+    extension lib/libmid.so rpath="$LIB_FROM_SITE:$LIB_FROM_SITE/\$LIB"
+    program bin/prog lib/libmid.so rpath='$ORIGIN/../lib:$ORIGIN/../lib/other'
+    finds 1 'error variant-library' --target debian12
+    finds 0 '' --target el9
+}
+
+@test "neither a glibc-hwcaps variant nor the target's older copy serves in place of \$LIB" {
+    library lib/lib64/libp.so
+    library lib/glibc-hwcaps/x86-64-v4/libp.so
+    extension lib/lib64/libp.so rpath="$LIB_FROM_SITE/\$LIB:$LIB_FROM_SITE"
+    finds 1 'error variant-library' --target ubuntu20.04
+    finds 0 '' --target el8
+
+    rm -r lib/lib64 lib/glibc-hwcaps
+    library lib/lib/x86_64-linux-gnu/libstdc++.so.6 defines=f@GLIBCXX_3.4.25
+    extension lib/lib/x86_64-linux-gnu/libstdc++.so.6 uses=f rpath="$LIB_FROM_SITE/\$LIB"
+    finds 1 'error variant-library' --target centos7
+    finds 0 'warning variant-library' --target el9
+}
+
+@test "the host's LD_LIBRARY_PATH may serve in place of \$LIB" {
+    [[ -e /lib/x86_64-linux-gnu/libc.so.6 ]] || skip 'this is no Debian'
+    library lib/lib64/libp.so
+    extension lib/lib64/libp.so rpath="$LIB_FROM_SITE/\$LIB"
+    library ../modules/libp.so
+    ptpack pack -qf . -o ../env.tar.zst
+    run -1 ptunpack check ../env.tar.zst
+    LD_LIBRARY_PATH=$PWD/../modules run -0 ptunpack check ../env.tar.zst
+    [[ $output == *"own copy"* ]]
+}
+
 @test "_dl_find_object alone is a warning on el9, whose later releases have it" {
     library ../link/libc.so.6 defines=_dl_find_object@GLIBC_2.35
     library lib/libunwind.so uses=_dl_find_object ../link/libc.so.6
