@@ -15,12 +15,10 @@ static void add_once(struct pt_loader *loader, pt_search_folders *folders,
                      struct pt_search_folder added)
 {
     pt_each(folder, folders) {
-        if (pt_equal(folder->location, added.location)) {
-            /* x86_64 may be a symlink to haswell, or one meaning of $LIB to the other. */
+        if (pt_equal(folder->location, added.location) && pt_equal(folder->lib, added.lib)) {
+            /* x86_64 may be a symlink to haswell, or the other way round. */
             if (!pt_equal(folder->variant, added.variant))
                 folder->variant = NULL;
-            if (!pt_equal(folder->lib, added.lib))
-                folder->lib = NULL;
             return;
         }
     }

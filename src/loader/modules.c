@@ -70,7 +70,7 @@ static pt_strings inherited_folders(struct pt_loader *loader, const struct pt_lo
         pt_folders_of_path(loader, facts->rpath.text, pt_path_parent(loader->work, file->path));
     pt_each(folder, folders)
         if (!folder->variant)
-            pt_push(loader->arena, &kept, folder->location);
+            pt_strings_add(loader->arena, &kept, folder->location);
     return kept;
 }
 

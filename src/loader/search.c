@@ -244,6 +244,10 @@ static void search_with_lib(struct pt_loader *loader, const struct pt_load *load
         found->variant = last->variant;
         found->obstacle = PT_OBSTACLE_NONE;
     }
+    /* With such a copy, the load does not depend on any variant. */
+    if (!found->variant)
+        pt_each(variant, &found->variants)
+            (*variant)->variant = NULL;
 }
 
 static bool is_in_set(const struct pt_search_result *found)
@@ -264,7 +268,7 @@ void pt_search_library(struct pt_loader *loader, const struct pt_load *load,
     const char *other_lib = pt_equal(load->lib, PT_LIB_64) ? PT_LIB_MULTIARCH : PT_LIB_64;
     struct pt_search_result other = { 0 };
     search_with_lib(loader, load, asker, name, other_lib, &other);
-    if (is_in_set(&other) && other.module != found->module) {
+    if (is_in_set(&other) && (!other.variant || !is_in_set(found))) {
         *found = other;
         found->variant = other_lib;
     }

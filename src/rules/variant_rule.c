@@ -47,7 +47,7 @@ static bool has_own_copy(const struct pt_rule_context *context, const struct pt_
     return pt_host_has_library(context, object, &from_host) == PT_YES;
 }
 
-/* Such a link is of a load with the other meaning of $LIB, so no other link can stand in for it. */
+/* Judged alone: the load that made this link found no copy under its own meaning of $LIB. */
 static void judge_lib(struct pt_rule_context *context, const struct pt_object *object,
                       const struct pt_link *link)
 {
@@ -57,7 +57,8 @@ static void judge_lib(struct pt_rule_context *context, const struct pt_object *o
     struct pt_finding finding = finding_for(context, object, link, answer);
     if (has_own_copy(context, object, link)) {
         finding.severity = PT_SEVERITY_WARNING;
-        finding.detail = "It would take the target's own copy, whose symbols are not judged.";
+        finding.detail = "It would take the target's own copy, of which only versions are judged.";
+        finding.ways_out = 0;
     }
     finding.remedy =
         "$LIB is lib64, or lib/ARCH-linux-gnu on Debian and Ubuntu: supply both folders.";
@@ -88,10 +89,9 @@ static void judge_variants(struct pt_rule_context *context, const struct pt_obje
     bool has_haswell = false, has_x86_64 = false;
     const struct pt_link *first = NULL;
     pt_each(other, &object->links) {
-        if (!pt_equal(other->name, link->name) || is_under_lib(other))
+        if (!pt_equal(other->name, link->name) || !other->variant || !other->provider ||
+            is_under_lib(other))
             continue;
-        if (!other->variant || !other->provider)
-            return;
         first = first ? first : other;
         has_haswell |= pt_equal(other->variant, "haswell");
         has_x86_64 |= pt_equal(other->variant, "x86_64");

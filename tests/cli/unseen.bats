@@ -308,6 +308,52 @@ loads_on() {
     [[ $output == *"own copy"* ]]
 }
 
+@test "a load that depends on a variant is not excused by one that finds a plain copy" {
+    for folder in haswell glibc-hwcaps/x86-64-v3; do
+        library "lib/$folder/libp.so"
+        library lib/libmid.so "lib/$folder/libp.so"
+        extension lib/libmid.so rpath="$LIB_FROM_SITE:$LIB_FROM_SITE/\$PLATFORM"
+        program bin/prog lib/libmid.so rpath="\$ORIGIN/../lib:\$ORIGIN/../lib/$folder"
+        finds 1 'error variant-library' --target centos7
+        rm -r "lib/$folder"
+    done
+}
+
+@test "variants under both meanings of \$LIB serve both, and under one do not" {
+    for lib in lib64 lib/x86_64-linux-gnu; do
+        library "lib/$lib/x86_64/libp.so"
+        library "lib/$lib/haswell/libp.so"
+    done
+    extension lib/lib64/x86_64/libp.so rpath="$LIB_FROM_SITE/\$LIB/\$PLATFORM"
+    finds 0 '' --target el9
+    finds 0 '' --target debian12
+    rm -r lib/lib
+    finds 0 '' --target el9
+    finds 1 'error variant-library' --target debian12
+    rm -r lib/lib64/x86_64
+    finds 1 'error variant-library' --target centos7
+}
+
+@test "a folder that \$LIB and a later entry both name keeps its two places in the search" {
+    library lib/lib64/libp.so defines=f@P_2
+    library lib/libp.so defines=f@P_1
+    extension lib/lib64/libp.so uses=f rpath="$LIB_FROM_SITE/\$LIB:$LIB_FROM_SITE:$LIB_FROM_SITE/lib64"
+    finds 1 'error missing-version' --target debian12
+}
+
+@test "the host's libraries are followed from each copy under \$LIB" {
+    library ../deep/libdeep.so
+    library ../modules/libhost.so ../deep/libdeep.so
+    library lib/lib64/libp.so
+    library lib/lib/x86_64-linux-gnu/libp.so ../modules/libhost.so
+    extension lib/lib64/libp.so rpath="$LIB_FROM_SITE/\$LIB"
+    export LD_LIBRARY_PATH=$PWD/../modules:$PWD/../deep
+    ptpack pack -q --provided libhost.so . -o ../env.tar.zst
+    ptunpack check ../env.tar.zst
+    LD_LIBRARY_PATH=$PWD/../modules run -1 ptunpack check ../env.tar.zst
+    [[ $output == *libdeep.so* ]]
+}
+
 @test "_dl_find_object alone is a warning on el9, whose later releases have it" {
     library ../link/libc.so.6 defines=_dl_find_object@GLIBC_2.35
     library lib/libunwind.so uses=_dl_find_object ../link/libc.so.6
