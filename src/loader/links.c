@@ -74,6 +74,8 @@ static struct pt_link link_for(const struct pt_loader *loader, const struct pt_l
         .obstacle = found->obstacle,
         .laptop_path = laptop_copy && !laptop_copy->is_stand_in ? laptop_copy->location : NULL,
     };
+    if (!module && load->met_lib)
+        link.variant = load->lib;
     link.is_private = link.laptop_path && !pt_is_system_path(load->arena, link.laptop_path);
     const struct pt_module *namesake = link.provider ? NULL : pt_namesake_of(loader, edge->name);
     if (link.obstacle)

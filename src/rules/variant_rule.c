@@ -2,6 +2,7 @@
 #include "findings.h"
 #include "host.h"
 #include "ptpack/loader/tokens.h"
+#include "ptpack/platform/libraries.h"
 #include "ptpack/platform/queries.h"
 #include "requirements.h"
 #include "rules.h"
@@ -65,6 +66,31 @@ static void judge_lib(struct pt_rule_context *context, const struct pt_object *o
     pt_add_finding(context, &finding);
 }
 
+/*
+ * The other rules take a library that is found nowhere for one that the laptop does without. That
+ * does not follow where only one meaning of $LIB lacks it.
+ */
+static void judge_lacked(struct pt_rule_context *context, const struct pt_object *object,
+                         const struct pt_link *link)
+{
+    pt_each(other, &object->links)
+        if (pt_equal(other->name, link->name) && !other->provider && other->variant &&
+            !pt_equal(other->variant, link->variant))
+            return;
+    if (link->obstacle || loader_shares_lib(context, link) == PT_NO ||
+        pt_is_driver_library(link->name) || pt_link_is_provided(context, link) ||
+        has_own_copy(context, object, link))
+        return;
+    const char *meaning = pt_equal(link->variant, PT_LIB_64) ? PT_LIB_64 : "lib/ARCH-linux-gnu";
+    struct pt_finding finding =
+        pt_finding_on(context, object, PT_SEVERITY_WARNING,
+                      pt_format(context->arena, "needs %s, which is not found where $LIB is %s",
+                                link->name, meaning));
+    finding.library = link->name;
+    finding.detail = "A run on a laptop whose $LIB differs does not show that it loads.";
+    pt_add_finding(context, &finding);
+}
+
 static enum pt_answer target_searches(const struct pt_rule_context *context,
                                       const struct pt_link *link)
 {
@@ -119,9 +145,11 @@ static void judge_variants(struct pt_rule_context *context, const struct pt_obje
 void pt_rule_variant_library(struct pt_rule_context *context, const struct pt_object *object)
 {
     pt_each(link, &object->links) {
-        if (!link->variant || !link->provider)
+        if (!link->variant)
             continue;
-        if (is_under_lib(link))
+        if (!link->provider)
+            judge_lacked(context, object, link);
+        else if (is_under_lib(link))
             judge_lib(context, object, link);
         else
             judge_variants(context, object, link);

@@ -354,6 +354,21 @@ loads_on() {
     [[ $output == *libdeep.so* ]]
 }
 
+@test "a library that only one meaning of \$LIB lacks is more than a note" {
+    library lib/libk.so
+    library lib/liba.so
+    library lib/opt/lib64/liba.so lib/libk.so
+    extension lib/liba.so runpath="$LIB_FROM_SITE/opt/\$LIB:$LIB_FROM_SITE"
+    finds 0 $'warning variant-library\nnote off-path-library' --target centos7
+    run -1 loads_on 2.17
+    finds 0 'note off-path-library' --target debian12
+    library lib/liba.so
+    extension lib/liba.so lib/libk.so runpath="$LIB_FROM_SITE/opt/\$LIB"
+    install -D lib/liba.so lib/opt/lib64/liba.so
+    install -D lib/liba.so lib/opt/lib/x86_64-linux-gnu/liba.so
+    finds 0 'note off-path-library' --target centos7
+}
+
 @test "_dl_find_object alone is a warning on el9, whose later releases have it" {
     library ../link/libc.so.6 defines=_dl_find_object@GLIBC_2.35
     library lib/libunwind.so uses=_dl_find_object ../link/libc.so.6
