@@ -65,8 +65,9 @@ void pt_rule_libc(struct pt_rule_context *context, const struct pt_object *objec
 {
     if (!pt_object_is_musl(object) || context->target->is_musl)
         return;
-    /* A program brings its own loader; a library must suit that of the process. */
+    /* A program may name a loader for musl; a library must suit that of the process. */
     if (object->interpreter &&
+        !pt_equal(object->interpreter, pt_standard_loader(context->needs->arch)) &&
         pt_target_has_program(context->target, object->interpreter) == PT_YES)
         return;
     bool meets_glibc =

@@ -369,6 +369,12 @@ loads_on() {
     finds 0 'note off-path-library' --target centos7
 }
 
+@test "glibc's loader does not excuse a program that needs musl's libc.so" {
+    library ../link/libc.so
+    program bin/prog ../link/libc.so
+    finds 1 'error libc' --target centos7
+}
+
 @test "_dl_find_object alone is a warning on el9, whose later releases have it" {
     library ../link/libc.so.6 defines=_dl_find_object@GLIBC_2.35
     library lib/libunwind.so uses=_dl_find_object ../link/libc.so.6
