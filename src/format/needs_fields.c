@@ -41,6 +41,8 @@ static const struct pt_field link_fields[] = {
     PLAIN(pt_link, laptop_glibc, PT_FIELD_TEXT),
     PLAIN(pt_link, outside_folders, PT_FIELD_TEXTS),
     PLAIN(pt_link, variant, PT_FIELD_TEXT),
+    PLAIN(pt_link, lib, PT_FIELD_TEXT),
+    PLAIN(pt_link, lacks_plain_copy, PT_FIELD_FLAG),
     KEYED("private", pt_link, is_private, PT_FIELD_FLAG),
     KEYED("dlopened", pt_link, is_dlopened, PT_FIELD_FLAG),
     LIST(pt_link, versions, wanted_fields, struct pt_wanted),

@@ -5,21 +5,14 @@
 #include <string.h>
 
 #include "ptpack/loader/host.h"
+#include "ptpack/loader/tokens.h"
 #include "ptpack/loader/vital.h"
 #include "ptpack/platform/libraries.h"
-
-/* What all the loads share. */
-struct history {
-    struct pt_table faults; /* by their cause */
-    struct pt_table held;   /* the env's files that a load has had, by path */
-    /* Those that a link names where another of the env's has the name, as with $LIB. */
-    PT_VEC(const struct pt_object *) passed_over;
-};
 
 struct load {
     struct pt_host_search *search;
     struct pt_target *host;
-    struct history *history;
+    struct pt_table *noted; /* faults, by their cause */
     struct pt_arena *arena;
     enum pt_role role;
     const struct pt_object *first; /* the program, or else the file that is opened */
@@ -44,9 +37,9 @@ static void note_fault(const struct load *load, const struct pt_host_fault *faul
     struct pt_arena *arena = load->search->arena;
     const char *key = pt_format(arena, "%d\n%s\n%s\n%s\n%s", fault->kind, victim,
                                 fault->preload ?: "", fault->asker ?: "", fault->library);
-    if (pt_table_get(&load->history->faults, key))
+    if (pt_table_get(load->noted, key))
         return;
-    pt_table_put(arena, &load->history->faults, key, key);
+    pt_table_put(arena, load->noted, key, key);
     pt_push(arena, &load->host->faults, *fault);
 }
 
@@ -200,8 +193,6 @@ static void ask_for_env_file(struct load *load, const struct pt_host_node *asker
 {
     const struct pt_object *object = asker->file->object;
     const struct pt_host_node *copy = pt_table_get(&load->by_name, link->name);
-    if (copy && copy->file->object && link->provider && link->provider != copy->file->object)
-        pt_push(load->search->arena, &load->history->passed_over, link->provider);
     if (copy && (copy->file->object || copy->link))
         return;
     const struct pt_host_file *file = pt_host_search_link(load->search, link);
@@ -221,16 +212,19 @@ static void ask_for_env_file(struct load *load, const struct pt_host_node *asker
     }
 }
 
+static bool is_for_other_lib(const struct load *load, const struct pt_link *link)
+{
+    return link->lib && pt_lib_means(load->search->needs, load->host, link->lib) == PT_NO;
+}
+
 /* Breadth first. The loader itself is in the process already. */
 static void load_libraries(struct load *load)
 {
     for (; load->done < load->nodes.count; load->done++) {
         const struct pt_host_node *node = load->nodes.items[load->done];
-        const struct pt_object *object = node->file->object;
-        if (object) {
-            pt_table_put(load->search->arena, &load->history->held, object->path, object);
-            pt_each(link, &object->links)
-                if (!pt_is_loader_name(link->name))
+        if (node->file->object) {
+            pt_each(link, &node->file->object->links)
+                if (!pt_is_loader_name(link->name) && !is_for_other_lib(load, link))
                     ask_for_env_file(load, node, link);
         } else {
             pt_each(name, &node->file->facts->needed)
@@ -284,14 +278,14 @@ void pt_host_play_loads(struct pt_host_search *search, struct pt_target *host)
 {
     static const enum pt_role roles[] = { PT_ROLE_PYTHON, PT_ROLE_EXTENSION, PT_ROLE_PROGRAM,
                                           PT_ROLE_LIBRARY };
-    struct history history = { 0 };
+    struct pt_table noted = { 0 };
     const struct pt_object *python = NULL;
     for (size_t i = 0; i < PT_COUNT(roles); i++) {
         pt_each(object, &search->needs->objects) {
             if (!starts_load(*object, roles[i]))
                 continue;
             pt_auto(arena) struct pt_arena *work = pt_arena_new();
-            struct load load = { search, host, &history, work, .role = roles[i] };
+            struct load load = { search, host, &noted, work, .role = roles[i] };
             if (roles[i] == PT_ROLE_PYTHON)
                 python = *object;
             if (roles[i] == PT_ROLE_PYTHON || roles[i] == PT_ROLE_PROGRAM)
@@ -299,14 +293,5 @@ void pt_host_play_loads(struct pt_host_search *search, struct pt_target *host)
             else
                 play(&load, python, *object);
         }
-    }
-    /* These loads may add to the list. */
-    for (size_t i = 0; i < history.passed_over.count; i++) {
-        const struct pt_object *object = history.passed_over.items[i];
-        if (pt_table_get(&history.held, object->path))
-            continue;
-        pt_auto(arena) struct pt_arena *work = pt_arena_new();
-        struct load load = { search, host, &history, work, .role = object->load };
-        play(&load, object->is_dlopened ? python : NULL, object);
     }
 }

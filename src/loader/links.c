@@ -71,11 +71,11 @@ static struct pt_link link_for(const struct pt_loader *loader, const struct pt_l
         .provider = module && module->file ? module->object : NULL,
         .search = found->search,
         .variant = module && module->file ? found->variant : NULL,
+        .lacks_plain_copy = module && module->file && found->lacks_plain_copy,
+        .lib = load->met_lib ? load->lib : NULL,
         .obstacle = found->obstacle,
         .laptop_path = laptop_copy && !laptop_copy->is_stand_in ? laptop_copy->location : NULL,
     };
-    if (!module && load->met_lib)
-        link.variant = load->lib;
     link.is_private = link.laptop_path && !pt_is_system_path(load->arena, link.laptop_path);
     const struct pt_module *namesake = link.provider ? NULL : pt_namesake_of(loader, edge->name);
     if (link.obstacle)
@@ -205,6 +205,9 @@ void pt_note_links(struct pt_loader *loader, const struct pt_load *load, struct 
         if (like.search == PT_SEARCH_RUNPATH ||
             (like.provider && pt_link_yields_to_library_path(&like)))
             link->search = like.search;
+        if (!pt_equal(link->lib, like.lib))
+            link->lib = NULL;
+        link->lacks_plain_copy |= like.lacks_plain_copy;
         link->is_dlopened |= load->start > 0;
     }
 }

@@ -41,7 +41,8 @@ struct pt_search_result {
     const char *obstacle_location;
     pt_strings outside_folders;
     const char *variant;
-    bool met_lib;                               /* a folder on the way depends on $LIB */
+    bool lacks_plain_copy; /* the module is a variant, which stands for the library */
+    bool met_lib;          /* a folder on the way depends on $LIB */
     PT_VEC(struct pt_search_result *) variants; /* what some hosts would find first */
     struct pt_node *node;
 };

@@ -242,12 +242,9 @@ static void search_with_lib(struct pt_loader *loader, const struct pt_load *load
         found->origin = last->origin;
         found->search = last->search;
         found->variant = last->variant;
+        found->lacks_plain_copy = true;
         found->obstacle = PT_OBSTACLE_NONE;
     }
-    /* With such a copy, the load does not depend on any variant. */
-    if (!found->variant)
-        pt_each(variant, &found->variants)
-            (*variant)->variant = NULL;
 }
 
 static bool is_in_set(const struct pt_search_result *found)

@@ -114,3 +114,14 @@ pt_strings pt_expand_for_glibc(struct pt_arena *arena, const char *path, const c
     }
     return paths;
 }
+
+enum pt_answer pt_lib_means(const struct pt_needs *needs, const struct pt_target *target,
+                            const char *lib)
+{
+    /* The needs do not say whose build a carried loader is. */
+    enum pt_answer is_multiarch =
+        needs->carried_glibc ? PT_UNKNOWN : pt_target_is_multiarch(target);
+    if (is_multiarch == PT_UNKNOWN)
+        return PT_UNKNOWN;
+    return (is_multiarch == PT_YES) == pt_equal(lib, PT_LIB_MULTIARCH) ? PT_YES : PT_NO;
+}

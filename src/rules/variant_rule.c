@@ -14,17 +14,6 @@ static bool is_under_lib(const struct pt_link *link)
     return pt_equal(link->variant, PT_LIB_64) || pt_equal(link->variant, PT_LIB_MULTIARCH);
 }
 
-static enum pt_answer loader_shares_lib(const struct pt_rule_context *context,
-                                        const struct pt_link *link)
-{
-    /* The needs do not say whose build a carried loader is. */
-    enum pt_answer is_multiarch =
-        context->needs->carried_glibc ? PT_UNKNOWN : pt_target_is_multiarch(context->target);
-    if (is_multiarch == PT_UNKNOWN)
-        return PT_UNKNOWN;
-    return (is_multiarch == PT_YES) == pt_equal(link->variant, PT_LIB_MULTIARCH) ? PT_YES : PT_NO;
-}
-
 static struct pt_finding finding_for(const struct pt_rule_context *context,
                                      const struct pt_object *object, const struct pt_link *link,
                                      enum pt_answer searches)
@@ -48,11 +37,11 @@ static bool has_own_copy(const struct pt_rule_context *context, const struct pt_
     return pt_host_has_library(context, object, &from_host) == PT_YES;
 }
 
-/* Judged alone: the load that made this link found no copy under its own meaning of $LIB. */
+/* Judged alone: the load that made this link found no plain copy with its own meaning of $LIB. */
 static void judge_lib(struct pt_rule_context *context, const struct pt_object *object,
                       const struct pt_link *link)
 {
-    enum pt_answer answer = loader_shares_lib(context, link);
+    enum pt_answer answer = pt_lib_means(context->needs, context->target, link->variant);
     if (answer == PT_YES)
         return;
     struct pt_finding finding = finding_for(context, object, link, answer);
@@ -73,15 +62,13 @@ static void judge_lib(struct pt_rule_context *context, const struct pt_object *o
 static void judge_lacked(struct pt_rule_context *context, const struct pt_object *object,
                          const struct pt_link *link)
 {
-    pt_each(other, &object->links)
-        if (pt_equal(other->name, link->name) && !other->provider && other->variant &&
-            !pt_equal(other->variant, link->variant))
-            return;
-    if (link->obstacle || loader_shares_lib(context, link) == PT_NO ||
+    if (link->laptop_path || link->obstacle ||
+        pt_lib_means(context->needs, context->target, link->lib) == PT_NO ||
+        pt_is_glibc_library(link->name) || pt_is_compiler_runtime(link->name) ||
         pt_is_driver_library(link->name) || pt_link_is_provided(context, link) ||
         has_own_copy(context, object, link))
         return;
-    const char *meaning = pt_equal(link->variant, PT_LIB_64) ? PT_LIB_64 : "lib/ARCH-linux-gnu";
+    const char *meaning = pt_equal(link->lib, PT_LIB_64) ? PT_LIB_64 : "lib/ARCH-linux-gnu";
     struct pt_finding finding =
         pt_finding_on(context, object, PT_SEVERITY_WARNING,
                       pt_format(context->arena, "needs %s, which is not found where $LIB is %s",
@@ -113,11 +100,16 @@ static void judge_variants(struct pt_rule_context *context, const struct pt_obje
 {
     enum pt_answer answer = PT_NO;
     bool has_haswell = false, has_x86_64 = false;
+    bool has_plain_link = false, lacks_plain_copy = false;
     const struct pt_link *first = NULL;
     pt_each(other, &object->links) {
-        if (!pt_equal(other->name, link->name) || !other->variant || !other->provider ||
-            is_under_lib(other))
+        if (!pt_equal(other->name, link->name) || is_under_lib(other))
             continue;
+        lacks_plain_copy |= other->lacks_plain_copy;
+        if (!other->variant || !other->provider) {
+            has_plain_link = true;
+            continue;
+        }
         first = first ? first : other;
         has_haswell |= pt_equal(other->variant, "haswell");
         has_x86_64 |= pt_equal(other->variant, "x86_64");
@@ -125,7 +117,7 @@ static void judge_variants(struct pt_rule_context *context, const struct pt_obje
         if (answer != PT_YES && searches != PT_NO)
             answer = searches;
     }
-    if (link != first || (has_haswell && has_x86_64))
+    if (link != first || (has_plain_link && !lacks_plain_copy) || (has_haswell && has_x86_64))
         return;
 
     bool is_hwcaps = pt_object_hwcaps_level(link->provider) > 0;
@@ -145,13 +137,11 @@ static void judge_variants(struct pt_rule_context *context, const struct pt_obje
 void pt_rule_variant_library(struct pt_rule_context *context, const struct pt_object *object)
 {
     pt_each(link, &object->links) {
-        if (!link->variant)
-            continue;
-        if (!link->provider)
+        if (!link->provider && link->lib)
             judge_lacked(context, object, link);
-        else if (is_under_lib(link))
+        else if (link->provider && is_under_lib(link))
             judge_lib(context, object, link);
-        else
+        else if (link->provider && link->variant)
             judge_variants(context, object, link);
     }
 }

@@ -341,7 +341,8 @@ loads_on() {
     finds 1 'error missing-version' --target debian12
 }
 
-@test "the host's libraries are followed from each copy under \$LIB" {
+@test "the host's libraries are followed from the copy that its \$LIB leads to" {
+    [[ -e /lib/x86_64-linux-gnu/libc.so.6 ]] || skip 'this is no Debian'
     library ../deep/libdeep.so
     library ../modules/libhost.so ../deep/libdeep.so
     library lib/lib64/libp.so
@@ -352,6 +353,7 @@ loads_on() {
     ptunpack check ../env.tar.zst
     LD_LIBRARY_PATH=$PWD/../modules run -1 ptunpack check ../env.tar.zst
     [[ $output == *libdeep.so* ]]
+    (cd ../.. && on_node 2.17 -- sh -c 'LD_LIBRARY_PATH=$PWD/modules ptunpack check env.tar.zst')
 }
 
 @test "a library that only one meaning of \$LIB lacks is more than a note" {

@@ -53,13 +53,12 @@ struct pt_link {
     const char *laptop_path;    /* the copy outside the roots that the laptop takes, or NULL */
     const char *laptop_glibc;   /* the glibc that this copy needs, with its own libraries */
     pt_strings outside_folders; /* those of RPATH and RUNPATH that come before any provider */
-    /*
-     * If only some hosts find a copy: the glibc-hwcaps level, $PLATFORM or $LIB of this one. If
-     * none is found, in a load that depends on $LIB: what that meant in the load.
-     */
+    /* If only some hosts search the provider's folder: its hwcaps level, $PLATFORM or $LIB. */
     const char *variant;
-    bool is_private;  /* the laptop's copy lies in no system folder */
-    bool is_dlopened; /* in a load by the env's Python, or by an unknown program */
+    const char *lib;       /* if only loads with one meaning of $LIB make this link: that meaning */
+    bool lacks_plain_copy; /* in some load, the search finds only variants */
+    bool is_private;       /* the laptop's copy lies in no system folder */
+    bool is_dlopened;      /* in a load by the env's Python, or by an unknown program */
     PT_VEC(struct pt_wanted) versions;
     /* These two are of a tree that has changed since it was unpacked, and are never stored. */
     bool is_new;               /* the laptop never resolved it */

@@ -1,6 +1,8 @@
 /* $ORIGIN, $LIB and $PLATFORM in search paths and in the names of libraries; glibc-hwcaps. */
 #pragma once
 
+#include "ptpack/format/needs.h"
+#include "ptpack/platform/queries.h"
 #include "ptpack/util/text.h"
 
 #define PT_HWCAPS_FOLDER "glibc-hwcaps"
@@ -37,3 +39,6 @@ pt_strings pt_platforms_of_path(struct pt_arena *arena, const char *path, const 
 /* The part of pt_expand_tokens() that one of those gives. With $LIB, PT_LIB_64's comes first. */
 pt_strings pt_expand_for_platform(struct pt_arena *arena, const char *path, const char *origin,
                                   const char *arch, const char *platform);
+/* Whether $LIB has that meaning to the loader that runs the env on the target. */
+enum pt_answer pt_lib_means(const struct pt_needs *needs, const struct pt_target *target,
+                            const char *lib);
