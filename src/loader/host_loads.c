@@ -14,6 +14,7 @@ struct load {
     struct pt_target *host;
     struct pt_table *noted; /* faults, by their cause */
     struct pt_arena *arena;
+    const char *lib; /* the meaning of $LIB whose links come first, or NULL */
     enum pt_role role;
     const struct pt_object *first; /* the program, or else the file that is opened */
     PT_VEC(struct pt_host_node *) nodes;
@@ -212,9 +213,19 @@ static void ask_for_env_file(struct load *load, const struct pt_host_node *asker
     }
 }
 
-static bool is_for_other_lib(const struct load *load, const struct pt_link *link)
+/* Of several links of one name, the first decides. */
+static void follow_links(struct load *load, const struct pt_host_node *node)
 {
-    return link->lib && pt_lib_means(load->search->needs, load->host, link->lib) == PT_NO;
+    const struct pt_object *object = node->file->object;
+    pt_each(link, &object->links)
+        if (load->lib && pt_equal(link->lib, load->lib) && !pt_is_loader_name(link->name))
+            ask_for_env_file(load, node, link);
+    pt_each(link, &object->links) {
+        bool is_skipped = link->lib && (load->lib || pt_lib_means(load->search->needs, load->host,
+                                                                  link->lib) == PT_NO);
+        if (!is_skipped && !pt_is_loader_name(link->name))
+            ask_for_env_file(load, node, link);
+    }
 }
 
 /* Breadth first. The loader itself is in the process already. */
@@ -223,9 +234,7 @@ static void load_libraries(struct load *load)
     for (; load->done < load->nodes.count; load->done++) {
         const struct pt_host_node *node = load->nodes.items[load->done];
         if (node->file->object) {
-            pt_each(link, &node->file->object->links)
-                if (!pt_is_loader_name(link->name) && !is_for_other_lib(load, link))
-                    ask_for_env_file(load, node, link);
+            follow_links(load, node);
         } else {
             pt_each(name, &node->file->facts->needed)
                 if (!pt_is_loader_name(*name))
@@ -274,18 +283,18 @@ static bool starts_load(const struct pt_object *object, enum pt_role role)
            (role != PT_ROLE_LIBRARY || !object->parent);
 }
 
-void pt_host_play_loads(struct pt_host_search *search, struct pt_target *host)
+static void play_all(struct pt_host_search *search, struct pt_target *host, struct pt_table *noted,
+                     const char *lib)
 {
     static const enum pt_role roles[] = { PT_ROLE_PYTHON, PT_ROLE_EXTENSION, PT_ROLE_PROGRAM,
                                           PT_ROLE_LIBRARY };
-    struct pt_table noted = { 0 };
     const struct pt_object *python = NULL;
     for (size_t i = 0; i < PT_COUNT(roles); i++) {
         pt_each(object, &search->needs->objects) {
             if (!starts_load(*object, roles[i]))
                 continue;
             pt_auto(arena) struct pt_arena *work = pt_arena_new();
-            struct load load = { search, host, &noted, work, .role = roles[i] };
+            struct load load = { search, host, noted, work, lib, .role = roles[i] };
             if (roles[i] == PT_ROLE_PYTHON)
                 python = *object;
             if (roles[i] == PT_ROLE_PYTHON || roles[i] == PT_ROLE_PROGRAM)
@@ -294,4 +303,23 @@ void pt_host_play_loads(struct pt_host_search *search, struct pt_target *host)
                 play(&load, python, *object);
         }
     }
+}
+
+static bool has_link_for(const struct pt_needs *needs, const char *lib)
+{
+    pt_each(object, &needs->objects)
+        pt_each(link, &(*object)->links)
+            if (pt_equal(link->lib, lib))
+                return true;
+    return false;
+}
+
+void pt_host_play_loads(struct pt_host_search *search, struct pt_target *host)
+{
+    struct pt_table noted = { 0 };
+    play_all(search, host, &noted, NULL);
+    /* A copy that $LIB leads to may have lost its name there to another load's. */
+    for (const char *const *lib = pt_lib_meanings; *lib; lib++)
+        if (has_link_for(search->needs, *lib) && pt_lib_means(search->needs, host, *lib) != PT_NO)
+            play_all(search, host, &noted, *lib);
 }

@@ -56,14 +56,12 @@ static void note_nodes(struct pt_loader *loader, const struct pt_load *load)
     }
 }
 
-/* A load that meets $LIB is made once for each of these. */
-static const char *const lib_meanings[] = { PT_LIB_64, PT_LIB_MULTIARCH };
-
+/* A load that meets $LIB is made once for each meaning. */
 static void note_load(struct pt_loader *loader, struct pt_module *start, const char *location)
 {
-    for (size_t i = 0; i < PT_COUNT(lib_meanings); i++) {
+    for (const char *const *lib = pt_lib_meanings; *lib; lib++) {
         pt_auto(load) struct pt_load load = { 0 };
-        pt_load_begin(loader, &load, start, location, lib_meanings[i]);
+        pt_load_begin(loader, &load, start, location, *lib);
         note_nodes(loader, &load);
         if (!load.met_lib)
             break;
@@ -92,9 +90,9 @@ static void mark_reached_from(struct pt_loader *loader, struct pt_module *librar
 {
     if (!can_start(library, PT_ROLE_LIBRARY) || library->is_reached)
         return;
-    for (size_t i = 0; i < PT_COUNT(lib_meanings); i++) {
+    for (const char *const *lib = pt_lib_meanings; *lib; lib++) {
         pt_auto(load) struct pt_load load = { 0 };
-        pt_load_begin(loader, &load, library, library->location, lib_meanings[i]);
+        pt_load_begin(loader, &load, library, library->location, *lib);
         if (!load.met_lib)
             break;
     }

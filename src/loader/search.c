@@ -268,5 +268,6 @@ void pt_search_library(struct pt_loader *loader, const struct pt_load *load,
     if (is_in_set(&other) && (!other.variant || !is_in_set(found))) {
         *found = other;
         found->variant = other_lib;
+        found->variants.count = 0; /* the other load has them */
     }
 }

@@ -115,6 +115,8 @@ pt_strings pt_expand_for_glibc(struct pt_arena *arena, const char *path, const c
     return paths;
 }
 
+const char *const pt_lib_meanings[] = { PT_LIB_64, PT_LIB_MULTIARCH, NULL };
+
 enum pt_answer pt_lib_means(const struct pt_needs *needs, const struct pt_target *target,
                             const char *lib)
 {

@@ -62,11 +62,9 @@ static void judge_lib(struct pt_rule_context *context, const struct pt_object *o
 static void judge_lacked(struct pt_rule_context *context, const struct pt_object *object,
                          const struct pt_link *link)
 {
-    if (link->laptop_path || link->obstacle ||
-        pt_lib_means(context->needs, context->target, link->lib) == PT_NO ||
-        pt_is_glibc_library(link->name) || pt_is_compiler_runtime(link->name) ||
-        pt_is_driver_library(link->name) || pt_link_is_provided(context, link) ||
-        has_own_copy(context, object, link))
+    if (link->laptop_path || link->obstacle || pt_is_glibc_library(link->name) ||
+        pt_is_compiler_runtime(link->name) || pt_is_driver_library(link->name) ||
+        pt_link_is_provided(context, link) || has_own_copy(context, object, link))
         return;
     const char *meaning = pt_equal(link->lib, PT_LIB_64) ? PT_LIB_64 : "lib/ARCH-linux-gnu";
     struct pt_finding finding =
@@ -105,11 +103,13 @@ static void judge_variants(struct pt_rule_context *context, const struct pt_obje
     pt_each(other, &object->links) {
         if (!pt_equal(other->name, link->name) || is_under_lib(other))
             continue;
-        lacks_plain_copy |= other->lacks_plain_copy;
         if (!other->variant || !other->provider) {
             has_plain_link = true;
             continue;
         }
+        if (!pt_equal(other->lib, link->lib))
+            continue;
+        lacks_plain_copy |= other->lacks_plain_copy;
         first = first ? first : other;
         has_haswell |= pt_equal(other->variant, "haswell");
         has_x86_64 |= pt_equal(other->variant, "x86_64");
@@ -137,6 +137,8 @@ static void judge_variants(struct pt_rule_context *context, const struct pt_obje
 void pt_rule_variant_library(struct pt_rule_context *context, const struct pt_object *object)
 {
     pt_each(link, &object->links) {
+        if (link->lib && pt_lib_means(context->needs, context->target, link->lib) == PT_NO)
+            continue;
         if (!link->provider && link->lib)
             judge_lacked(context, object, link);
         else if (link->provider && is_under_lib(link))

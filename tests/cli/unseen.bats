@@ -327,11 +327,13 @@ loads_on() {
     extension lib/lib64/x86_64/libp.so rpath="$LIB_FROM_SITE/\$LIB/\$PLATFORM"
     finds 0 '' --target el9
     finds 0 '' --target debian12
+    mv lib/lib64/x86_64 ..
+    finds 1 'error variant-library' --target centos7
+    finds 0 '' --target debian12
+    mv ../x86_64 lib/lib64/
     rm -r lib/lib
     finds 0 '' --target el9
     finds 1 'error variant-library' --target debian12
-    rm -r lib/lib64/x86_64
-    finds 1 'error variant-library' --target centos7
 }
 
 @test "a folder that \$LIB and a later entry both name keeps its two places in the search" {
@@ -354,6 +356,18 @@ loads_on() {
     LD_LIBRARY_PATH=$PWD/../modules run -1 ptunpack check ../env.tar.zst
     [[ $output == *libdeep.so* ]]
     (cd ../.. && on_node 2.17 -- sh -c 'LD_LIBRARY_PATH=$PWD/modules ptunpack check env.tar.zst')
+
+    ptpack pack -qf --provided libhost.so --carry-glibc . -o ../env.tar.zst
+    LD_LIBRARY_PATH=$PWD/../modules run -1 ptunpack check ../env.tar.zst
+    [[ $output == *libdeep.so* ]]
+
+    # Another load reaches the lib64 copy on any host.
+    library lib/libmid.so lib/lib64/libp.so
+    extension lib/libmid.so rpath="$LIB_FROM_SITE:$LIB_FROM_SITE/\$LIB"
+    program bin/prog lib/libmid.so rpath='$ORIGIN/../lib:$ORIGIN/../lib/lib64'
+    ptpack pack -qf --provided libhost.so . -o ../env.tar.zst
+    LD_LIBRARY_PATH=$PWD/../modules run -1 ptunpack check ../env.tar.zst
+    [[ $output == *libdeep.so* ]]
 }
 
 @test "a library that only one meaning of \$LIB lacks is more than a note" {

@@ -39,6 +39,9 @@ pt_strings pt_platforms_of_path(struct pt_arena *arena, const char *path, const 
 /* The part of pt_expand_tokens() that one of those gives. With $LIB, PT_LIB_64's comes first. */
 pt_strings pt_expand_for_platform(struct pt_arena *arena, const char *path, const char *origin,
                                   const char *arch, const char *platform);
+
+/* Both meanings of $LIB, and then NULL. */
+extern const char *const pt_lib_meanings[];
 /* Whether $LIB has that meaning to the loader that runs the env on the target. */
 enum pt_answer pt_lib_means(const struct pt_needs *needs, const struct pt_target *target,
                             const char *lib);
