@@ -123,14 +123,14 @@ static void search_folder(struct pt_env *env, struct pt_root *root, const char *
 static const char *original_venv_path(struct pt_arena *arena, const char *venv)
 {
     static const char assignment[] = "VIRTUAL_ENV=";
-    const char *text = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, venv, "bin/activate"));
+    const char *text = pt_read_text_in(arena, venv, "bin/activate");
     for (const char *at = text ? text : ""; (at = strstr(at, assignment));) {
         at += strlen(assignment);
         const char *path = path_at(arena, at, " \t\r\n;");
         if (path)
             return path;
     }
-    text = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, venv, "pyvenv.cfg"));
+    text = pt_read_text_in(arena, venv, "pyvenv.cfg");
     const char *command = text ? strstr(text, " -m venv ") : NULL;
     const char *path = command ? strstr(command, " /") : NULL;
     return path && path < strchrnul(command, '\n') ? path_at(arena, path + 1, "\r\n") : NULL;

@@ -8,7 +8,7 @@
 
 const char *pt_dist_direct_url(struct pt_arena *arena, const char *info)
 {
-    const char *text = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, info, "direct_url.json"));
+    const char *text = pt_read_text_in(arena, info, "direct_url.json");
     struct pt_error ignored;
     pt_auto(json) json_t *json =
         text ? pt_json_parse(text, strlen(text), PT_FAILED, &ignored) : NULL;

@@ -22,8 +22,7 @@ static void add_records(struct pt_arena *arena, struct pt_hasher *hasher, const 
     pt_strings records = matching(arena, folder, glob);
     pt_each(record, &records) {
         const char *name = pt_path_name(*record);
-        const char *text =
-            detail ? pt_read_text(arena, AT_FDCWD, pt_path_join(arena, *record, detail)) : NULL;
+        const char *text = detail ? pt_read_text_in(arena, *record, detail) : NULL;
         pt_hasher_add(hasher, name, strlen(name) + 1);
         if (text)
             pt_hasher_add(hasher, text, strlen(text) + 1);

@@ -25,7 +25,7 @@ static bool names_python_of_a_mac(struct pt_arena *arena, const char *prefix)
         "= /opt/homebrew/",   "= /Library/",           "= /Applications/", "= /Users/",
         "/Python.framework/", "/usr/local/opt/python", "-macos-",
     };
-    const char *settings = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, prefix, "pyvenv.cfg"));
+    const char *settings = pt_read_text_in(arena, prefix, "pyvenv.cfg");
     for (size_t i = 0; settings && i < PT_COUNT(signs); i++)
         if (strstr(settings, signs[i]))
             return true;

@@ -19,7 +19,7 @@ struct r_install {
 /* A field of a DESCRIPTION, which goes on over indented lines; "" if it is absent. */
 static const char *field_of(struct pt_arena *arena, const char *package, const char *name)
 {
-    const char *text = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, package, "DESCRIPTION"));
+    const char *text = pt_read_text_in(arena, package, "DESCRIPTION");
     const char *key = pt_format(arena, "\n%s:", name);
     const char *start = text ? strstr(pt_format(arena, "\n%s", text), key) : NULL;
     if (!start)

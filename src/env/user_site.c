@@ -60,7 +60,7 @@ static struct user_site find_user_site(struct pt_arena *arena, const struct pt_d
 static pt_strings requirements_of(struct pt_arena *arena, const char *info, const char *metadata)
 {
     pt_strings requirements = pt_metadata_values(arena, metadata, "Requires-Dist");
-    const char *text = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, info, "requires.txt"));
+    const char *text = pt_read_text_in(arena, info, "requires.txt");
     /* An egg-info's conditional requirements follow the first [section]. */
     pt_strings lines = pt_split(arena, text ? text : "", '\n');
     for (size_t i = 0; i < lines.count && *lines.items[i] != '['; i++)
@@ -78,7 +78,7 @@ static const char *requirement_for(struct pt_arena *arena, const char *info, con
     if (origin)
         return pt_format(arena, "%s @ %s", project, origin);
     const char *metadata = pt_read_text(arena, AT_FDCWD, pt_metadata_path(arena, info));
-    const char *wheel = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, info, "WHEEL"));
+    const char *wheel = pt_read_text_in(arena, info, "WHEEL");
     const char *version = pt_metadata_value(arena, metadata, "Version");
     if (!version || strchr(version, '+') || (wheel && strstr(wheel, "-linux_")))
         return NULL;

@@ -14,7 +14,7 @@ enum {
 /* A line may end in LF, CRLF or CR. */
 static pt_strings lines_of(struct pt_arena *arena, const char *folder)
 {
-    const char *text = pt_read_text(arena, AT_FDCWD, pt_path_join(arena, folder, "pyvenv.cfg"));
+    const char *text = pt_read_text_in(arena, folder, "pyvenv.cfg");
     pt_strings lines = { 0 };
     for (const char *at = text ? text : "";; at += pt_starts_with(at, "\r\n") ? 2 : 1) {
         size_t size = strcspn(at, "\r\n");

@@ -213,19 +213,28 @@ static void ask_for_env_file(struct load *load, const struct pt_host_node *asker
     }
 }
 
+static bool comes_first(const struct load *load, const struct pt_link *link)
+{
+    return load->lib && pt_equal(link->lib, load->lib);
+}
+
+static bool comes_second(const struct load *load, const struct pt_link *link)
+{
+    if (!link->lib)
+        return true;
+    return !load->lib && pt_lib_means(load->search->needs, load->host, link->lib) != PT_NO;
+}
+
 /* Of several links of one name, the first decides. */
 static void follow_links(struct load *load, const struct pt_host_node *node)
 {
     const struct pt_object *object = node->file->object;
     pt_each(link, &object->links)
-        if (load->lib && pt_equal(link->lib, load->lib) && !pt_is_loader_name(link->name))
+        if (comes_first(load, link) && !pt_is_loader_name(link->name))
             ask_for_env_file(load, node, link);
-    pt_each(link, &object->links) {
-        bool is_skipped = link->lib && (load->lib || pt_lib_means(load->search->needs, load->host,
-                                                                  link->lib) == PT_NO);
-        if (!is_skipped && !pt_is_loader_name(link->name))
+    pt_each(link, &object->links)
+        if (comes_second(load, link) && !pt_is_loader_name(link->name))
             ask_for_env_file(load, node, link);
-    }
 }
 
 /* Breadth first. The loader itself is in the process already. */

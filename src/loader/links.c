@@ -65,13 +65,14 @@ static struct pt_link link_for(const struct pt_loader *loader, const struct pt_l
 {
     const struct pt_search_result *found = edge->found;
     const struct pt_module *module = found->module;
-    const struct pt_module *laptop_copy = module && module->file ? found->shadowed : module;
+    bool is_in_set = module && module->file;
+    const struct pt_module *laptop_copy = is_in_set ? found->shadowed : module;
     struct pt_link link = {
         .name = edge->name,
-        .provider = module && module->file ? module->object : NULL,
+        .provider = is_in_set ? module->object : NULL,
         .search = found->search,
-        .variant = module && module->file ? found->variant : NULL,
-        .lacks_plain_copy = module && module->file && found->lacks_plain_copy,
+        .variant = is_in_set ? found->variant : NULL,
+        .lacks_plain_copy = is_in_set && found->lacks_plain_copy,
         .lib = load->met_lib ? load->lib : NULL,
         .obstacle = found->obstacle,
         .laptop_path = laptop_copy && !laptop_copy->is_stand_in ? laptop_copy->location : NULL,

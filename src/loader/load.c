@@ -53,7 +53,6 @@ static const struct pt_search_result *ask_for(struct pt_loader *loader, struct p
         return found;
     found = pt_new(load->arena, struct pt_search_result);
     pt_search_library(loader, load, asker, name, found);
-    load->met_lib |= found->met_lib;
     add_node(load, found, name, asker);
     pt_each(variant, &found->variants)
         if ((*variant)->module->file)
@@ -76,7 +75,6 @@ static void add_preloads(struct pt_loader *loader, struct pt_load *load)
             found->search = PT_SEARCH_PATH;
         } else {
             pt_search_library(loader, load, program, *entry, found);
-            load->met_lib |= found->met_lib;
         }
         if (found->module && found->module->file)
             add_node(load, found, *entry, program);

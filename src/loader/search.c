@@ -97,10 +97,9 @@ static bool try_path(const struct search *search, const char *path, enum pt_sear
 }
 
 /* Only some hosts search that folder, so what it holds never ends the search. */
-static void try_variant(const struct search *search, const struct pt_search_folder *folder,
+static void try_variant(const struct search *search, const char *path, const char *hosts,
                         enum pt_search step)
 {
-    const char *path = pt_path_join(search->arena, folder->location, search->name);
     const struct candidate *candidate = candidate_at(search->loader, path);
     if (!candidate->module)
         return;
@@ -109,7 +108,7 @@ static void try_variant(const struct search *search, const struct pt_search_fold
         .module = candidate->module,
         .origin = candidate->origin,
         .search = step,
-        .variant = folder->variant,
+        .variant = hosts,
     };
     pt_push(search->arena, &search->found->variants, variant);
 }
@@ -127,7 +126,7 @@ static bool try_folders(const struct search *search, const pt_search_folders *fo
         }
         const char *path = pt_path_join(search->arena, folder->location, search->name);
         if (folder->variant)
-            try_variant(search, folder, step);
+            try_variant(search, path, folder->variant, step);
         else if (try_path(search, path, step))
             return true;
     }
@@ -252,11 +251,11 @@ static bool is_in_set(const struct pt_search_result *found)
     return found->module && found->module->file;
 }
 
-void pt_search_library(struct pt_loader *loader, const struct pt_load *load,
-                       const struct pt_node *asker, const char *name,
-                       struct pt_search_result *found)
+void pt_search_library(struct pt_loader *loader, struct pt_load *load, const struct pt_node *asker,
+                       const char *name, struct pt_search_result *found)
 {
     search_with_lib(loader, load, asker, name, load->lib, found);
+    load->met_lib |= found->met_lib;
     bool is_found_by_all = is_in_set(found) && !found->variant;
     if (!found->met_lib || is_found_by_all || found->obstacle == PT_OBSTACLE_NOT_LIBRARY)
         return;

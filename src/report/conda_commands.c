@@ -142,9 +142,8 @@ static const char *portable_spec(struct pt_arena *arena, const struct pt_report 
         "msys2-*",       "libwinpthread",
         "win_inet_pton", "appnope",
     };
-    for (size_t i = 0; i < PT_COUNT(of_one_platform); i++)
-        if (pt_glob_match(of_one_platform[i], name))
-            return NULL;
+    if (pt_any_glob_matches(of_one_platform, PT_COUNT(of_one_platform), name))
+        return NULL;
     /* Compilers are named for their platform: gcc_linux-64. */
     if (pt_ends_with(name, pt_format(arena, "_%s", package->subdir)))
         return pt_format(arena, "%.*s%s", (int)(strlen(name) - strlen(package->subdir)), name,

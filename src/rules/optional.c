@@ -25,10 +25,7 @@ static bool is_plug_in(const struct pt_object *object)
     if (object->is_built_here || object->load != PT_ROLE_LIBRARY ||
         !pt_glob_match("lib/*/*", object->path))
         return false;
-    for (size_t i = 0; i < PT_COUNT(languages); i++)
-        if (pt_glob_match(languages[i], object->path))
-            return false;
-    return true;
+    return !pt_any_glob_matches(languages, PT_COUNT(languages), object->path);
 }
 
 static void add_package(struct pt_arena *arena, struct pt_table *names,

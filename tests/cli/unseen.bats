@@ -378,7 +378,6 @@ loads_on() {
     finds 0 $'warning variant-library\nnote off-path-library' --target centos7
     run -1 loads_on 2.17
     finds 0 'note off-path-library' --target debian12
-    library lib/liba.so
     extension lib/liba.so lib/libk.so runpath="$LIB_FROM_SITE/opt/\$LIB"
     install -D lib/liba.so lib/opt/lib64/liba.so
     install -D lib/liba.so lib/opt/lib/x86_64-linux-gnu/liba.so
