@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "ptpack/loader/host.h"
+#include "host_links.h"
 #include "ptpack/loader/tokens.h"
 #include "ptpack/loader/vital.h"
 #include "ptpack/platform/libraries.h"
@@ -14,7 +14,7 @@ struct load {
     struct pt_target *host;
     struct pt_table *noted; /* faults, by their cause */
     struct pt_arena *arena;
-    const char *lib; /* the meaning of $LIB whose links come first, or NULL */
+    const char *lib; /* the meaning of $LIB that is played; NULL for any that the host may have */
     enum pt_role role;
     const struct pt_object *first; /* the program, or else the file that is opened */
     PT_VEC(struct pt_host_node *) nodes;
@@ -213,28 +213,21 @@ static void ask_for_env_file(struct load *load, const struct pt_host_node *asker
     }
 }
 
-static bool comes_first(const struct load *load, const struct pt_link *link)
-{
-    return load->lib && pt_equal(link->lib, load->lib);
-}
-
-static bool comes_second(const struct load *load, const struct pt_link *link)
-{
-    if (!link->lib)
-        return true;
-    return !load->lib && pt_lib_means(load->search->needs, load->host, link->lib) != PT_NO;
-}
-
-/* Of several links of one name, the first decides. */
+/* Name by name. If the likeliest link of a name finds nothing, the others get their turn. */
 static void follow_links(struct load *load, const struct pt_host_node *node)
 {
-    const struct pt_object *object = node->file->object;
-    pt_each(link, &object->links)
-        if (comes_first(load, link) && !pt_is_loader_name(link->name))
+    pt_each(link, &node->file->object->links) {
+        if (pt_is_loader_name(link->name))
+            continue;
+        const struct pt_link *likeliest = NULL;
+        if (!pt_table_get(&load->by_name, link->name))
+            likeliest =
+                pt_host_likeliest_link(load->search, load->host, load->lib, node, link->name);
+        if (likeliest)
+            ask_for_env_file(load, node, likeliest);
+        if (link != likeliest && pt_host_may_link(load->search, load->host, load->lib, link))
             ask_for_env_file(load, node, link);
-    pt_each(link, &object->links)
-        if (comes_second(load, link) && !pt_is_loader_name(link->name))
-            ask_for_env_file(load, node, link);
+    }
 }
 
 /* Breadth first. The loader itself is in the process already. */
@@ -327,7 +320,7 @@ void pt_host_play_loads(struct pt_host_search *search, struct pt_target *host)
 {
     struct pt_table noted = { 0 };
     play_all(search, host, &noted, NULL);
-    /* A copy that $LIB leads to may have lost its name there to another load's. */
+    /* A stored RPATH holds the folders of both meanings, so only a link's own mark tells them. */
     for (const char *const *lib = pt_lib_meanings; *lib; lib++)
         if (has_link_for(search->needs, *lib) && pt_lib_means(search->needs, host, *lib) != PT_NO)
             play_all(search, host, &noted, *lib);

@@ -213,17 +213,22 @@ static const struct pt_host_file *first_at(struct pt_host_search *search, const 
     return NULL;
 }
 
+const struct pt_host_file *pt_host_search_folder(struct pt_host_search *search, const char *folder,
+                                                 const char *name)
+{
+    const struct pt_host_file *file = NULL;
+    for (const struct pt_hwcaps *hwcaps = pt_hwcaps; hwcaps->name && !file; hwcaps++)
+        if (hwcaps->level <= search->hwcaps_level)
+            file = file_at(search, pt_format(search->arena, "%s/" PT_HWCAPS_FOLDER "/%s/%s", folder,
+                                             hwcaps->name, name));
+    return file ?: file_at(search, pt_path_join(search->arena, folder, name));
+}
+
 static const struct pt_host_file *first_in(struct pt_host_search *search, const pt_strings *folders,
                                            const char *name)
 {
     pt_each(folder, folders) {
-        const struct pt_host_file *file = NULL;
-        for (const struct pt_hwcaps *hwcaps = pt_hwcaps; hwcaps->name && !file; hwcaps++)
-            if (hwcaps->level <= search->hwcaps_level)
-                file = file_at(search, pt_format(search->arena, "%s/" PT_HWCAPS_FOLDER "/%s/%s",
-                                                 *folder, hwcaps->name, name));
-        if (!file)
-            file = file_at(search, pt_path_join(search->arena, *folder, name));
+        const struct pt_host_file *file = pt_host_search_folder(search, *folder, name);
         if (file)
             return file;
     }
@@ -288,8 +293,8 @@ static pt_strings likely_rpath(const struct pt_host_search *search, const struct
     return folders;
 }
 
-static const struct pt_host_file *in_rpath_of(struct pt_host_search *search,
-                                              const struct pt_host_node *node, const char *name)
+static void add_rpath_of(const struct pt_host_search *search, const struct pt_host_node *node,
+                         pt_strings *all)
 {
     const struct pt_host_file *file = node->file;
     pt_strings folders = { 0 };
@@ -299,6 +304,25 @@ static const struct pt_host_file *in_rpath_of(struct pt_host_search *search,
     } else if (!file->facts->runpath.text) {
         folders = folders_of(search, node, file->facts->rpath.text);
     }
+    pt_each(folder, &folders)
+        pt_strings_add(search->arena, all, *folder);
+}
+
+pt_strings pt_host_rpath_folders(const struct pt_host_search *search,
+                                 const struct pt_host_node *asker)
+{
+    pt_strings folders = { 0 };
+    for (const struct pt_host_node *node = asker; node; node = node->parent)
+        add_rpath_of(search, node, &folders);
+    if (asker->program)
+        add_rpath_of(search, asker->program, &folders);
+    return folders;
+}
+
+static const struct pt_host_file *in_rpaths(struct pt_host_search *search,
+                                            const struct pt_host_node *asker, const char *name)
+{
+    pt_strings folders = pt_host_rpath_folders(search, asker);
     return first_in(search, &folders, name);
 }
 
@@ -310,11 +334,7 @@ const struct pt_host_file *pt_host_search_name(struct pt_host_search *search,
         return first_at(search, &paths);
     }
     const char *runpath = asker->file->facts->runpath.text;
-    const struct pt_host_file *file = NULL;
-    for (const struct pt_host_node *node = asker; node && !runpath && !file; node = node->parent)
-        file = in_rpath_of(search, node, name);
-    if (!file && !runpath && asker->program)
-        file = in_rpath_of(search, asker->program, name);
+    const struct pt_host_file *file = runpath ? NULL : in_rpaths(search, asker, name);
     if (!file)
         file = first_in(search, &search->library_path, name);
     if (!file && runpath) {
@@ -359,7 +379,7 @@ const struct pt_host_file *pt_host_search_preload(struct pt_host_search *search,
         pt_strings paths = expand(search, program, pt_absolute_path(search->arena, entry), "/");
         return first_at(search, &paths);
     }
-    const struct pt_host_file *file = program ? in_rpath_of(search, program, entry) : NULL;
+    const struct pt_host_file *file = program ? in_rpaths(search, program, entry) : NULL;
     if (!file)
         file = first_in(search, &search->library_path, entry);
     return file ?: in_system(search, entry);

@@ -129,6 +129,7 @@ void pt_add_search_folder(struct pt_loader *loader, pt_search_folders *folders,
 const char *pt_loader_follow(const struct pt_loader *loader, const char *location);
 /* What the loader would open at an outside path; NULL unless it could load that. */
 struct pt_module *pt_search_outside(struct pt_loader *loader, const char *path);
+/* Sets the load's `met_lib` if the outcome depends on $LIB. */
 void pt_search_library(struct pt_loader *loader, struct pt_load *load, const struct pt_node *asker,
                        const char *name, struct pt_search_result *found);
 

@@ -370,6 +370,81 @@ loads_on() {
     [[ $output == *libdeep.so* ]]
 }
 
+# A host's library that loads only with ../deep on LD_LIBRARY_PATH.
+pack_with_host_library() {
+    LD_LIBRARY_PATH=$PWD/../modules:$PWD/../deep \
+        ptpack pack -qf --provided libhost.so . -o ../env.tar.zst
+    LD_LIBRARY_PATH=$PWD/../modules:$PWD/../deep ptunpack check ../env.tar.zst
+}
+
+@test "the host's libraries are followed from the copy that each load takes" {
+    library ../deep/libdeep.so
+    library ../modules/libhost.so ../deep/libdeep.so
+    library lib/one/libp.so
+    library lib/other/libp.so ../modules/libhost.so
+    library lib/libmid.so lib/one/libp.so
+    extension lib/libmid.so rpath="$LIB_FROM_SITE:$LIB_FROM_SITE/one"
+    program bin/prog lib/libmid.so rpath="$LIB_FROM_BIN:$LIB_FROM_BIN/other"
+    pack_with_host_library
+    export LD_LIBRARY_PATH=$PWD/../modules
+    run -127 bin/prog
+    run -1 ptunpack check ../env.tar.zst
+    [[ $output == *libdeep.so* ]]
+
+    # Only the program's load leads there, and it hands the folder down.
+    program bin/prog lib/libmid.so rpath="$LIB_FROM_BIN:$LIB_FROM_BIN/other:$LIB_FROM_BIN/deep"
+    library lib/deep/libdeep.so
+    pack_with_host_library
+    bin/prog
+    ptunpack check ../env.tar.zst
+}
+
+@test "the host's libraries are followed from the glibc-hwcaps copy that it takes" {
+    [[ -e /lib/x86_64-linux-gnu/libc.so.6 ]] || skip 'this is no Debian'
+    library ../deep/libdeep.so
+    library ../modules/libhost.so ../deep/libdeep.so
+    library lib/libp.so
+    library lib/glibc-hwcaps/x86-64-v2/libp.so ../modules/libhost.so
+    library lib/lib64/libp.so
+    for path in "rpath=$LIB_FROM_SITE" "runpath=$LIB_FROM_SITE" "rpath=$LIB_FROM_SITE/\$LIB:$LIB_FROM_SITE"; do
+        extension lib/libp.so "$path"
+        pack_with_host_library
+        LD_LIBRARY_PATH=$PWD/../modules run -1 bin/python "$PWD/$EXTENSION"
+        LD_LIBRARY_PATH=$PWD/../modules run -1 ptunpack check ../env.tar.zst
+        [[ $output == *libdeep.so* ]]
+        (cd ../.. && on_node 2.17 -- sh -c 'LD_LIBRARY_PATH=$PWD/modules ptunpack check env.tar.zst')
+    done
+}
+
+@test "a library under \$LIB keeps its place in the order of the host's loads" {
+    library ../deep/libdeep.so
+    library ../modules/libhost.so ../deep/libdeep.so
+    library ../modules/libgood.so ../deep/libdeep.so runpath="$PWD/../deep"
+    library lib/liba.so ../modules/libgood.so
+    library lib/lib64/libp.so ../modules/libhost.so
+    install -D lib/lib64/libp.so lib/lib/x86_64-linux-gnu/libp.so
+    export LD_LIBRARY_PATH=$PWD/../modules
+    extension lib/liba.so lib/lib64/libp.so rpath="$LIB_FROM_SITE:$LIB_FROM_SITE/\$LIB"
+    ptpack pack -qf --provided libhost.so --provided libgood.so . -o ../env.tar.zst
+    bin/python "$PWD/$EXTENSION"
+    ptunpack check ../env.tar.zst
+
+    extension lib/lib64/libp.so lib/liba.so rpath="$LIB_FROM_SITE:$LIB_FROM_SITE/\$LIB"
+    ptpack pack -qf --provided libhost.so --provided libgood.so . -o ../env.tar.zst
+    run -1 bin/python "$PWD/$EXTENSION"
+    run -1 ptunpack check ../env.tar.zst
+    [[ $output == *libdeep.so* ]]
+}
+
+@test "a library that only another meaning of \$LIB leads to is still judged" {
+    library lib/glibc-hwcaps/x86-64-v2/libq.so
+    library lib/libmid.so lib/glibc-hwcaps/x86-64-v2/libq.so rpath='$ORIGIN'
+    library lib/lib64/libp.so
+    library lib/lib/x86_64-linux-gnu/libp.so lib/libmid.so
+    extension lib/lib64/libp.so rpath="$LIB_FROM_SITE/\$LIB:$LIB_FROM_SITE"
+    finds 1 'error variant-library' --target centos7
+}
+
 @test "a library that only one meaning of \$LIB lacks is more than a note" {
     library lib/libk.so
     library lib/liba.so

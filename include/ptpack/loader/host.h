@@ -47,12 +47,18 @@ struct pt_host_search *pt_host_search_new(const struct pt_system *system,
                                           const struct pt_target *host);
 const struct pt_host_file *pt_host_file_of(const struct pt_host_search *search,
                                            const struct pt_object *object);
+/* The folders of a file's RPATH, and then of those that it inherits in its load. */
+pt_strings pt_host_rpath_folders(const struct pt_host_search *search,
+                                 const struct pt_host_node *asker);
 
 /* These give NULL if the search finds nothing. This one is for a file of the host. */
 const struct pt_host_file *pt_host_search_name(struct pt_host_search *search,
                                                const struct pt_host_node *asker, const char *name);
 const struct pt_host_file *pt_host_search_link(struct pt_host_search *search,
                                                const struct pt_link *link);
+/* In one folder, after those of its glibc-hwcaps that the host searches. */
+const struct pt_host_file *pt_host_search_folder(struct pt_host_search *search, const char *folder,
+                                                 const char *name);
 /* In LD_LIBRARY_PATH alone. */
 const struct pt_host_file *pt_host_search_variable(struct pt_host_search *search, const char *name);
 /* With a NULL program, as for any of the host's own. */

@@ -1,0 +1,65 @@
+#include "host_links.h"
+
+#include "ptpack/loader/tokens.h"
+
+#define AFTER_ALL_RPATHS (SIZE_MAX - 1)
+#define NOT_IN_THIS_LOAD SIZE_MAX
+
+static unsigned hwcaps_level_of(const struct pt_link *link)
+{
+    for (const struct pt_hwcaps *hwcaps = pt_hwcaps; hwcaps->name; hwcaps++)
+        if (pt_equal(link->variant, hwcaps->name))
+            return hwcaps->level;
+    return 0;
+}
+
+bool pt_host_may_link(const struct pt_host_search *search, const struct pt_target *host,
+                      const char *lib, const struct pt_link *link)
+{
+    if (hwcaps_level_of(link) > search->hwcaps_level)
+        return false;
+    if (!link->lib)
+        return true;
+    return lib ? pt_equal(link->lib, lib) : pt_lib_means(search->needs, host, link->lib) != PT_NO;
+}
+
+/* How early this load's search comes to the copy that the link names. */
+static size_t place_of(struct pt_host_search *search, const struct pt_host_node *asker,
+                       const struct pt_link *link)
+{
+    if (!link->provider || link->search != PT_SEARCH_RPATH || search->is_early_bundle)
+        return AFTER_ALL_RPATHS;
+    pt_strings folders = pt_host_rpath_folders(search, asker);
+    for (size_t i = 0; i < folders.count; i++) {
+        const struct pt_host_file *file =
+            pt_host_search_folder(search, folders.items[i], link->name);
+        if (file && file->object == link->provider)
+            return i;
+    }
+    return NOT_IN_THIS_LOAD;
+}
+
+static bool is_likelier(struct pt_host_search *search, const char *lib,
+                        const struct pt_host_node *asker, const struct pt_link *link,
+                        const struct pt_link *earlier)
+{
+    if (lib && !pt_equal(link->lib, earlier->lib))
+        return link->lib != NULL;
+    size_t place = place_of(search, asker, link), earlier_place = place_of(search, asker, earlier);
+    if (place != earlier_place)
+        return place < earlier_place;
+    /* The copy that ends a search is stored first, and then the variants that come before it. */
+    return hwcaps_level_of(link) && (!hwcaps_level_of(earlier) || earlier->lacks_plain_copy);
+}
+
+const struct pt_link *pt_host_likeliest_link(struct pt_host_search *search,
+                                             const struct pt_target *host, const char *lib,
+                                             const struct pt_host_node *asker, const char *name)
+{
+    const struct pt_link *best = NULL;
+    pt_each(link, &asker->file->object->links)
+        if (pt_equal(link->name, name) && pt_host_may_link(search, host, lib, link) &&
+            (!best || is_likelier(search, lib, asker, link, best)))
+            best = link;
+    return best;
+}

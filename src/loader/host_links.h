@@ -1,0 +1,12 @@
+/* The needs merge the links of all loads. This tells which of them one load makes on this host. */
+#pragma once
+
+#include "ptpack/loader/host.h"
+
+/* `lib` is the meaning of $LIB that is being played, or NULL for any that the host may have. */
+bool pt_host_may_link(const struct pt_host_search *search, const struct pt_target *host,
+                      const char *lib, const struct pt_link *link);
+/* Of the links of that name in the asker, a file of the env; NULL if the host makes none. */
+const struct pt_link *pt_host_likeliest_link(struct pt_host_search *search,
+                                             const struct pt_target *host, const char *lib,
+                                             const struct pt_host_node *asker, const char *name);
