@@ -70,3 +70,48 @@ void pt_observe_left_behind(struct pt_env *env, const struct pt_policy *policy,
         }
     }
 }
+
+static void observe_for_python(struct pt_env *env, const char *place)
+{
+    struct pt_observation *observation = pt_env_observe(
+        env, "excluded-file", NULL, "is left out, and Python cannot start without it");
+    observation->cause = "python";
+    observation->file = place;
+}
+
+/* From PREFIX/bin/python3.12 to a file of PREFIX/lib/python3.12. */
+static const char *module_of(struct pt_arena *arena, const char *python, const char *lib,
+                             const char *module)
+{
+    const char *prefix = pt_path_parent(arena, pt_path_parent(arena, python));
+    return pt_path_join(arena, prefix,
+                        pt_format(arena, "%s/%s/%s", lib, pt_path_name(python), module));
+}
+
+static void observe_module(struct pt_env *env, const struct pt_file *python, const char *module)
+{
+    static const char *const libs[] = { "lib", "lib64" };
+    for (size_t i = 0; python->source && i < PT_COUNT(libs); i++) {
+        const char *laptop_path = module_of(env->arena, python->source, libs[i], module);
+        if (!pt_is_file(laptop_path))
+            continue;
+        const char *place = module_of(env->arena, python->entry.path, libs[i], module);
+        if (!pt_env_resolve(env, env->arena, place, NULL))
+            observe_for_python(env, place);
+        return;
+    }
+}
+
+void pt_observe_python_left_behind(struct pt_env *env)
+{
+    if (env->python) {
+        observe_module(env, pt_env_find(env, env->python), "os.py");
+        observe_module(env, pt_env_find(env, env->python), "encodings/__init__.py");
+        return;
+    }
+    /* A link that leads out of the roots has a finding of its own. */
+    const char *outside = NULL;
+    if (!pt_env_resolve(env, env->arena, "bin/python", &outside) && !outside &&
+        pt_is_file(pt_path_join(env->arena, env->prefix, "bin/python")))
+        observe_for_python(env, "bin/python");
+}

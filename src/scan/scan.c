@@ -86,6 +86,7 @@ bool pt_scan_needs(struct pt_env *env, const struct pt_system *laptop,
         return false;
     const pt_objects objects = pt_loader_objects(loader);
     pt_observe_left_behind(env, policy, &objects, &empty_places);
+    pt_observe_python_left_behind(env);
     *needs = (struct pt_needs){
         .arch = env->arch,
         .objects = objects,

@@ -55,6 +55,17 @@ loads_on() {
     finds 0 'note missing-library' --strict
 }
 
+@test "an --exclude that takes what Python needs to start is named" {
+    install -D /dev/null lib/python3.12/os.py
+    install -D /dev/null lib/python3.12/encodings/__init__.py
+    finds 0 '' --strict --exclude '*.pyc'
+    for pair in bin:bin/python bin/python3.12:bin/python os.py:lib/python3.12/os.py \
+        lib/python3.12/encodings:lib/python3.12/encodings/__init__.py; do
+        run -1 ptpack check --strict . --exclude "*${pair%:*}"
+        [[ $output == *"${pair#*:} is left out, and Python cannot start without it"* ]]
+    done
+}
+
 @test "a conda env for macOS or Windows is refused, with or without a target" {
     rm bin/python*
     record zlib lib/libz.dylib '.subdir = "osx-arm64"'

@@ -54,6 +54,9 @@ standalone_python() {
     include=$(new/bin/python -c 'import sysconfig; print(sysconfig.get_config_var("INCLUDEPY"))')
     without_system_python cc -shared -fPIC -I "$include" "$FIXTURES/envs/answer.c" -o answer.so
     [[ $(without_system_python new/bin/python -c 'import answer; print(answer.value)') == 42 ]]
+
+    run -0 ptpack check home/venv --exclude '*/encodings'
+    [[ $output == *"encodings/__init__.py is left out, and Python cannot start without it"* ]]
 }
 
 @test "virtualenv's venv of a standalone Python can be copied, packed, and then installed into" {
