@@ -2,8 +2,9 @@
 
 #include "ptpack/loader/tokens.h"
 
-#define AFTER_ALL_RPATHS (SIZE_MAX - 1)
-#define NOT_IN_THIS_LOAD SIZE_MAX
+/* Ranks in a search, after those of the folders in RPATHs. */
+#define FOUND_OTHERWISE (SIZE_MAX - 1)
+#define NOT_FOUND SIZE_MAX
 
 static unsigned hwcaps_level_of(const struct pt_link *link)
 {
@@ -24,11 +25,11 @@ bool pt_host_may_link(const struct pt_host_search *search, const struct pt_targe
 }
 
 /* How early this load's search comes to the copy that the link names. */
-static size_t place_of(struct pt_host_search *search, const struct pt_host_node *asker,
-                       const struct pt_link *link)
+static size_t rank_of(struct pt_host_search *search, const struct pt_host_node *asker,
+                      const struct pt_link *link)
 {
     if (!link->provider || link->search != PT_SEARCH_RPATH || search->is_early_bundle)
-        return AFTER_ALL_RPATHS;
+        return FOUND_OTHERWISE;
     pt_strings folders = pt_host_rpath_folders(search, asker);
     for (size_t i = 0; i < folders.count; i++) {
         const struct pt_host_file *file =
@@ -36,20 +37,43 @@ static size_t place_of(struct pt_host_search *search, const struct pt_host_node 
         if (file && file->object == link->provider)
             return i;
     }
-    return NOT_IN_THIS_LOAD;
+    return NOT_FOUND;
+}
+
+/*
+ * A search stores its plain copy, or else its last variant in that one's stead, and then the
+ * variants that come before it, in order.
+ */
+static bool is_searched_before(const struct pt_link *link, const struct pt_link *earlier)
+{
+    return link->variant && (!earlier->variant || earlier->lacks_plain_copy);
+}
+
+const struct pt_link *pt_host_first_link(const struct pt_host_search *search,
+                                         const struct pt_target *host,
+                                         const struct pt_object *asker, const char *name)
+{
+    const struct pt_link *best = NULL;
+    pt_each(link, &asker->links) {
+        bool is_named = pt_equal(link->name, name);
+        if (best && !(is_named && link->variant))
+            break;
+        if (is_named && pt_host_may_link(search, host, NULL, link) &&
+            (!best || is_searched_before(link, best)))
+            best = link;
+    }
+    return best;
 }
 
 static bool is_likelier(struct pt_host_search *search, const char *lib,
                         const struct pt_host_node *asker, const struct pt_link *link,
                         const struct pt_link *earlier)
 {
+    /* The play of one meaning is there for the links that only it makes. */
     if (lib && !pt_equal(link->lib, earlier->lib))
         return link->lib != NULL;
-    size_t place = place_of(search, asker, link), earlier_place = place_of(search, asker, earlier);
-    if (place != earlier_place)
-        return place < earlier_place;
-    /* The copy that ends a search is stored first, and then the variants that come before it. */
-    return hwcaps_level_of(link) && (!hwcaps_level_of(earlier) || earlier->lacks_plain_copy);
+    size_t rank = rank_of(search, asker, link), earlier_rank = rank_of(search, asker, earlier);
+    return rank == earlier_rank ? is_searched_before(link, earlier) : rank < earlier_rank;
 }
 
 const struct pt_link *pt_host_likeliest_link(struct pt_host_search *search,

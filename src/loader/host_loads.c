@@ -13,6 +13,8 @@ struct load {
     struct pt_host_search *search;
     struct pt_target *host;
     struct pt_table *noted; /* faults, by their cause */
+    /* If a file's first load is to take its first links: the files that have had it. Else NULL. */
+    struct pt_table *followed;
     struct pt_arena *arena;
     const char *lib; /* the meaning of $LIB that is played; NULL for any that the host may have */
     enum pt_role role;
@@ -213,21 +215,31 @@ static void ask_for_env_file(struct load *load, const struct pt_host_node *asker
     }
 }
 
-/* Name by name. If the likeliest link of a name finds nothing, the others get their turn. */
+static const struct pt_link *choose_link(const struct load *load, const struct pt_host_node *node,
+                                         const char *name)
+{
+    const struct pt_object *object = node->file->object;
+    if (load->followed && !pt_table_get(load->followed, object->path))
+        return pt_host_first_link(load->search, load->host, object, name);
+    return pt_host_likeliest_link(load->search, load->host, load->lib, node, name);
+}
+
+/* The chosen link goes ahead of the others of its name, which count if it finds nothing. */
 static void follow_links(struct load *load, const struct pt_host_node *node)
 {
-    pt_each(link, &node->file->object->links) {
+    const struct pt_object *object = node->file->object;
+    pt_each(link, &object->links) {
         if (pt_is_loader_name(link->name))
             continue;
-        const struct pt_link *likeliest = NULL;
-        if (!pt_table_get(&load->by_name, link->name))
-            likeliest =
-                pt_host_likeliest_link(load->search, load->host, load->lib, node, link->name);
-        if (likeliest)
-            ask_for_env_file(load, node, likeliest);
-        if (link != likeliest && pt_host_may_link(load->search, load->host, load->lib, link))
+        bool is_loaded = pt_table_get(&load->by_name, link->name) != NULL;
+        const struct pt_link *chosen = is_loaded ? NULL : choose_link(load, node, link->name);
+        if (chosen)
+            ask_for_env_file(load, node, chosen);
+        if (link != chosen && pt_host_may_link(load->search, load->host, load->lib, link))
             ask_for_env_file(load, node, link);
     }
+    if (load->followed)
+        pt_table_put(load->search->arena, load->followed, object->path, object);
 }
 
 /* Breadth first. The loader itself is in the process already. */
@@ -286,7 +298,7 @@ static bool starts_load(const struct pt_object *object, enum pt_role role)
 }
 
 static void play_all(struct pt_host_search *search, struct pt_target *host, struct pt_table *noted,
-                     const char *lib)
+                     const char *lib, struct pt_table *followed)
 {
     static const enum pt_role roles[] = { PT_ROLE_PYTHON, PT_ROLE_EXTENSION, PT_ROLE_PROGRAM,
                                           PT_ROLE_LIBRARY };
@@ -296,7 +308,7 @@ static void play_all(struct pt_host_search *search, struct pt_target *host, stru
             if (!starts_load(*object, roles[i]))
                 continue;
             pt_auto(arena) struct pt_arena *work = pt_arena_new();
-            struct load load = { search, host, noted, work, lib, .role = roles[i] };
+            struct load load = { search, host, noted, followed, work, lib, .role = roles[i] };
             if (roles[i] == PT_ROLE_PYTHON)
                 python = *object;
             if (roles[i] == PT_ROLE_PYTHON || roles[i] == PT_ROLE_PROGRAM)
@@ -316,12 +328,26 @@ static bool has_link_for(const struct pt_needs *needs, const char *lib)
     return false;
 }
 
+static bool has_rival_links(const struct pt_needs *needs)
+{
+    pt_each(object, &needs->objects)
+        pt_each(link, &(*object)->links)
+            for (const struct pt_link *earlier = (*object)->links.items; earlier < link; earlier++)
+                if (pt_equal(earlier->name, link->name))
+                    return true;
+    return false;
+}
+
+/* The needs do not say which load makes which link, so a fault in any of these plays counts. */
 void pt_host_play_loads(struct pt_host_search *search, struct pt_target *host)
 {
-    struct pt_table noted = { 0 };
-    play_all(search, host, &noted, NULL);
+    struct pt_table noted = { 0 }, followed = { 0 };
+    play_all(search, host, &noted, NULL, NULL);
+    /* The RPATHs do not show a copy that a RUNPATH, or a symlink to another folder, leads to. */
+    if (has_rival_links(search->needs))
+        play_all(search, host, &noted, NULL, &followed);
     /* A stored RPATH holds the folders of both meanings, so only a link's own mark tells them. */
     for (const char *const *lib = pt_lib_meanings; *lib; lib++)
         if (has_link_for(search->needs, *lib) && pt_lib_means(search->needs, host, *lib) != PT_NO)
-            play_all(search, host, &noted, *lib);
+            play_all(search, host, &noted, *lib, NULL);
 }

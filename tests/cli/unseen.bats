@@ -410,6 +410,22 @@ pack_with_host_library() {
     ptunpack check ../env.tar.zst
 }
 
+@test "the copy that the first load takes is followed, even where no RPATH shows it" {
+    library ../deep/libdeep.so
+    library ../modules/libhost.so ../deep/libdeep.so
+    library targets/libp.so ../modules/libhost.so
+    library lib/other/libp.so
+    library lib/mid/libmid.so targets/libp.so
+    ln -s ../targets/libp.so lib
+    extension lib/mid/libmid.so rpath="$LIB_FROM_SITE/mid:$LIB_FROM_SITE:$LIB_FROM_SITE/other"
+    program bin/prog lib/mid/libmid.so rpath="$LIB_FROM_BIN/mid:$LIB_FROM_BIN/other"
+    pack_with_host_library
+    export LD_LIBRARY_PATH=$PWD/../modules
+    run -1 bin/python "$PWD/$EXTENSION"
+    run -1 ptunpack check ../env.tar.zst
+    [[ $output == *libdeep.so* ]]
+}
+
 @test "the host's libraries are followed from the glibc-hwcaps copy that it takes" {
     [[ -e /lib/x86_64-linux-gnu/libc.so.6 ]] || skip 'this is no Debian'
     library ../deep/libdeep.so
@@ -425,6 +441,23 @@ pack_with_host_library() {
         [[ $output == *libdeep.so* ]]
         (cd ../.. && on_node 2.17 -- sh -c 'LD_LIBRARY_PATH=$PWD/modules ptunpack check env.tar.zst')
     done
+}
+
+@test "a glibc-hwcaps copy that only a later load takes gets that load's libraries" {
+    library ../deep/libdeep.so
+    library ../modules/libhost.so ../deep/libdeep.so
+    library lib/libq.so
+    library lib/other/libq.so ../modules/libhost.so
+    library lib/libp.so
+    library lib/one/glibc-hwcaps/x86-64-v2/libp.so
+    library lib/glibc-hwcaps/x86-64-v2/libp.so lib/libq.so
+    extension lib/libp.so rpath="$LIB_FROM_SITE/one:$LIB_FROM_SITE"
+    program bin/prog lib/libp.so rpath="$LIB_FROM_BIN/other:$LIB_FROM_BIN"
+    pack_with_host_library
+    export LD_LIBRARY_PATH=$PWD/../modules
+    run -127 bin/prog
+    run -1 ptunpack check ../env.tar.zst
+    [[ $output == *libdeep.so* ]]
 }
 
 @test "a library under \$LIB keeps its place in the order of the host's loads" {
