@@ -44,9 +44,9 @@ static size_t rank_of(struct pt_host_search *search, const struct pt_host_node *
  * A search stores its plain copy, or else its last variant in that one's stead, and then the
  * variants that come before it, in order.
  */
-static bool is_searched_before(const struct pt_link *link, const struct pt_link *earlier)
+static bool is_searched_before(const struct pt_link *link, const struct pt_link *previous)
 {
-    return link->variant && (!earlier->variant || earlier->lacks_plain_copy);
+    return link->variant && (!previous->variant || previous->lacks_plain_copy);
 }
 
 const struct pt_link *pt_host_first_link(const struct pt_host_search *search,
@@ -67,13 +67,13 @@ const struct pt_link *pt_host_first_link(const struct pt_host_search *search,
 
 static bool is_likelier(struct pt_host_search *search, const char *lib,
                         const struct pt_host_node *asker, const struct pt_link *link,
-                        const struct pt_link *earlier)
+                        const struct pt_link *previous)
 {
     /* The play of one meaning is there for the links that only it makes. */
-    if (lib && !pt_equal(link->lib, earlier->lib))
+    if (lib && !pt_equal(link->lib, previous->lib))
         return link->lib != NULL;
-    size_t rank = rank_of(search, asker, link), earlier_rank = rank_of(search, asker, earlier);
-    return rank == earlier_rank ? is_searched_before(link, earlier) : rank < earlier_rank;
+    size_t rank = rank_of(search, asker, link), previous_rank = rank_of(search, asker, previous);
+    return rank == previous_rank ? is_searched_before(link, previous) : rank < previous_rank;
 }
 
 const struct pt_link *pt_host_likeliest_link(struct pt_host_search *search,

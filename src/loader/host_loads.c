@@ -332,8 +332,9 @@ static bool has_rival_links(const struct pt_needs *needs)
 {
     pt_each(object, &needs->objects)
         pt_each(link, &(*object)->links)
-            for (const struct pt_link *earlier = (*object)->links.items; earlier < link; earlier++)
-                if (pt_equal(earlier->name, link->name))
+            for (const struct pt_link *previous = (*object)->links.items; previous < link;
+                 previous++)
+                if (pt_equal(previous->name, link->name))
                     return true;
     return false;
 }

@@ -47,7 +47,7 @@ struct pt_host_search *pt_host_search_new(const struct pt_system *system,
                                           const struct pt_target *host);
 const struct pt_host_file *pt_host_file_of(const struct pt_host_search *search,
                                            const struct pt_object *object);
-/* A file's RPATH, then those that it inherits in its load. A RUNPATH in the file voids them all. */
+/* A file's RPATH, then those that it inherits in its load. The caller must heed a RUNPATH. */
 pt_strings pt_host_rpath_folders(const struct pt_host_search *search,
                                  const struct pt_host_node *asker);
 
