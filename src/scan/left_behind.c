@@ -96,22 +96,31 @@ static void observe_module(struct pt_env *env, const struct pt_file *python, con
         if (!pt_is_file(laptop_path))
             continue;
         const char *place = module_of(env->arena, python->entry.path, libs[i], module);
-        if (!pt_env_resolve(env, env->arena, place, NULL))
+        /* What is left of a base Python counts as outside too, but no link is reported for it. */
+        const char *outside = NULL;
+        if (!pt_env_resolve(env, env->arena, place, &outside) &&
+            (!outside || python->root->kind == PT_ROOT_BASE_PYTHON))
             observe_for_python(env, place);
         return;
     }
 }
 
+/* A link that leads out of the roots has a finding of its own. */
+static bool is_command_left_out(const struct pt_env *env, const char *place)
+{
+    const char *outside = NULL;
+    return !pt_env_resolve(env, env->arena, place, &outside) && !outside &&
+           pt_is_file(pt_path_join(env->arena, env->prefix, place));
+}
+
 void pt_observe_python_left_behind(struct pt_env *env)
 {
+    if (is_command_left_out(env, "bin/python"))
+        observe_for_python(env, "bin/python");
+    else if (is_command_left_out(env, "bin/python3"))
+        observe_for_python(env, "bin/python3");
     if (env->python) {
         observe_module(env, pt_env_find(env, env->python), "os.py");
         observe_module(env, pt_env_find(env, env->python), "encodings/__init__.py");
-        return;
     }
-    /* A link that leads out of the roots has a finding of its own. */
-    const char *outside = NULL;
-    if (!pt_env_resolve(env, env->arena, "bin/python", &outside) && !outside &&
-        pt_is_file(pt_path_join(env->arena, env->prefix, "bin/python")))
-        observe_for_python(env, "bin/python");
 }

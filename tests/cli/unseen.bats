@@ -1,5 +1,5 @@
 # What ptpack could not read, or what ELF headers do not show, is never a pass.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031 # each test exports its own LD_LIBRARY_PATH
 load ../helpers/common
 load ../helpers/loader
 stub_unpacker
@@ -59,11 +59,16 @@ loads_on() {
     install -D /dev/null lib/python3.12/os.py
     install -D /dev/null lib/python3.12/encodings/__init__.py
     finds 0 '' --strict --exclude '*.pyc'
-    for pair in bin:bin/python bin/python3.12:bin/python os.py:lib/python3.12/os.py \
-        lib/python3.12/encodings:lib/python3.12/encodings/__init__.py; do
+    ln -s python3.12 bin/python3
+    for pair in bin:bin/python bin/python3.12:bin/python bin/python:bin/python bin/python3:bin/python3 \
+        os.py:lib/python3.12/os.py lib/python3.12/encodings:lib/python3.12/encodings/__init__.py; do
         run -1 ptpack check --strict . --exclude "*${pair%:*}"
         [[ $output == *"${pair#*:} is left out, and Python cannot start without it"* ]]
     done
+
+    mv lib/python3.12/encodings ..
+    ln -s "$PWD/../encodings" lib/python3.12
+    finds 0 'warning outside-link'
 }
 
 @test "a conda env for macOS or Windows is refused, with or without a target" {

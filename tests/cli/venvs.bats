@@ -46,6 +46,8 @@ standalone_python() {
 @test "the system's Python travels with its data and headers, and without the rest of /usr" {
     need bwrap cc
     "$SYSTEM_PYTHON" -m venv --without-pip home/venv
+    run -0 ptpack check home/venv --exclude '*/encodings'
+    [[ $output == *"encodings/__init__.py is left out, and Python cannot start without it"* ]]
     pack home/venv
     arrive
     [[ $(without_system_python new/bin/python "$FIXTURES/envs/self_check.py" "$HERE/new") == whole ]]
@@ -54,9 +56,6 @@ standalone_python() {
     include=$(new/bin/python -c 'import sysconfig; print(sysconfig.get_config_var("INCLUDEPY"))')
     without_system_python cc -shared -fPIC -I "$include" "$FIXTURES/envs/answer.c" -o answer.so
     [[ $(without_system_python new/bin/python -c 'import answer; print(answer.value)') == 42 ]]
-
-    run -0 ptpack check home/venv --exclude '*/encodings'
-    [[ $output == *"encodings/__init__.py is left out, and Python cannot start without it"* ]]
 }
 
 @test "virtualenv's venv of a standalone Python can be copied, packed, and then installed into" {
