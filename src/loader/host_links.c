@@ -19,9 +19,9 @@ bool pt_host_may_link(const struct pt_host_search *search, const struct pt_targe
 {
     if (hwcaps_level_of(link) > search->hwcaps_level)
         return false;
-    if (!link->lib)
-        return true;
-    return lib ? pt_equal(link->lib, lib) : pt_lib_means(search->needs, host, link->lib) != PT_NO;
+    if (lib && link->lib)
+        return pt_equal(link->lib, lib);
+    return pt_lib_may_mean(search->needs, host, link->lib);
 }
 
 /* How early this load's search comes to the copy that the link names. */

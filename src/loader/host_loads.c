@@ -349,6 +349,6 @@ void pt_host_play_loads(struct pt_host_search *search, struct pt_target *host)
         play_all(search, host, &noted, NULL, &followed);
     /* A stored RPATH holds the folders of both meanings, so only a link's own mark tells them. */
     for (const char *const *lib = pt_lib_meanings; *lib; lib++)
-        if (has_link_for(search->needs, *lib) && pt_lib_means(search->needs, host, *lib) != PT_NO)
+        if (has_link_for(search->needs, *lib) && pt_lib_may_mean(search->needs, host, *lib))
             play_all(search, host, &noted, *lib, NULL);
 }

@@ -56,16 +56,23 @@ static void note_nodes(struct pt_loader *loader, const struct pt_load *load)
     }
 }
 
-/* A load that meets $LIB is made once for each meaning. */
-static void note_load(struct pt_loader *loader, struct pt_module *start, const char *location)
+/* A load that meets $LIB is made once for each meaning. `visit` may be NULL. */
+static void make_loads(struct pt_loader *loader, struct pt_module *start, const char *location,
+                       void (*visit)(struct pt_loader *, const struct pt_load *))
 {
     for (const char *const *lib = pt_lib_meanings; *lib; lib++) {
         pt_auto(load) struct pt_load load = { 0 };
         pt_load_begin(loader, &load, start, location, *lib);
-        note_nodes(loader, &load);
+        if (visit)
+            visit(loader, &load);
         if (!load.met_lib)
             break;
     }
+}
+
+static void note_load(struct pt_loader *loader, struct pt_module *start, const char *location)
+{
+    make_loads(loader, start, location, note_nodes);
 }
 
 static bool can_start(const struct pt_module *module, enum pt_role role)
@@ -88,14 +95,8 @@ static void note_loads_of(struct pt_loader *loader, enum pt_role role)
 
 static void mark_reached_from(struct pt_loader *loader, struct pt_module *library)
 {
-    if (!can_start(library, PT_ROLE_LIBRARY) || library->is_reached)
-        return;
-    for (const char *const *lib = pt_lib_meanings; *lib; lib++) {
-        pt_auto(load) struct pt_load load = { 0 };
-        pt_load_begin(loader, &load, library, library->location, *lib);
-        if (!load.met_lib)
-            break;
-    }
+    if (can_start(library, PT_ROLE_LIBRARY) && !library->is_reached)
+        make_loads(loader, library, library->location, NULL);
 }
 
 /* Libraries that no program or extension leads to may still be opened by name. */

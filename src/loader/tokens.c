@@ -127,3 +127,8 @@ enum pt_answer pt_lib_means(const struct pt_needs *needs, const struct pt_target
         return PT_UNKNOWN;
     return (is_multiarch == PT_YES) == pt_equal(lib, PT_LIB_MULTIARCH) ? PT_YES : PT_NO;
 }
+
+bool pt_lib_may_mean(const struct pt_needs *needs, const struct pt_target *target, const char *lib)
+{
+    return !lib || pt_lib_means(needs, target, lib) != PT_NO;
+}

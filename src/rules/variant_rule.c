@@ -134,16 +134,12 @@ static void judge_variants(struct pt_rule_context *context, const struct pt_obje
     pt_add_finding(context, &finding);
 }
 
-static bool is_for_target(const struct pt_rule_context *context, const struct pt_link *link)
-{
-    return !link->lib || pt_lib_means(context->needs, context->target, link->lib) != PT_NO;
-}
-
 static bool has_link_for_target(const struct pt_rule_context *context,
                                 const struct pt_object *object, const char *name)
 {
     pt_each(link, &object->links)
-        if (pt_equal(link->name, name) && is_for_target(context, link))
+        if (pt_equal(link->name, name) &&
+            pt_lib_may_mean(context->needs, context->target, link->lib))
             return true;
     return false;
 }
@@ -152,7 +148,7 @@ void pt_rule_variant_library(struct pt_rule_context *context, const struct pt_ob
 {
     pt_each(link, &object->links) {
         /* A file that only the other meaning of $LIB leads to may still be opened by name. */
-        if (!is_for_target(context, link) &&
+        if (!pt_lib_may_mean(context->needs, context->target, link->lib) &&
             (!link->provider || has_link_for_target(context, object, link->name)))
             continue;
         if (!link->provider && link->lib)

@@ -47,6 +47,16 @@ static const char *place_of_library(struct pt_arena *arena, const left_out_list 
     return NULL;
 }
 
+static struct pt_observation *observe_left_out(struct pt_env *env, const char *place,
+                                               const char *cause, const char *harm)
+{
+    struct pt_observation *observation = pt_env_observe(
+        env, "excluded-file", NULL, pt_format(env->arena, "is left out, and %s", harm));
+    observation->cause = cause;
+    observation->file = place;
+    return observation;
+}
+
 void pt_observe_left_behind(struct pt_env *env, const struct pt_policy *policy,
                             const pt_objects *objects, const pt_strings *empty_places)
 {
@@ -61,22 +71,15 @@ void pt_observe_left_behind(struct pt_env *env, const struct pt_policy *policy,
             const char *place = place_of_library(env->arena, &left_out, link->name);
             if (!place || pt_policy_provides(policy, link->name))
                 continue;
-            struct pt_observation *observation = pt_env_observe(
-                env, "excluded-file", NULL,
-                pt_format(env->arena, "is left out, and %s needs it", (*object)->path));
-            observation->cause = "library";
-            observation->file = place;
-            observation->package = (*object)->package;
+            const char *harm = pt_format(env->arena, "%s needs it", (*object)->path);
+            observe_left_out(env, place, "library", harm)->package = (*object)->package;
         }
     }
 }
 
 static void observe_for_python(struct pt_env *env, const char *place)
 {
-    struct pt_observation *observation = pt_env_observe(
-        env, "excluded-file", NULL, "is left out, and Python cannot start without it");
-    observation->cause = "python";
-    observation->file = place;
+    observe_left_out(env, place, "python", "Python cannot start without it");
 }
 
 /* From PREFIX/bin/python3.12 to a file of PREFIX/lib/python3.12. */
@@ -120,7 +123,8 @@ void pt_observe_python_left_behind(struct pt_env *env)
     else if (is_command_left_out(env, "bin/python3"))
         observe_for_python(env, "bin/python3");
     if (env->python) {
-        observe_module(env, pt_env_find(env, env->python), "os.py");
-        observe_module(env, pt_env_find(env, env->python), "encodings/__init__.py");
+        const struct pt_file *python = pt_env_find(env, env->python);
+        observe_module(env, python, "os.py");
+        observe_module(env, python, "encodings/__init__.py");
     }
 }

@@ -359,10 +359,15 @@ loads_on() {
     finds 1 'error missing-version' --target debian12
 }
 
-@test "the host's libraries are followed from the copy that its \$LIB leads to" {
-    [[ -e /lib/x86_64-linux-gnu/libc.so.6 ]] || skip 'this is no Debian'
+# A host's library that loads only with ../deep on LD_LIBRARY_PATH.
+host_library() {
     library ../deep/libdeep.so
     library ../modules/libhost.so ../deep/libdeep.so
+}
+
+@test "the host's libraries are followed from the copy that its \$LIB leads to" {
+    [[ -e /lib/x86_64-linux-gnu/libc.so.6 ]] || skip 'this is no Debian'
+    host_library
     library lib/lib64/libp.so
     library lib/lib/x86_64-linux-gnu/libp.so ../modules/libhost.so
     extension lib/lib64/libp.so rpath="$LIB_FROM_SITE/\$LIB"
@@ -386,7 +391,7 @@ loads_on() {
     [[ $output == *libdeep.so* ]]
 }
 
-# A host's library that loads only with ../deep on LD_LIBRARY_PATH.
+# With ../deep at hand, the host passes.
 pack_with_host_library() {
     LD_LIBRARY_PATH=$PWD/../modules:$PWD/../deep \
         ptpack pack -qf --provided libhost.so . -o ../env.tar.zst
@@ -394,8 +399,7 @@ pack_with_host_library() {
 }
 
 @test "the host's libraries are followed from the copy that each load takes" {
-    library ../deep/libdeep.so
-    library ../modules/libhost.so ../deep/libdeep.so
+    host_library
     library lib/one/libp.so
     library lib/other/libp.so ../modules/libhost.so
     library lib/libmid.so lib/one/libp.so
@@ -416,8 +420,7 @@ pack_with_host_library() {
 }
 
 @test "the copy that the first load takes is followed, even where no RPATH shows it" {
-    library ../deep/libdeep.so
-    library ../modules/libhost.so ../deep/libdeep.so
+    host_library
     library targets/libp.so ../modules/libhost.so
     library lib/other/libp.so
     library lib/mid/libmid.so targets/libp.so
@@ -433,8 +436,7 @@ pack_with_host_library() {
 
 @test "the host's libraries are followed from the glibc-hwcaps copy that it takes" {
     [[ -e /lib/x86_64-linux-gnu/libc.so.6 ]] || skip 'this is no Debian'
-    library ../deep/libdeep.so
-    library ../modules/libhost.so ../deep/libdeep.so
+    host_library
     library lib/libp.so
     library lib/glibc-hwcaps/x86-64-v2/libp.so ../modules/libhost.so
     library lib/lib64/libp.so
@@ -449,8 +451,7 @@ pack_with_host_library() {
 }
 
 @test "a glibc-hwcaps copy that only a later load takes gets that load's libraries" {
-    library ../deep/libdeep.so
-    library ../modules/libhost.so ../deep/libdeep.so
+    host_library
     library lib/libq.so
     library lib/other/libq.so ../modules/libhost.so
     library lib/libp.so
@@ -466,8 +467,7 @@ pack_with_host_library() {
 }
 
 @test "a library under \$LIB keeps its place in the order of the host's loads" {
-    library ../deep/libdeep.so
-    library ../modules/libhost.so ../deep/libdeep.so
+    host_library
     library ../modules/libgood.so ../deep/libdeep.so runpath="$PWD/../deep"
     library lib/liba.so ../modules/libgood.so
     library lib/lib64/libp.so ../modules/libhost.so

@@ -45,3 +45,5 @@ extern const char *const pt_lib_meanings[];
 /* Whether $LIB has that meaning to the loader that runs the env on the target. */
 enum pt_answer pt_lib_means(const struct pt_needs *needs, const struct pt_target *target,
                             const char *lib);
+/* Whether it may have; true for NULL, which in a link stands for any meaning. */
+bool pt_lib_may_mean(const struct pt_needs *needs, const struct pt_target *target, const char *lib);
